@@ -1,0 +1,48 @@
+package dev.fleetgate.registry;
+
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One cluster's state, and no other's. Every method is safe on any thread and none blocks.
+ *
+ * <p>A {@code cached} method gives a hit from a fresh cache, or null. Null never means absent: call
+ * the matching {@code fetch} method. Its future never fails and ends within a bounded time, on any
+ * thread. {@code arrival} is the {@link System#nanoTime} at which the asking request arrived: only
+ * a lookup that started later may be shared with it. A namespace is empty for a cluster-scoped
+ * kind.
+ */
+public interface Cluster<T> {
+  /** Keeps caches for Namespaces and for just these kinds, starting and stopping them as needed. */
+  void watch(Set<Kind> kinds);
+
+  /**
+   * Completes when every watched kind has synced or failed its first attempt. It may never do so.
+   */
+  Future<Void> settled();
+
+  @Nullable Resource cachedResource(Kind kind);
+
+  Future<Lookup<Resource>> fetchResource(Kind kind, long arrival);
+
+  @Nullable T cachedObject(Kind kind, String namespace, String name);
+
+  /** An object of a kind that the cluster does not serve is absent. */
+  Future<Lookup<T>> fetchObject(Kind kind, String namespace, String name, long arrival);
+
+  /** Ordered by namespace and name. An empty result is a miss. */
+  @Nullable List<T> cachedObjects(Selection<T> selection);
+
+  /** Ordered by namespace and name. An empty result is absent. */
+  Future<Lookup<List<T>>> fetchObjects(Selection<T> selection, long arrival);
+
+  /** Posts a SubjectAccessReview, given as JSON, and gives the answered review. Never cached. */
+  Future<Lookup<T>> reviewAccess(byte[] review);
+
+  List<CacheStatus> caches();
+
+  /** Stops the watches and closes the connections. Lookups in flight may still finish. */
+  void close();
+}

@@ -1,0 +1,20 @@
+package dev.fleetgate.registry;
+
+import tools.jackson.core.JsonParser;
+
+/**
+ * Turns the API server's JSON into the objects that a cluster context stores. Safe on any thread.
+ */
+public interface Decoder<T> {
+  /**
+   * Reads the object that starts at the parser's current token, and stops on its last token. The
+   * kind is given because the items of a list do not name theirs. Bad input throws {@code
+   * JacksonException}.
+   */
+  T decode(JsonParser parser, Kind kind);
+
+  Identity identify(T object);
+
+  /** Fields that the object lacks are empty. */
+  record Identity(Kind kind, String namespace, String name, String resourceVersion) {}
+}

@@ -1,0 +1,13 @@
+package dev.fleetgate.registry;
+
+import java.util.function.Predicate;
+
+/**
+ * The objects of a kind that a label selector picks.
+ *
+ * @param namespace empty for every namespace, or for a cluster-scoped kind
+ * @param labelSelector in the API's query syntax; empty for all objects
+ * @param matches the same selector, for objects that are already at hand
+ */
+public record Selection<T>(
+    Kind kind, String namespace, String labelSelector, Predicate<T> matches) {}

@@ -1,0 +1,192 @@
+package dev.fleetgate.policies.value;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A JSON object. Members keep their order and can be read by position. */
+public final class MapValue implements Value {
+  public static final MapValue EMPTY = new MapValue(new String[0], new Value[0], null);
+
+  /** Up to this size a scan beats hashing, and nearly every Kubernetes object is below it. */
+  private static final int SCAN_LIMIT = 16;
+
+  private final String[] keys;
+  private final Value[] values;
+  private final @Nullable Map<String, Integer> index;
+
+  private MapValue(String[] keys, Value[] values, @Nullable Map<String, Integer> index) {
+    this.keys = keys;
+    this.values = values;
+    this.index = index;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public int size() {
+    return keys.length;
+  }
+
+  public String keyAt(int position) {
+    return keys[position];
+  }
+
+  public Value valueAt(int position) {
+    return values[position];
+  }
+
+  /** The member of that name. Unlike {@link #at}, it tells a missing member from a null one. */
+  public @Nullable Value get(String key) {
+    int position = find(keys, keys.length, index, key);
+    return position < 0 ? null : values[position];
+  }
+
+  @Override
+  public Value at(String key) {
+    Value value = get(key);
+    return value == null ? NullValue.NULL : value;
+  }
+
+  public void forEach(BiConsumer<String, Value> action) {
+    for (int i = 0; i < keys.length; i++) {
+      action.accept(keys[i], values[i]);
+    }
+  }
+
+  /** A copy with the member replaced in its place, or added last. */
+  public MapValue with(String key, Value value) {
+    int position = find(keys, keys.length, index, key);
+    if (position < 0) {
+      return builder().putAll(this).put(key, value).build();
+    }
+    Value[] changed = values.clone();
+    changed[position] = value;
+    return new MapValue(keys, changed, index);
+  }
+
+  /** A copy without the member; this same map if it has none of that name. */
+  public MapValue without(String key) {
+    int position = find(keys, keys.length, index, key);
+    if (position < 0) {
+      return this;
+    }
+    Builder rest = builder();
+    for (int i = 0; i < keys.length; i++) {
+      if (i != position) {
+        rest.put(keys[i], values[i]);
+      }
+    }
+    return rest.build();
+  }
+
+  private static int find(
+      String[] keys, int size, @Nullable Map<String, Integer> index, String key) {
+    if (index != null) {
+      return index.getOrDefault(key, -1);
+    }
+    for (int i = 0; i < size; i++) {
+      if (keys[i].equals(key)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    if (this == other) {
+      return true;
+    }
+    if (!(other instanceof MapValue map) || map.size() != size()) {
+      return false;
+    }
+    for (int i = 0; i < keys.length; i++) {
+      if (!values[i].equals(map.get(keys[i]))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public int hashCode() {
+    int hash = 0;
+    for (int i = 0; i < keys.length; i++) {
+      hash += keys[i].hashCode() ^ values[i].hashCode();
+    }
+    return hash;
+  }
+
+  @Override
+  public String toString() {
+    StringJoiner members = new StringJoiner(", ", "{", "}");
+    forEach((key, value) -> members.add(key + ": " + value));
+    return members.toString();
+  }
+
+  /** Collects members; of two with one name the later wins. Not to be used after {@link #build}. */
+  public static final class Builder {
+    private String[] keys = new String[8];
+    private Value[] values = new Value[8];
+    private int size;
+    private @Nullable Map<String, Integer> index;
+
+    private Builder() {}
+
+    public Builder put(String key, Value value) {
+      int position = find(keys, size, index, key);
+      if (position >= 0) {
+        values[position] = value;
+        return this;
+      }
+      if (size == keys.length) {
+        keys = Arrays.copyOf(keys, size * 2);
+        values = Arrays.copyOf(values, size * 2);
+      }
+      keys[size] = key;
+      values[size++] = value;
+      if (size > SCAN_LIMIT) {
+        if (index == null) {
+          index = new HashMap<>();
+        }
+        for (int i = index.size(); i < size; i++) {
+          index.put(keys[i], i);
+        }
+      }
+      return this;
+    }
+
+    public Builder put(String key, String value) {
+      return put(key, new StringValue(value));
+    }
+
+    public Builder put(String key, long value) {
+      return put(key, new IntValue(value));
+    }
+
+    public Builder put(String key, boolean value) {
+      return put(key, BoolValue.of(value));
+    }
+
+    /** Leaves an empty string out, as Kubernetes does. */
+    public Builder putUnlessEmpty(String key, String value) {
+      return value.isEmpty() ? this : put(key, value);
+    }
+
+    public Builder putAll(MapValue members) {
+      members.forEach(this::put);
+      return this;
+    }
+
+    public MapValue build() {
+      return size == 0
+          ? EMPTY
+          : new MapValue(Arrays.copyOf(keys, size), Arrays.copyOf(values, size), index);
+    }
+  }
+}

@@ -1,0 +1,6 @@
+package dev.fleetgate.policies.value;
+
+/** JSON null. */
+public enum NullValue implements Value {
+  NULL
+}
