@@ -63,6 +63,9 @@
               <includes>
                 <include>dev/fleetgate/registry/testbed/**</include>
               </includes>
+              <excludes>
+                <exclude>**/*IT.class</exclude>
+              </excludes>
             </configuration>
           </execution>
         </executions>

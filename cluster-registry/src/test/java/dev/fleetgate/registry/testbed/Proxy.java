@@ -1,0 +1,160 @@
+package dev.fleetgate.registry.testbed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/**
+ * A plain HTTP/1.1 proxy on loopback in front of a control plane, with faults that can be switched
+ * while it runs. Credentials pass through. As on a real network, a connection that has gone silent
+ * stays so, and open, even after {@link #heal}.
+ */
+public final class Proxy implements AutoCloseable {
+  enum Mode {
+    FORWARD,
+    BLACK_HOLE,
+    NOT_FOUND
+  }
+
+  /** A request as it arrived. The target is the path with its query. */
+  public record Request(String method, String target) {
+    public boolean isWatch() {
+      return target.matches(".*[?&]watch=(true|1)(&.*)?");
+    }
+  }
+
+  private final ControlPlane upstream;
+  private final ServerSocket listener;
+  private final Set<ProxyConnection> connections = ConcurrentHashMap.newKeySet();
+  private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "testbed-proxy");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private volatile Mode mode = Mode.FORWARD;
+  private volatile Duration watchDelay = Duration.ZERO;
+
+  public Proxy(ControlPlane upstream) {
+    this.upstream = upstream;
+    try {
+      listener = new ServerSocket(0, 512, InetAddress.getLoopbackAddress());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    threads.execute(this::accept);
+  }
+
+  public URI url() {
+    return URI.create("http://127.0.0.1:" + listener.getLocalPort());
+  }
+
+  /** Holds back what watches deliver, old and new. Their headers and all other calls stay fast. */
+  public void delayWatches(Duration delay) {
+    watchDelay = delay;
+  }
+
+  /** The watches that are open now deliver nothing more, not even their end. New ones work. */
+  public void silenceWatches() {
+    connections.stream().filter(ProxyConnection::isWatching).forEach(ProxyConnection::silence);
+  }
+
+  /** Silences every connection, and each new one until {@link #heal}. */
+  public void blackHole() {
+    mode = Mode.BLACK_HOLE;
+    connections.forEach(ProxyConnection::silence);
+  }
+
+  /** Ends the open watches, and answers every request with a web server's 404 page. */
+  public void answerNotFound() {
+    mode = Mode.NOT_FOUND;
+    connections.stream().filter(ProxyConnection::isWatching).forEach(ProxyConnection::close);
+  }
+
+  /** Ends every fault. */
+  public void heal() {
+    mode = Mode.FORWARD;
+    watchDelay = Duration.ZERO;
+  }
+
+  /** The requests since the start or {@link #clearRequests}, answered or not. */
+  public List<Request> requests() {
+    return List.copyOf(requests);
+  }
+
+  public void clearRequests() {
+    requests.clear();
+  }
+
+  /** Connections that the client has not closed. */
+  public int openConnections() {
+    return connections.size();
+  }
+
+  /** Watches that are open and not silenced. */
+  public long openWatches() {
+    return connections.stream().filter(ProxyConnection::isWatching).count();
+  }
+
+  @Override
+  public void close() {
+    try {
+      listener.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      connections.forEach(ProxyConnection::close);
+      threads.shutdownNow();
+    }
+  }
+
+  /** Records the request, and says what to do with it. */
+  Mode admit(Request request) {
+    requests.add(request);
+    return mode;
+  }
+
+  Duration watchDelay() {
+    return watchDelay;
+  }
+
+  Socket dial() throws IOException {
+    URI url = upstream.url();
+    Socket socket = upstream.trust().getSocketFactory().createSocket(url.getHost(), url.getPort());
+    socket.setTcpNoDelay(true);
+    return socket;
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        Socket client = listener.accept();
+        client.setTcpNoDelay(true);
+        ProxyConnection connection = new ProxyConnection(this, client, threads);
+        connections.add(connection);
+        threads.execute(
+            () -> {
+              connection.serve();
+              connections.remove(connection);
+            });
+      }
+    } catch (IOException e) {
+      if (!listener.isClosed()) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}
