@@ -1,0 +1,86 @@
+package dev.fleetgate.policies.cel;
+
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.types.CelType;
+import dev.cel.common.types.SimpleType;
+import dev.fleetgate.policies.cel.check.Checker;
+import dev.fleetgate.policies.cel.check.InvalidExpression;
+import dev.fleetgate.policies.cel.check.Scope;
+import dev.fleetgate.policies.cel.eval.Planner;
+import dev.fleetgate.policies.cel.eval.Program;
+import dev.fleetgate.policies.cel.eval.Variable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Compiles the expressions of one policy. Used on one thread. */
+public final class ExpressionCompiler {
+  private final boolean hasParams;
+  private final Map<String, CelType> variableTypes = new HashMap<>();
+  private final Map<String, Variable> variables = new HashMap<>();
+  private int declared;
+
+  public ExpressionCompiler(boolean hasParams) {
+    this.hasParams = hasParams;
+  }
+
+  /** As in the API server, the patch types are for the mutations only, not for their variables. */
+  public static ExpressionCompiler forMutation(boolean hasParams) {
+    return new ExpressionCompiler(hasParams);
+  }
+
+  /**
+   * Makes {@code variables.<name>} visible to what is compiled later. A variable with issues is
+   * declared too, as {@code dyn}, so that one mistake is reported once.
+   */
+  public List<Issue> declareVariable(String name, String source) {
+    try {
+      CelAbstractSyntaxTree checked = Checker.check(source, scope(Usage.VALIDATION));
+      declare(name, checked.getResultType(), Planner.plan(checked, variables));
+      return List.of();
+    } catch (InvalidExpression invalid) {
+      declare(name, SimpleType.DYN, Program.failing("it does not compile"));
+      return issues(invalid);
+    }
+  }
+
+  public Compilation compile(String source, Usage usage) {
+    try {
+      CelAbstractSyntaxTree checked = Checker.check(source, scope(usage));
+      Checker.requireResult(checked, resultTypes(usage));
+      return new Compilation.Compiled(
+          new Expression(source, usage, Planner.plan(checked, variables)));
+    } catch (InvalidExpression invalid) {
+      return new Compilation.Rejected(issues(invalid));
+    }
+  }
+
+  private void declare(String name, CelType type, Program program) {
+    variableTypes.put(name, type);
+    variables.put(name, new Variable(name, declared++, program));
+  }
+
+  private Scope scope(Usage usage) {
+    return new Scope(
+        hasParams,
+        usage != Usage.MESSAGE,
+        usage == Usage.JSON_PATCH || usage == Usage.APPLY_CONFIGURATION,
+        usage == Usage.MATCH_CONDITION ? null : variableTypes);
+  }
+
+  private static List<String> resultTypes(Usage usage) {
+    return switch (usage) {
+      case MATCH_CONDITION, VALIDATION -> List.of("bool");
+      case MESSAGE -> List.of("string");
+      case AUDIT_ANNOTATION -> List.of("string", "null_type");
+      case JSON_PATCH -> List.of("list(JSONPatch)");
+      case APPLY_CONFIGURATION -> List.of("Object");
+    };
+  }
+
+  private static List<Issue> issues(InvalidExpression invalid) {
+    return invalid.mistakes().stream()
+        .map(mistake -> new Issue(mistake.line(), mistake.column(), mistake.message()))
+        .toList();
+  }
+}

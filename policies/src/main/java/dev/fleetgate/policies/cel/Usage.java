@@ -1,0 +1,13 @@
+package dev.fleetgate.policies.cel;
+
+/**
+ * The field of a policy that holds an expression. It fixes the result type and what is declared.
+ */
+public enum Usage {
+  MATCH_CONDITION,
+  VALIDATION,
+  MESSAGE,
+  AUDIT_ANNOTATION,
+  JSON_PATCH,
+  APPLY_CONFIGURATION
+}

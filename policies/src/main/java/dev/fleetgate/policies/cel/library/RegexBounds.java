@@ -1,0 +1,165 @@
+package dev.fleetgate.policies.cel.library;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import dev.fleetgate.policies.cel.runtime.EvaluationException;
+import dev.fleetgate.policies.cel.runtime.LimitExceeded;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Sizes a pattern before RE2/J sees it. RE2/J has no limits of its own: it writes out counted
+ * repetitions, however nested, and recurses over groups and alternatives. A pattern can come from
+ * the object under review. Syntax errors are left for RE2/J to find.
+ */
+final class RegexBounds {
+  private static final int MAX_SIZE = 50_000;
+  private static final int MAX_BRANCHES = 2_500;
+  private static final int MAX_NESTING = 100;
+
+  /** Go's limit on a count, and on the product of nested ones. */
+  private static final int MAX_REPEAT = 1000;
+
+  /** A Unicode class such as {@code \pL} has hundreds of ranges. */
+  private static final int UNICODE_CLASS_SIZE = 40;
+
+  private static final Pattern COUNT = Pattern.compile("\\{(\\d{1,8})(?:,(\\d{0,8}))?}");
+
+  /** What a part of a pattern expands to. Branches are the instructions that read no character. */
+  private record Extent(long size, long branches, long repeat) {
+    static final Extent NOTHING = new Extent(0, 0, 1);
+    static final Extent CHARACTER = new Extent(1, 0, 1);
+    static final Extent BRANCH = new Extent(1, 1, 1);
+
+    Extent {
+      if (repeat > MAX_REPEAT) {
+        throw new EvaluationException("error parsing regexp: invalid repeat count");
+      }
+      if (size > MAX_SIZE || branches > MAX_BRANCHES) {
+        throw tooLarge();
+      }
+    }
+
+    Extent plus(Extent other) {
+      return new Extent(
+          size + other.size, branches + other.branches, Math.max(repeat, other.repeat));
+    }
+
+    Extent times(long least, long most) {
+      long copies = Math.max(1, Math.max(least, most));
+      long optional = Math.max(1, copies - least);
+      return new Extent(size * copies + optional, branches * copies + optional, repeat * copies);
+    }
+  }
+
+  private final String source;
+  private final Matcher count;
+  private int at;
+  private int unicodeClasses;
+
+  private RegexBounds(String source) {
+    this.source = source;
+    this.count = COUNT.matcher(source);
+  }
+
+  /** Gives about the number of instructions, or throws. */
+  static int check(String source) {
+    if (source.length() > MAX_SIZE) {
+      throw tooLarge();
+    }
+    RegexBounds bounds = new RegexBounds(source);
+    Extent whole = bounds.sequence(0);
+    return (int)
+        whole.plus(new Extent((long) bounds.unicodeClasses * UNICODE_CLASS_SIZE, 0, 1)).size();
+  }
+
+  private static LimitExceeded tooLarge() {
+    return new LimitExceeded("a regular expression is too large");
+  }
+
+  private Extent sequence(int nesting) {
+    if (nesting > MAX_NESTING) {
+      throw tooLarge();
+    }
+    Extent before = Extent.NOTHING;
+    Extent last = Extent.NOTHING;
+    while (at < source.length() && (nesting == 0 || source.charAt(at) != ')')) {
+      char character = source.charAt(at);
+      if (character == '{' && count.region(at, source.length()).lookingAt()) {
+        last =
+            last.times(
+                Long.parseLong(count.group(1)),
+                Long.parseLong("0" + Strings.nullToEmpty(count.group(2))));
+        at = count.end();
+      } else if ("*+?".indexOf(character) >= 0) {
+        last = last.plus(Extent.BRANCH);
+        at++;
+      } else if (!skipFlags()) {
+        before = before.plus(last);
+        last = atom(nesting);
+      }
+    }
+    return before.plus(last);
+  }
+
+  /** A count after {@code (?i)} or an empty quotation repeats what came before it. */
+  private boolean skipFlags() {
+    int end = at;
+    if (source.startsWith("\\Q\\E", at)) {
+      end = at + 4;
+    } else if (source.startsWith("(?", at)) {
+      int close = CharMatcher.noneOf("imsU-").indexIn(source, at + 2);
+      end = source.startsWith(")", close) ? close + 1 : at;
+    }
+    boolean skipped = end > at;
+    at = end;
+    return skipped;
+  }
+
+  private Extent atom(int nesting) {
+    char character = source.charAt(at++);
+    if (character == '(') {
+      Extent group = sequence(nesting + 1);
+      at++;
+      return group.plus(Extent.BRANCH).plus(Extent.BRANCH);
+    } else if (character == '[') {
+      skipClass();
+    } else if (character == '\\' && source.startsWith("Q", at)) {
+      int start = at;
+      skipPast("\\E");
+      return new Extent(at - start, 0, 1);
+    } else if (character == '\\') {
+      boolean assertion = at < source.length() && "AzbB".indexOf(source.charAt(at)) >= 0;
+      skipEscape();
+      return assertion ? Extent.BRANCH : Extent.CHARACTER;
+    }
+    return "|^$".indexOf(character) >= 0 ? Extent.BRANCH : Extent.CHARACTER;
+  }
+
+  private void skipClass() {
+    at += source.startsWith("^", at) ? 1 : 0;
+    at += source.startsWith("]", at) ? 1 : 0;
+    while (at < source.length() && source.charAt(at) != ']') {
+      if (source.startsWith("[:", at) && source.indexOf(":]", at) >= 0) {
+        skipPast(":]");
+      } else if (source.charAt(at++) == '\\') {
+        skipEscape();
+      }
+    }
+    at++;
+  }
+
+  private void skipEscape() {
+    char letter = at < source.length() ? source.charAt(at) : ' ';
+    at++;
+    unicodeClasses += letter == 'p' || letter == 'P' ? 1 : 0;
+    if ("pPx".indexOf(letter) >= 0 && source.startsWith("{", at)) {
+      skipPast("}");
+    }
+  }
+
+  private void skipPast(String end) {
+    int found = source.indexOf(end, at);
+    at = found < 0 ? source.length() : found + end.length();
+  }
+}

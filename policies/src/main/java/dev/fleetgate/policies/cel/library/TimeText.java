@@ -1,0 +1,121 @@
+package dev.fleetgate.policies.cel.library;
+
+import static dev.cel.common.types.SimpleType.DURATION;
+import static dev.cel.common.types.SimpleType.TIMESTAMP;
+
+import com.google.common.base.Strings;
+import dev.fleetgate.policies.cel.runtime.DurationValue;
+import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.TimestampValue;
+import dev.fleetgate.policies.value.Value;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads and writes timestamps and durations as Go does. */
+final class TimeText {
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+
+  private static final Pattern RFC_3339 =
+      Pattern.compile(
+          "(\\d{4})-(\\d\\d)-(\\d\\d)T(\\d\\d?):(\\d\\d):(\\d\\d)(?:[.,](\\d{1,9})\\d*+)?"
+              + "(?:Z|([+-])([01]\\d|2[0-4]):([0-5]\\d|60))");
+
+  /** Digits of a fraction past the eighteenth cannot change the number of nanoseconds. */
+  private static final Pattern TERM =
+      Pattern.compile("(?=\\.?\\d)0*+(\\d{0,19}+)(?:\\.(\\d{0,18}+)\\d*+)?(ns|[uµμ]s|ms|s|m|h)");
+
+  private TimeText() {}
+
+  static Value parseTimestamp(String text) {
+    Matcher parts = RFC_3339.matcher(text);
+    if (!parts.matches()) {
+      throw Conversions.notA(TIMESTAMP);
+    }
+    int offset = parts.group(8) == null ? 0 : number(parts, 9) * 3600 + number(parts, 10) * 60;
+    offset = "-".equals(parts.group(8)) ? -offset : offset;
+    String nanos = Strings.padEnd(Strings.nullToEmpty(parts.group(7)), 9, '0');
+    try {
+      long local =
+          LocalDate.of(number(parts, 1), number(parts, 2), number(parts, 3))
+              .atTime(number(parts, 4), number(parts, 5), number(parts, 6))
+              .toEpochSecond(ZoneOffset.UTC);
+      return TimestampValue.of(local - offset, Long.parseLong(nanos), offset);
+    } catch (DateTimeException noSuchDay) {
+      throw Conversions.notA(TIMESTAMP);
+    }
+  }
+
+  static Value parseDuration(String text) {
+    boolean negative = text.startsWith("-");
+    int at = negative || text.startsWith("+") ? 1 : 0;
+    if (text.substring(at).equals("0")) {
+      return new DurationValue(0);
+    }
+    Matcher term = TERM.matcher(text);
+    BigInteger nanos = BigInteger.ZERO;
+    do {
+      if (!term.region(at, text.length()).lookingAt()) {
+        throw Conversions.notA(DURATION);
+      }
+      nanos = nanos.add(nanosOf(term));
+      at = term.end();
+    } while (at < text.length());
+    nanos = negative ? nanos.negate() : nanos;
+    if (nanos.bitLength() > 63) {
+      throw Conversions.notA(DURATION);
+    }
+    return new DurationValue(nanos.longValue());
+  }
+
+  private static BigInteger nanosOf(Matcher term) {
+    long unit =
+        switch (term.group(3)) {
+          case "h" -> 3600 * NANOS_PER_SECOND;
+          case "m" -> 60 * NANOS_PER_SECOND;
+          case "s" -> NANOS_PER_SECOND;
+          case "ms" -> 1_000_000;
+          case "ns" -> 1;
+          default -> 1000;
+        };
+    String fraction = Strings.nullToEmpty(term.group(2));
+    double part = Double.parseDouble("0" + fraction) * (unit / Math.pow(10, fraction.length()));
+    return new BigInteger("0" + term.group(1))
+        .multiply(BigInteger.valueOf(unit))
+        .add(BigInteger.valueOf((long) part));
+  }
+
+  static String format(TimestampValue timestamp) {
+    int offset = timestamp.offsetSeconds();
+    String local =
+        DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+            LocalDateTime.ofInstant(timestamp.instant().plusSeconds(offset), ZoneOffset.UTC));
+    int minutes = Math.abs(offset) / 60;
+    return offset == 0
+        ? local + "Z"
+        : local
+            + (offset < 0 ? "-" : "+")
+            + twoDigits(minutes / 60)
+            + ":"
+            + twoDigits(minutes % 60);
+  }
+
+  static String format(DurationValue duration) {
+    long whole = duration.nanos() / NANOS_PER_SECOND;
+    double seconds = (double) whole + (double) (duration.nanos() % NANOS_PER_SECOND) / 1e9;
+    return GoText.shortest(seconds).toPlainString() + "s";
+  }
+
+  private static String twoDigits(int number) {
+    return Strings.padStart(Integer.toString(number), 2, '0');
+  }
+
+  private static int number(Matcher parts, int group) {
+    return Integer.parseInt(parts.group(group));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.fleetgate.policies.cel.library;
+
+import static dev.cel.common.types.SimpleType.BOOL;
+import static dev.cel.common.types.SimpleType.STRING;
+
+import dev.cel.common.types.CelType;
+import dev.cel.common.types.MapType;
+import dev.cel.common.types.OpaqueType;
+import dev.fleetgate.policies.cel.runtime.EvaluationException;
+import dev.fleetgate.policies.value.Value;
+import java.util.function.Function;
+
+/** Kubernetes' URL functions. */
+final class UrlLibrary {
+  static final CelType URL = OpaqueType.create(Url.TYPE.name());
+
+  private UrlLibrary() {}
+
+  static void define(Definitions library) {
+    library.function("url", STRING).returns(URL).costs(Call::onePass).runs(UrlLibrary::parse);
+    library
+        .function("isURL", STRING)
+        .returns(BOOL)
+        .validates(call -> UrlParser.requestUri(call.parsed(0)));
+    part(library, "getScheme", Url::scheme);
+    part(library, "getHost", Url::host);
+    part(library, "getHostname", Url::hostname);
+    part(library, "getPort", Url::port);
+    part(library, "getEscapedPath", Url::escapedPath);
+    library
+        .method("getQuery", URL)
+        .returns(MapType.create(STRING, Signatures.STRINGS))
+        .runs(call -> call.get(0, Url.class).parameters(call.meter()));
+  }
+
+  private static void part(Definitions library, String name, Function<Url, String> part) {
+    library
+        .method(name, URL)
+        .returns(STRING)
+        .writes(
+            call -> {
+              Url url = call.get(0, Url.class);
+              call.meter().allocateText(url.host().length());
+              return part.apply(url);
+            });
+  }
+
+  /** Only a request URI is accepted, but it is read as a reference, which can have a fragment. */
+  private static Value parse(Call call) {
+    try {
+      UrlParser.requestUri(call.parsed(0));
+      return UrlParser.reference(call.parsed(0));
+    } catch (EvaluationException invalid) {
+      throw invalid.prefixed("URL parse error during conversion from string: ");
+    }
+  }
+}
