@@ -1,0 +1,7 @@
+package dev.fleetgate.registry.live;
+
+import dev.fleetgate.registry.Decoder;
+
+/** What it takes to read one cluster. */
+record Access<T>(
+    String clusterName, Loop loop, ApiServer server, Discovery discovery, Decoder<T> decoder) {}

@@ -1,0 +1,107 @@
+package dev.fleetgate.registry.live;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.registry.Resource;
+import java.net.URLEncoder;
+import java.util.regex.Pattern;
+
+/**
+ * A request to the API. Every path is made here, and whatever comes from outside is encoded.
+ *
+ * @param target the path and query
+ * @param permission what RBAC must allow, in words
+ * @param body posted if it is not empty
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record Call(String target, String permission, byte[] body) {
+  private static final String LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
+  private static final Pattern NAMESPACE = Pattern.compile(LABEL);
+  private static final Pattern API_VERSION =
+      Pattern.compile("(?:[a-z0-9][-.a-z0-9]{0,252}/)?" + LABEL);
+
+  static boolean isNamespace(String name) {
+    return NAMESPACE.matcher(name).matches();
+  }
+
+  /** The one rule that holds for the names of every kind. */
+  static boolean isName(String name) {
+    return !name.isEmpty()
+        && !name.equals(".")
+        && !name.equals("..")
+        && name.indexOf('/') < 0
+        && name.indexOf('%') < 0;
+  }
+
+  static boolean isApiVersion(String apiVersion) {
+    return API_VERSION.matcher(apiVersion).matches();
+  }
+
+  static Call path(String path) {
+    return new Call(path, "get on the URL " + path, new byte[0]);
+  }
+
+  static String root(String apiVersion) {
+    return apiVersion.contains("/") ? "/apis" : "/api";
+  }
+
+  static Call resources(String apiVersion) {
+    return path(root(apiVersion) + "/" + apiVersion);
+  }
+
+  static Call get(Resource resource, String namespace, String name) {
+    return on("get", resource, namespace, "/" + segment(name));
+  }
+
+  static Call list(Resource resource, String namespace) {
+    return on("list", resource, namespace, "");
+  }
+
+  static Call watch(Resource resource, String resourceVersion, long seconds) {
+    return on("watch", resource, "", "")
+        .with("watch", "true")
+        .with("allowWatchBookmarks", "true")
+        .with("resourceVersion", resourceVersion)
+        .with("timeoutSeconds", Long.toString(seconds));
+  }
+
+  static Call create(Resource resource, byte[] body) {
+    Call call = on("create", resource, "", "");
+    return new Call(call.target(), call.permission(), body);
+  }
+
+  /** Adds a query parameter, unless its value is empty. */
+  Call with(String parameter, String value) {
+    String added = (target.contains("?") ? "&" : "?") + parameter + "=" + encode(value);
+    return value.isEmpty() ? this : new Call(target + added, permission, body);
+  }
+
+  static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+
+  private static Call on(String verb, Resource resource, String namespace, String suffix) {
+    String apiVersion = resource.kind().apiVersion();
+    int slash = apiVersion.indexOf('/');
+    String plural = segment(resource.plural());
+    return new Call(
+        resources(apiVersion).target()
+            + (namespace.isEmpty() ? "" : "/namespaces/" + segment(namespace))
+            + "/"
+            + plural
+            + suffix,
+        verb
+            + " on "
+            + plural
+            + (slash < 0 ? "" : "." + apiVersion.substring(0, slash))
+            + (namespace.isEmpty() ? "" : " in namespace " + segment(namespace)),
+        new byte[0]);
+  }
+
+  private static String segment(String name) {
+    if (!isName(name)) {
+      throw new IllegalArgumentException("not a path segment");
+    }
+    return encode(name);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.fleetgate.registry.live;
+
+import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.Decoder;
+import io.vertx.core.Vertx;
+import io.vertx.core.internal.VertxInternal;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes live clusters. They share event loops and a few workers, and have no threads of their own.
+ */
+public final class Connector implements AutoCloseable {
+  private final Vertx vertx;
+  private final Limits limits;
+  private final Pools pools = new Pools();
+  private final Set<Cluster<?>> open = ConcurrentHashMap.newKeySet();
+  private @Nullable Clients clients;
+
+  public Connector(Vertx vertx) {
+    this(vertx, Limits.DEFAULT);
+  }
+
+  Connector(Vertx vertx, Limits limits) {
+    this.vertx = vertx;
+    this.limits = limits;
+  }
+
+  /**
+   * Blocks briefly, so call it off the event loop, but sends nothing to the cluster. No watch
+   * starts before {@link Cluster#watch}. A command that only fetches should give {@link
+   * Cluster#settled} a few seconds first, as a credential plugin may need longer than one lookup
+   * can wait.
+   *
+   * @param maxStaleness zero for no caches
+   */
+  public <T> Cluster<T> connect(
+      String clusterName, Kubeconfig kubeconfig, Duration maxStaleness, Decoder<T> decoder) {
+    // The public API would give every cluster the caller's own context.
+    Loop loop = new Loop(((VertxInternal) vertx).createEventLoopContext(), pools, limits);
+    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
+    Cluster<T> cluster =
+        new LiveCluster<>(clusterName, loop, server, maxStaleness, decoder, open::remove);
+    open.add(cluster);
+    return cluster;
+  }
+
+  /** Closes the clusters that are still open, and leaves Vert.x running. */
+  @Override
+  public void close() {
+    open.forEach(Cluster::close);
+    pools.close();
+  }
+
+  /** Made on first use, so that a fleet of snapshots never loads fabric8. */
+  private synchronized Clients clients() {
+    if (clients == null) {
+      clients = new Clients(vertx, pools.computing());
+    }
+    return clients;
+  }
+}

@@ -1,0 +1,156 @@
+package dev.fleetgate.registry.live;
+
+import dev.fleetgate.registry.BuiltInKinds;
+import dev.fleetgate.registry.Decoder;
+import dev.fleetgate.registry.Kind;
+import dev.fleetgate.registry.Lookup;
+import dev.fleetgate.registry.Resource;
+import dev.fleetgate.registry.Selection;
+import dev.fleetgate.registry.live.Failure.Reason;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import tools.jackson.core.JsonParser;
+
+/** Asks the API server itself. Whatever is neither found nor proven absent fails the future. */
+final class DirectReader<T> {
+  private static final Resource ACCESS_REVIEWS =
+      BuiltInKinds.find(new Kind("authorization.k8s.io/v1", "SubjectAccessReview")).orElseThrow();
+
+  private final Access<T> access;
+  private final Loop loop;
+  private final int maxBytes;
+
+  DirectReader(Access<T> access) {
+    this.access = access;
+    loop = access.loop();
+    maxBytes = loop.limits().answerBytes();
+  }
+
+  Future<Lookup<Resource>> resource(Kind kind, long deadline) {
+    return access
+        .discovery()
+        .ask(kind, deadline)
+        .map(found -> found.isPresent() ? new Lookup.Found<>(found.get()) : new Lookup.Absent<>());
+  }
+
+  Future<Lookup<T>> object(Kind kind, String namespace, String name, long deadline) {
+    return withResource(
+        kind,
+        deadline,
+        resource ->
+            resource.namespaced() == namespace.isEmpty()
+                ? absent()
+                : get(resource, namespace, name, deadline));
+  }
+
+  Future<Lookup<List<T>>> objects(Selection<T> selection, long deadline) {
+    return withResource(
+        selection.kind(),
+        deadline,
+        resource ->
+            resource.namespaced() || selection.namespace().isEmpty()
+                ? list(resource, selection, deadline)
+                : absent());
+  }
+
+  Future<Lookup<T>> reviewAccess(byte[] review, long deadline) {
+    return access
+        .server()
+        .call(Call.create(ACCESS_REVIEWS, review), deadline, maxBytes)
+        .compose(
+            answer ->
+                loop.decode(
+                    answer.body().length,
+                    () -> {
+                      if (!Wire.treeOrMissing(answer.content()).at("/status/allowed").isBoolean()) {
+                        throw Failure.malformed();
+                      }
+                      return new Lookup.Found<>(decode(answer, ACCESS_REVIEWS.kind()));
+                    }));
+  }
+
+  private Future<Lookup<T>> get(Resource resource, String namespace, String name, long deadline) {
+    return access
+        .server()
+        .call(Call.get(resource, namespace, name), deadline, maxBytes)
+        .compose(
+            answer ->
+                answer.isNotFound(name)
+                    ? absent()
+                    : loop.decode(
+                        answer.body().length,
+                        () -> found(answer, resource.kind(), namespace, name)));
+  }
+
+  private Lookup<T> found(Answer answer, Kind kind, String namespace, String name) {
+    T object = decode(answer, kind);
+    Decoder.Identity identity = access.decoder().identify(object);
+    if (!identity.name().equals(name) || !identity.namespace().equals(namespace)) {
+      throw Failure.malformed();
+    }
+    return new Lookup.Found<>(object);
+  }
+
+  private T decode(Answer answer, Kind kind) {
+    try (JsonParser parser = Wire.open(answer.content())) {
+      return access.decoder().decode(parser, kind);
+    }
+  }
+
+  private Future<Lookup<List<T>>> list(Resource resource, Selection<T> selection, long deadline) {
+    int maxObjects = loop.limits().cache().objects();
+    // One page if at all possible: each further one costs a round trip.
+    Call call =
+        Call.list(resource, selection.namespace())
+            .with("labelSelector", selection.labelSelector())
+            .with("limit", Integer.toString(maxObjects + 1));
+    return new Listing<>(resource.kind(), access.decoder(), new Limits.Cap(maxObjects, maxBytes))
+        .fill(loop, call, (page, room) -> access.server().call(page, deadline, room))
+        .map(listing -> listing.store().select("", object -> true))
+        .map(objects -> objects.isEmpty() ? new Lookup.Absent<>() : new Lookup.Found<>(objects));
+  }
+
+  /**
+   * What discovery found earlier will do, however long ago: a 404 shows when it no longer holds.
+   */
+  private <V> Future<Lookup<V>> withResource(
+      Kind kind, long deadline, Function<Resource, Future<Lookup<V>>> read) {
+    Resource remembered = access.discovery().remembered(kind, Long.MAX_VALUE);
+    if (remembered == null) {
+      return access
+          .discovery()
+          .ask(kind, deadline)
+          .compose(found -> found.map(read).orElseGet(DirectReader::absent));
+    }
+    return read.apply(remembered)
+        .recover(
+            thrown ->
+                Failure.of(thrown).reason() != Reason.NOT_FOUND
+                    ? Future.failedFuture(thrown)
+                    : access
+                        .discovery()
+                        .ask(kind, deadline)
+                        .compose(found -> afterNotFound(remembered, found, read, thrown)));
+  }
+
+  private static <V> Future<Lookup<V>> afterNotFound(
+      Resource before,
+      Optional<Resource> now,
+      Function<Resource, Future<Lookup<V>>> read,
+      Throwable notFound) {
+    if (now.isEmpty()) {
+      return absent();
+    }
+    if (now.get().namespaced() != before.namespaced()) {
+      // The asker chose its namespace for the old scope.
+      return Future.failedFuture(new Failure("the kind's scope has just changed"));
+    }
+    return now.get().equals(before) ? Future.failedFuture(notFound) : read.apply(now.get());
+  }
+
+  static <V> Future<Lookup<V>> absent() {
+    return Future.succeededFuture(new Lookup.Absent<>());
+  }
+}

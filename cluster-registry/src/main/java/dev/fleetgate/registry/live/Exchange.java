@@ -1,0 +1,212 @@
+package dev.fleetgate.registry.live;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.registry.live.Failure.Reason;
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.BufferUtil;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Timer;
+import java.io.ByteArrayOutputStream;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One call in flight. It ends by its deadline, whatever it is waiting for. */
+final class Exchange {
+  private static final long MAX_HEAD_MILLIS = 10_000;
+
+  /** Takes a body piece by piece. */
+  interface Stream {
+    void opened();
+
+    /** Nothing more is read until the future completes. */
+    Future<Void> accept(byte[] piece);
+  }
+
+  /** The room that one cluster's exchanges share. */
+  static final class Buffers {
+    private long free;
+
+    Buffers(long bytes) {
+      free = bytes;
+    }
+  }
+
+  private final Loop loop;
+  private final Call call;
+  private final long deadline;
+  private final int maxBytes;
+  private final Buffers buffers;
+  private final @Nullable Stream stream;
+  private final Timer timer;
+  private final Promise<Integer> head = Promise.promise();
+  private final Promise<Answer> answer = Promise.promise();
+  private final ByteArrayOutputStream received = new ByteArrayOutputStream();
+  private Future<Void> delivered = Future.succeededFuture();
+  private boolean authenticated;
+  private @Nullable Transport transport;
+  private @Nullable AsyncBody body;
+  private long lastActive;
+
+  Exchange(
+      Loop loop, Call call, long deadline, int maxBytes, Buffers buffers, @Nullable Stream stream) {
+    this.loop = loop;
+    this.call = call;
+    this.deadline = deadline;
+    this.maxBytes = maxBytes;
+    this.buffers = buffers;
+    this.stream = stream;
+    timer =
+        loop.at(
+            deadline,
+            () ->
+                abort(
+                    authenticated
+                        ? Failure.timeout()
+                        : new Failure(
+                            Reason.TIMEOUT,
+                            "the kubeconfig's credentials were not ready in time")));
+  }
+
+  /** The HTTP status, if one arrives. */
+  Future<Integer> head() {
+    return head.future();
+  }
+
+  Future<Answer> answer() {
+    return answer.future();
+  }
+
+  void authenticated() {
+    authenticated = true;
+  }
+
+  void send(Transport chosen, URI server, List<Map.Entry<String, String>> headers) {
+    if (answer().isComplete()) {
+      return;
+    }
+    transport = chosen;
+    HttpClient client = chosen.acquire();
+    lastActive = System.nanoTime();
+    // Until the head arrives, only this timeout can end the request and free its connection.
+    long millis = Math.max(0, TimeUnit.NANOSECONDS.toMillis(deadline - lastActive)) + 1;
+    try {
+      HttpRequest.Builder request =
+          client
+              .newHttpRequestBuilder()
+              .uri(server + call.target())
+              .header("Accept", "application/json")
+              .header("User-Agent", "fleetgate")
+              .timeout(Math.min(millis, MAX_HEAD_MILLIS), TimeUnit.MILLISECONDS);
+      headers.forEach(header -> request.header(header.getKey(), header.getValue()));
+      if (call.body().length > 0) {
+        request.post("application/json", call.body());
+      }
+      whenDone(client.consumeBytes(request.build(), this::receive), this::open);
+    } catch (RuntimeException e) {
+      abort(Failure.ofTransport(e));
+    }
+  }
+
+  /** Does nothing once the exchange has ended. */
+  void abort(Failure failure) {
+    if (answer().isComplete()) {
+      return;
+    }
+    if (transport != null && failure.reason() == Reason.TIMEOUT) {
+      transport.silentSince(lastActive);
+    }
+    if (body != null && !body.done().isDone()) {
+      body.cancel();
+    }
+    release();
+    answer.fail(failure);
+  }
+
+  private void open(HttpResponse<AsyncBody> response) {
+    if (answer().isComplete()) {
+      response.body().cancel();
+      return;
+    }
+    body = response.body();
+    heard();
+    head.complete(response.code());
+    if (stream != null && response.code() == 200) {
+      stream.opened();
+    }
+    whenDone(response.body().done(), unused -> delivered.onSuccess(all -> finish(response.code())));
+    response.body().consume();
+  }
+
+  private void receive(List<ByteBuffer> pieces, AsyncBody source) {
+    if (answer().isComplete()) {
+      return;
+    }
+    heard();
+    byte[] piece = BufferUtil.toArray(pieces);
+    if (stream != null && head().result() == 200) {
+      delivered = stream.accept(piece);
+    } else if (received.size() + piece.length > maxBytes) {
+      delivered =
+          Future.failedFuture(
+              new Failure(Reason.TOO_LARGE, "the answer is larger than " + maxBytes + " bytes"));
+    } else if (buffers.free < piece.length) {
+      delivered = Future.failedFuture(new Failure("too many large answers are arriving at once"));
+    } else {
+      buffers.free -= piece.length;
+      received.writeBytes(piece);
+    }
+    delivered.onComplete(
+        unused -> {
+          if (!answer().isComplete() && !source.done().isDone()) {
+            source.consume();
+          }
+        },
+        thrown -> abort(Failure.of(thrown)));
+  }
+
+  private void finish(int code) {
+    if (!answer().isComplete()) {
+      release();
+      answer.complete(new Answer(call, code, received.toByteArray()));
+    }
+  }
+
+  private void heard() {
+    lastActive = System.nanoTime();
+    requireNonNull(transport).heard(lastActive);
+  }
+
+  private void release() {
+    timer.cancel();
+    buffers.free += received.size();
+    if (transport != null) {
+      transport.release();
+    }
+  }
+
+  /** fabric8 may complete a future on a thread of its own. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private <V> void whenDone(CompletableFuture<V> future, Consumer<V> next) {
+    future.whenComplete(
+        (value, thrown) ->
+            loop.run(
+                () -> {
+                  if (thrown == null) {
+                    next.accept(value);
+                  } else {
+                    abort(Failure.ofTransport(thrown));
+                  }
+                }));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.fleetgate.registry.live;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+
+/** Why a call gave no knowledge. The message is one line, without credentials or object data. */
+final class Failure extends RuntimeException {
+  private static final int MAX_DETAIL = 240;
+
+  enum Reason {
+    TIMEOUT,
+    UNAUTHORIZED,
+    FORBIDDEN,
+    /** A 404, from whomever. */
+    NOT_FOUND,
+    /** Discovery lacks the kind. */
+    NOT_SERVED,
+    NOT_ALLOWED,
+    /** The resource version is too old to go on from. */
+    EXPIRED,
+    TOO_LARGE,
+    OTHER
+  }
+
+  private final Reason reason;
+
+  Failure(String message) {
+    this(Reason.OTHER, message);
+  }
+
+  Failure(Reason reason, String message) {
+    super(message, null, false, false);
+    this.reason = reason;
+  }
+
+  static Failure closed() {
+    return new Failure("the connection to the cluster has been closed");
+  }
+
+  static Failure malformed() {
+    return new Failure("the answer is not what an API server sends");
+  }
+
+  static Failure timeout() {
+    return new Failure(Reason.TIMEOUT, "the API server did not answer in time");
+  }
+
+  /** For what a future failed with. Only the type is told: a parser's message quotes its input. */
+  static Failure of(Throwable thrown) {
+    if (thrown instanceof Failure failure) {
+      return failure;
+    }
+    return new Failure("the answer cannot be read (" + thrown.getClass().getSimpleName() + ")");
+  }
+
+  /** For what the HTTP client reports. */
+  static Failure ofTransport(Throwable thrown) {
+    Throwable cause = thrown;
+    while (cause instanceof CompletionException && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    if (cause instanceof TimeoutException) {
+      return timeout();
+    }
+    // A failed handshake says why only in its cause.
+    if (cause instanceof SSLException && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    String detail = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    detail = detail.substring(0, Math.min(detail.length(), MAX_DETAIL));
+    return new Failure("cannot reach the API server: " + detail.replaceAll("[^ -~]+", " "));
+  }
+
+  Reason reason() {
+    return reason;
+  }
+
+  String text() {
+    return requireNonNull(getMessage());
+  }
+}

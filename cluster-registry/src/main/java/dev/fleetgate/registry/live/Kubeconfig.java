@@ -1,0 +1,62 @@
+package dev.fleetgate.registry.live;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One context of a kubeconfig file, checked and with its certificates read. Nothing else has a say:
+ * no environment variable, system property, home folder or service account.
+ */
+public final class Kubeconfig {
+  private final Endpoint endpoint;
+  private final Login login;
+  private final List<Path> files;
+
+  private Kubeconfig(Endpoint endpoint, Login login, List<Path> files) {
+    this.endpoint = endpoint;
+    this.login = login;
+    this.files = files;
+  }
+
+  /**
+   * Reads files, but runs no program and opens no socket.
+   *
+   * @param context null for the file's {@code current-context}
+   */
+  public static Kubeconfig load(Path file, @Nullable String context) throws KubeconfigException {
+    Section root = Section.read(file);
+    String name = context != null ? context : root.text("current-context");
+    if (name.isEmpty()) {
+      throw root.problem("has no current-context; set one, or name a context");
+    }
+    Section chosen = root.named("context", name);
+    Section cluster = root.named("cluster", chosen.text("cluster"));
+    Section user =
+        chosen.has("user")
+            ? root.named("user", chosen.text("user"))
+            : new Section(file, "", Map.of());
+    List<Path> files = new ArrayList<>(List.of(file));
+    Endpoint endpoint = Endpoint.read(cluster, user, files);
+    Login login = Login.read(user, cluster, endpoint, files);
+    return new Kubeconfig(endpoint, login, files.stream().distinct().toList());
+  }
+
+  /**
+   * The kubeconfig and the certificate and key files that it names: load it again when one changes.
+   * A token file is not among them, as a cluster reads that again by itself.
+   */
+  public List<Path> files() {
+    return files;
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  Login login() {
+    return login;
+  }
+}

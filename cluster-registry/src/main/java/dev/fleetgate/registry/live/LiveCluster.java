@@ -1,0 +1,200 @@
+package dev.fleetgate.registry.live;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.registry.CacheStatus;
+import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.Decoder;
+import dev.fleetgate.registry.Kind;
+import dev.fleetgate.registry.Lookup;
+import dev.fleetgate.registry.Resource;
+import dev.fleetgate.registry.Selection;
+import dev.fleetgate.registry.store.ObjectStore;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A running cluster: informers for hits, and direct lookups for everything else. Any thread. */
+final class LiveCluster<T> implements Cluster<T> {
+  /** Most kinds stop at 253. Longer names would only make for long URLs. */
+  private static final int MAX_NAME_LENGTH = 4096;
+
+  private static final long FIRST_CONTACT_TIMEOUT = TimeUnit.SECONDS.toNanos(10);
+
+  private record ObjectKey(Kind kind, String namespace, String name) {}
+
+  private record SelectionKey(Kind kind, String namespace, String labelSelector) {}
+
+  private final Access<T> access;
+  private final Loop loop;
+  private final long maxStaleness;
+  private final Lookups lookups;
+  private final DirectReader<T> reader;
+  private final Consumer<Cluster<?>> onClosed;
+  private final Map<Kind, Informer<T>> informers = new ConcurrentHashMap<>();
+  private volatile Set<Kind> watched = Set.of();
+  private boolean closed;
+
+  LiveCluster(
+      String name,
+      Loop loop,
+      ApiServer server,
+      Duration maxStaleness,
+      Decoder<T> decoder,
+      Consumer<Cluster<?>> onClosed) {
+    this.loop = loop;
+    this.maxStaleness = TimeUnit.NANOSECONDS.convert(maxStaleness);
+    this.onClosed = onClosed;
+    access =
+        new Access<>(name, loop, server, new Discovery(loop, server, this::kindFound), decoder);
+    lookups = new Lookups(loop);
+    reader = new DirectReader<>(access);
+  }
+
+  @Override
+  public synchronized void watch(Set<Kind> kinds) {
+    if (!closed) {
+      Set<Kind> all = new HashSet<>(kinds);
+      all.add(Kind.NAMESPACE);
+      keepOnly(all);
+    }
+  }
+
+  /** Without caches, it waits for a first answer instead, so that credentials and TLS are ready. */
+  @Override
+  public Future<Void> settled() {
+    List<Future<Void>> firstAttempts = informers.values().stream().map(Informer::settled).toList();
+    if (!firstAttempts.isEmpty()) {
+      return Future.all(firstAttempts).mapEmpty();
+    }
+    Promise<Void> contacted = Promise.promise();
+    loop.run(
+        () ->
+            access
+                .server()
+                .call(
+                    Call.path("/version"),
+                    System.nanoTime() + FIRST_CONTACT_TIMEOUT,
+                    loop.limits().answerBytes())
+                .onComplete(outcome -> contacted.complete()));
+    return contacted.future();
+  }
+
+  @Override
+  public @Nullable Resource cachedResource(Kind kind) {
+    return access.discovery().remembered(kind, maxStaleness);
+  }
+
+  @Override
+  public Future<Lookup<Resource>> fetchResource(Kind kind, long arrival) {
+    return lookups.run(kind, arrival, deadline -> reader.resource(kind, deadline));
+  }
+
+  @Override
+  public @Nullable T cachedObject(Kind kind, String namespace, String name) {
+    ObjectStore<T> store = freshStore(kind);
+    return store == null ? null : store.get(namespace, name);
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchObject(Kind kind, String namespace, String name, long arrival) {
+    boolean possible = kind.equals(Kind.NAMESPACE) ? Call.isNamespace(name) : Call.isName(name);
+    if (!possible || !isNamespaceOrNone(namespace)) {
+      return DirectReader.absent();
+    }
+    if (name.length() > MAX_NAME_LENGTH) {
+      return Future.succeededFuture(
+          new Lookup.Unavailable<>("the name is longer than " + MAX_NAME_LENGTH + " characters"));
+    }
+    return lookups.run(
+        new ObjectKey(kind, namespace, name),
+        arrival,
+        deadline -> reader.object(kind, namespace, name, deadline));
+  }
+
+  @Override
+  public @Nullable List<T> cachedObjects(Selection<T> selection) {
+    ObjectStore<T> store = freshStore(selection.kind());
+    List<T> selected =
+        store == null ? List.of() : store.select(selection.namespace(), selection.matches());
+    return selected.isEmpty() ? null : selected;
+  }
+
+  @Override
+  public Future<Lookup<List<T>>> fetchObjects(Selection<T> selection, long arrival) {
+    if (!isNamespaceOrNone(selection.namespace())) {
+      return DirectReader.absent();
+    }
+    return lookups.run(
+        new SelectionKey(selection.kind(), selection.namespace(), selection.labelSelector()),
+        arrival,
+        deadline -> reader.objects(selection, deadline));
+  }
+
+  @Override
+  public Future<Lookup<T>> reviewAccess(byte[] review) {
+    return lookups.run(
+        new Object(), System.nanoTime(), deadline -> reader.reviewAccess(review, deadline));
+  }
+
+  @Override
+  public List<CacheStatus> caches() {
+    return watched.stream().sorted(Comparator.comparing(Kind::toString)).map(this::status).toList();
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    keepOnly(Set.of());
+    loop.run(access.server()::close);
+    onClosed.accept(this);
+  }
+
+  private void keepOnly(Set<Kind> kinds) {
+    for (Kind kind : kinds) {
+      if (maxStaleness > 0 && !informers.containsKey(kind)) {
+        Informer<T> informer = new Informer<>(access, kind, maxStaleness);
+        informers.put(kind, informer);
+        loop.run(informer::list);
+      }
+    }
+    watched = kinds;
+    for (Kind kind : List.copyOf(informers.keySet())) {
+      if (!kinds.contains(kind)) {
+        loop.run(requireNonNull(informers.remove(kind))::stop);
+      }
+    }
+  }
+
+  private CacheStatus status(Kind kind) {
+    Informer<T> informer = informers.get(kind);
+    return informer != null
+        ? informer.status()
+        : new CacheStatus(kind, CacheStatus.State.DISABLED, 0, "maxStaleness is 0s");
+  }
+
+  private @Nullable ObjectStore<T> freshStore(Kind kind) {
+    Informer<T> informer = informers.get(kind);
+    return informer == null ? null : informer.freshStore();
+  }
+
+  private void kindFound(Kind kind) {
+    Informer<T> informer = informers.get(kind);
+    if (informer != null) {
+      informer.kindFound();
+    }
+  }
+
+  private static boolean isNamespaceOrNone(String namespace) {
+    return namespace.isEmpty() || Call.isNamespace(namespace);
+  }
+}

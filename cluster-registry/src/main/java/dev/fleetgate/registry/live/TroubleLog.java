@@ -1,0 +1,49 @@
+package dev.fleetgate.registry.live;
+
+import dev.fleetgate.registry.CacheStatus.State;
+import dev.fleetgate.registry.Kind;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Says once that a cache is out of use, and once that it is back, however often it is retried. */
+final class TroubleLog {
+  private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
+
+  /** Keeps a cache that comes and goes from filling the log. */
+  private static final long QUIET = TimeUnit.MINUTES.toNanos(5);
+
+  private final String cluster;
+  private final Kind kind;
+  private final Set<State> told = EnumSet.noneOf(State.class);
+  private final Map<State, Long> lastTold = new EnumMap<>(State.class);
+
+  TroubleLog(String cluster, Kind kind) {
+    this.cluster = cluster;
+    this.kind = kind;
+  }
+
+  void trouble(State state, String detail) {
+    long now = System.nanoTime();
+    if (now - lastTold.getOrDefault(state, now - QUIET) >= QUIET && told.add(state)) {
+      lastTold.put(state, now);
+      LOG.warn(
+          "cluster {}: the cache of {} is {}, so direct lookups serve it: {}",
+          cluster,
+          kind,
+          state,
+          detail);
+    }
+  }
+
+  void recovered() {
+    if (!told.isEmpty()) {
+      told.clear();
+      LOG.info("cluster {}: the cache of {} is in use again", cluster, kind);
+    }
+  }
+}

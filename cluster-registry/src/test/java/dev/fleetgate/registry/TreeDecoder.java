@@ -1,0 +1,21 @@
+package dev.fleetgate.registry;
+
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.JsonNode;
+
+/** Stores objects as Jackson's trees. */
+public class TreeDecoder implements Decoder<JsonNode> {
+  @Override
+  public JsonNode decode(JsonParser parser, Kind kind) {
+    return parser.readValueAsTree();
+  }
+
+  @Override
+  public Identity identify(JsonNode object) {
+    return new Identity(
+        new Kind(object.path("apiVersion").asString(""), object.path("kind").asString("")),
+        object.at("/metadata/namespace").asString(""),
+        object.at("/metadata/name").asString(""),
+        object.at("/metadata/resourceVersion").asString(""));
+  }
+}

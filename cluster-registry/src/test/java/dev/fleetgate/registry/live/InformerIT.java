@@ -1,0 +1,192 @@
+package dev.fleetgate.registry.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.registry.CacheStatus;
+import dev.fleetgate.registry.CacheStatus.State;
+import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.Kind;
+import dev.fleetgate.registry.Selection;
+import dev.fleetgate.registry.testbed.Proxy;
+import dev.fleetgate.registry.testbed.Rule;
+import dev.fleetgate.registry.testbed.User;
+import java.time.Duration;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class InformerIT extends RealFixture {
+  private static final Duration SHORT = Duration.ofSeconds(3);
+
+  @Test
+  void followsChangesAndKeepsATerminatingNamespace() {
+    String namespace = newNamespace();
+    Cluster<JsonNode> cluster = watching(plane.admin().kubeconfig(), LONG, CONFIG_MAP);
+    assertThat(cachedTier(cluster, namespace)).isEqualTo("old");
+    relabel(namespace, "new");
+    soon().until(() -> cachedTier(cluster, namespace).equals("new"));
+
+    Selection<JsonNode> all = new Selection<>(CONFIG_MAP, namespace, "", object -> true);
+    String path = "/api/v1/namespaces/" + namespace;
+    plane
+        .post(
+            path + "/configmaps",
+            "{\"metadata\": {\"name\": \"large\"}, \"data\": {\"a\": \"%s\"}}"
+                .formatted("x".repeat(900_000)))
+        .orFail();
+    soon().until(() -> cluster.cachedObjects(all) != null);
+    assertThat(cluster.cachedObjects(all).get(0).at("/data/a").asString()).hasSize(900_000);
+    plane.delete(path + "/configmaps/large").orFail();
+    soon().until(() -> cluster.cachedObjects(all) == null);
+
+    plane.delete(path).orFail();
+    soon()
+        .until(
+            () ->
+                cluster
+                    .cachedObject(Kind.NAMESPACE, "", namespace)
+                    .at("/status/phase")
+                    .asString()
+                    .equals("Terminating"));
+    assertThat(log).isEmpty();
+  }
+
+  @Test
+  void aQuietKindStaysFreshWithoutAnotherList() {
+    Kind deployment = new Kind("apps/v1", "Deployment");
+    Cluster<JsonNode> cluster = watching(throughProxy(), Duration.ofSeconds(4), deployment);
+    proxy.clearRequests();
+    soon()
+        .during(Duration.ofSeconds(5))
+        .atMost(Duration.ofSeconds(7))
+        .until(
+            () ->
+                status(cluster, deployment).state() == State.SYNCED
+                    && cluster.cachedResource(deployment) != null);
+    assertThat(proxy.requests())
+        .isNotEmpty()
+        .noneMatch(request -> request.target().contains("limit="));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"silenced", "delayed"})
+  void aLabelChangedUnheardIsNotServedPastMaxStaleness(String fault) {
+    String namespace = newNamespace();
+    Cluster<JsonNode> cluster = watching(throughProxy(), SHORT);
+    if (fault.equals("silenced")) {
+      soon().until(() -> proxy.openWatches() == 1);
+      proxy.silenceWatches();
+    } else {
+      proxy.delayWatches(Duration.ofSeconds(60));
+    }
+    relabel(namespace, "new");
+    long limit = System.nanoTime() + SHORT.toNanos();
+    soon()
+        .until(
+            () -> {
+              boolean late = System.nanoTime() - limit > 0;
+              String tier = cachedTier(cluster, namespace);
+              assertThat(late && tier.equals("old")).as("the old label is served late").isFalse();
+              return late && tier.equals("new");
+            });
+    assertThat(log).hasSizeLessThan(3);
+  }
+
+  @Test
+  void aLookupFindsWhatADelayedWatchHasNotDelivered() {
+    Cluster<JsonNode> cluster = watching(throughProxy(), LONG);
+    proxy.delayWatches(Duration.ofSeconds(60));
+    String namespace = newNamespace();
+    found(namespace(cluster, namespace));
+    assertThat(cachedTier(cluster, namespace)).isEqualTo("miss");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"get, list", "'get,list', watch"})
+  void aForbiddenCacheIsToldOnceAndComesBackWhenAllowed(String verbs, String missing) {
+    String name = "without-" + missing;
+    User user = plane.user(name, Rule.allow("", "namespaces", verbs.split(",")));
+    Cluster<JsonNode> cluster = watching(user.kubeconfig(proxy), SHORT);
+    String detail = "forbidden (HTTP 403): missing permission " + missing + " on namespaces";
+    assertThat(cluster.caches())
+        .containsExactly(new CacheStatus(Kind.NAMESPACE, State.FORBIDDEN, 0, detail));
+    assertThat(cachedTier(cluster, "default")).isEqualTo("miss");
+    found(namespace(cluster, "default"));
+    soon()
+        .until(
+            () ->
+                proxy.requests().stream()
+                        .filter(request -> request.target().contains("limit="))
+                        .count()
+                    >= 3);
+    assertThat(log).singleElement().asString().contains("cluster test", detail);
+
+    plane.user(name, Rule.allow("", "namespaces", "get", "list", "watch"));
+    awaitState(cluster, Kind.NAMESPACE, State.SYNCED);
+  }
+
+  @Test
+  void recoversFromABlackHoleAtStartWhileAnotherClusterIsServed() {
+    proxy.blackHole();
+    Cluster<JsonNode> cluster = connect(throughProxy(), SHORT);
+    cluster.watch(Set.of());
+    assertThat(cause(namespace(cluster, "default"))).contains("did not answer");
+    assertThat(status(watching(plane.admin().kubeconfig(), LONG), Kind.NAMESPACE).state())
+        .isEqualTo(State.SYNCED);
+    proxy.heal();
+    found(namespace(cluster, "default"));
+    awaitState(cluster, Kind.NAMESPACE, State.SYNCED);
+  }
+
+  @Test
+  void aCacheThatOutgrowsItsCapGivesWayToLookups() {
+    int existing = plane.get("/api/v1/namespaces").json().path("items").size();
+    limits = withCache(new Limits.Cap(existing, 64 << 20));
+    Cluster<JsonNode> cluster = watching(plane.admin().kubeconfig(), LONG);
+    assertThat(status(cluster, Kind.NAMESPACE).objects()).isEqualTo(existing);
+    String namespace = newNamespace();
+    awaitState(cluster, Kind.NAMESPACE, State.TOO_LARGE);
+    assertThat(cluster.cachedObject(Kind.NAMESPACE, "", "default")).isNull();
+    found(namespace(cluster, namespace));
+
+    limits = withCache(new Limits.Cap(50_000, 1000));
+    assertThat(status(watching(plane.admin().kubeconfig(), LONG), Kind.NAMESPACE).state())
+        .isEqualTo(State.TOO_LARGE);
+  }
+
+  @Test
+  void watchesJustWhatIsAskedForAndLeavesNothingOpen() {
+    Cluster<JsonNode> cluster = watching(throughProxy(), LONG, CONFIG_MAP);
+    assertThat(proxy.openWatches()).isEqualTo(2);
+    cluster.watch(Set.of());
+    assertThat(cluster.caches()).extracting(CacheStatus::kind).containsExactly(Kind.NAMESPACE);
+    soon().until(() -> proxy.openWatches() == 1);
+    cluster.close();
+    soon().until(() -> proxy.openConnections() == 0);
+    assertThat(cause(namespace(cluster, "default"))).contains("closed");
+    assertThat(log).isEmpty();
+  }
+
+  @Test
+  void zeroStalenessAlwaysAsks() {
+    Cluster<JsonNode> cluster = watching(throughProxy(), Duration.ZERO);
+    found(namespace(cluster, "default"));
+    assertThat(cachedTier(cluster, "default")).isEqualTo("miss");
+    assertThat(status(cluster, Kind.NAMESPACE).state()).isEqualTo(State.DISABLED);
+    assertThat(proxy.requests()).noneMatch(Proxy.Request::isWatch);
+  }
+
+  private Limits withCache(Limits.Cap cap) {
+    return new Limits(
+        limits.lookupTimeout(),
+        limits.pluginTimeout(),
+        limits.lookupsRunning(),
+        limits.lookupsWaiting(),
+        limits.answerBytes(),
+        limits.bufferedBytes(),
+        cap);
+  }
+}
