@@ -1,0 +1,62 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.policies.source.Problem;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.registry.CacheStatus;
+
+/** The body of {@code /api/v1/clusters}. */
+final class FleetReport {
+  private FleetReport() {}
+
+  static MapValue of(Fleet fleet) {
+    return MapValue.builder()
+        .put(
+            "config",
+            MapValue.builder()
+                .put("valid", fleet.errors().isEmpty())
+                .put("revision", fleet.revision())
+                .put("loadedAt", fleet.loadedAt().toString())
+                .put(
+                    "errors",
+                    ListValue.copyOf(fleet.errors().stream().map(Problem::describe).toList()))
+                .build())
+        .put(
+            "clusters",
+            ListValue.copyOf(fleet.clusters().values().stream().map(FleetReport::cluster).toList()))
+        .build();
+  }
+
+  private static MapValue cluster(ClusterContext context) {
+    ClusterConfig config = context.member().config();
+    return MapValue.builder()
+        .put("name", config.name())
+        .put("labels", config.labels())
+        .put(
+            "source",
+            config.source() instanceof ClusterConfig.Source.Live ? "kubeconfig" : "snapshot")
+        .put("failurePolicy", config.ignoreUnavailable() ? "Ignore" : "Fail")
+        .put("observe", config.observe())
+        .put("policySets", ListValue.ofStrings(context.member().policySets()))
+        .put("policies", context.member().engine().policies().size())
+        .put(
+            "caches",
+            ListValue.copyOf(
+                context.judge().state().caches().stream().map(FleetReport::cache).toList()))
+        .build();
+  }
+
+  private static MapValue cache(CacheStatus cache) {
+    return MapValue.builder()
+        .put("apiVersion", cache.kind().apiVersion())
+        .put("kind", cache.kind().kind())
+        .put("state", Labels.of(cache.state()))
+        .put("objects", cache.objects())
+        .putUnlessEmpty("detail", cache.detail())
+        .build();
+  }
+}

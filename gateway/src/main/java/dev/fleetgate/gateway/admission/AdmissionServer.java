@@ -1,0 +1,132 @@
+package dev.fleetgate.gateway.admission;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.value.Labels;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One event loop's listener on the admission port. */
+public final class AdmissionServer extends VerticleBase {
+  private static final Logger LOG = LoggerFactory.getLogger(AdmissionServer.class);
+
+  /** Longer than the 90 s after which an API server drops an idle connection itself. */
+  private static final int IDLE_SECONDS = 120;
+
+  private static final Duration UNTIL_FIRST_REQUEST = Duration.ofSeconds(10);
+  private static final int STREAMS_PER_CONNECTION = 1000;
+  private static final int FLOW_WINDOW = 1 << 20;
+
+  private final SocketAddress address;
+  private final HttpServerOptions options;
+  private final Supplier<Fleet> fleet;
+  private final Metrics metrics;
+  private final Map<HttpConnection, Long> silent = new HashMap<>();
+  private @Nullable HttpServer server;
+
+  public AdmissionServer(
+      ServerSettings.Listener listener,
+      KeyCertOptions certificate,
+      Supplier<Fleet> fleet,
+      Metrics metrics) {
+    
+    this.address = listener.port() == 0 ? SocketAddress.sharedRandomPort(1, listener.host()) : SocketAddress.inetSocketAddress(listener.port(), listener.host());
+    this.fleet = fleet;
+    this.metrics = metrics;
+    this.options =
+        new HttpServerOptions()
+            .setSsl(true)
+            .setUseAlpn(true)
+            .setKeyCertOptions(certificate)
+            .setIdleTimeout(IDLE_SECONDS)
+            .setHttp2ConnectionWindowSize(FLOW_WINDOW)
+            .setInitialSettings(
+                new Http2Settings()
+                    .setMaxConcurrentStreams(STREAMS_PER_CONNECTION)
+                    .setInitialWindowSize(FLOW_WINDOW));
+  }
+
+  @Override
+  public Future<?> start() {
+    Router router = Router.router(vertx);
+    for (Phase phase : Phase.values()) {
+      router
+          .post("/clusters/:cluster/" + Labels.of(phase))
+          .handler(routing -> route(routing, phase));
+    }
+    for (Refusal refusal :
+        List.of(
+            new Refusal(400, "the request's URL is malformed"),
+            new Refusal(
+                404, "the routes are /clusters/{name}/validate and /clusters/{name}/mutate"),
+            new Refusal(405, "an AdmissionReview is sent with POST"))) {
+      router.errorHandler(refusal.code(), routing -> refusal.send(vertx, routing.request()));
+    }
+    server =
+        vertx
+            .createHttpServer(options)
+            .connectionHandler(this::expectRequest)
+            .exceptionHandler(error -> LOG.debug("a connection failed", error))
+            .requestHandler(
+                request -> {
+                  heardFrom(request.connection());
+                  router.handle(request);
+                });
+    return server.listen(address);
+  }
+
+  private void route(RoutingContext routing, Phase phase) {
+    ClusterContext cluster = fleet.get().clusters().get(routing.pathParam("cluster"));
+    if (cluster == null) {
+      metrics.unknownCluster();
+      new Refusal(404, "no cluster of this name is configured").send(vertx, routing.request());
+    } else {
+      new Exchange(vertx.getOrCreateContext(), routing.request(), cluster, phase).handle();
+    }
+  }
+
+  /** A sender that stalls within its first headers never reaches a handler that could time it. */
+  private void expectRequest(HttpConnection connection) {
+    silent.put(
+        connection, vertx.setTimer(UNTIL_FIRST_REQUEST.toMillis(), timer -> connection.close()));
+    connection.closeHandler(closed -> heardFrom(connection));
+    connection.exceptionHandler(error -> LOG.debug("a connection failed", error));
+  }
+
+  private void heardFrom(HttpConnection connection) {
+    Long timer = silent.remove(connection);
+    if (timer != null) {
+      vertx.cancelTimer(timer);
+    }
+  }
+
+  public int port() {
+    return requireNonNull(server).actualPort();
+  }
+
+  /** Takes no new request, and completes when those in flight are answered. */
+  public Future<Void> drain() {
+    return requireNonNull(server).shutdown(Timeouts.LONGEST);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.fleetgate.gateway.admission;
+
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+
+/** Words a decision as an AdmissionReview. */
+final class Answers {
+  private Answers() {}
+
+  static MapValue of(AdmissionReview review, Decision decision) {
+    MapValue.Builder response =
+        MapValue.builder().put("uid", review.request().uid()).put("allowed", decision.allowed());
+    if (!decision.allowed()) {
+      response.put(
+          "status",
+          MapValue.builder()
+              .put("status", "Failure")
+              .put("message", decision.message())
+              .put("reason", decision.status().reason())
+              .put("code", decision.status().code())
+              .build());
+    }
+    if (!decision.warnings().isEmpty()) {
+      response.put("warnings", ListValue.ofStrings(decision.warnings()));
+    }
+    if (!decision.auditAnnotations().isEmpty()) {
+      MapValue.Builder annotations = MapValue.builder();
+      decision.auditAnnotations().forEach(annotations::put);
+      response.put("auditAnnotations", annotations.build());
+    }
+    return MapValue.builder()
+        .put("apiVersion", review.apiVersion())
+        .put("kind", AdmissionReview.KIND)
+        .put("response", response.build())
+        .build();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.fleetgate.gateway.admission;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.log.DecisionLog;
+import dev.fleetgate.gateway.log.LogKeys;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.value.Json;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One request to a known cluster: authenticate, read, parse, judge, answer. */
+final class Exchange {
+  private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+
+  /** About a third of a millisecond of parsing. */
+  private static final int LARGEST_ON_EVENT_LOOP = 64 << 10;
+
+  private final Context context;
+  private final HttpServerRequest http;
+  private final ClusterContext cluster;
+  private final Phase phase;
+
+  Exchange(Context context, HttpServerRequest http, ClusterContext cluster, Phase phase) {
+    this.context = context;
+    this.http = http;
+    this.cluster = cluster;
+    this.phase = phase;
+  }
+
+  void handle() {
+    Body body = new Body(cluster.shares().bytes());
+    try {
+      if (!cluster.caller().isProvenBy(http.getHeader(HttpHeaders.AUTHORIZATION))) {
+        throw new Refusal(401, "the caller did not prove that it is this cluster");
+      }
+      Deadline deadline =
+          Deadline.in(
+              Timeouts.usable(http.getParam("timeout"), cluster.member().config().timeout()));
+      body.read(context.owner(), http, deadline)
+          .compose(bytes -> parse(bytes, deadline))
+          .compose(review -> judge(review, deadline))
+          .onFailure(this::refuse)
+          .onComplete(done -> body.release());
+    } catch (Refusal refusal) {
+      refuse(refusal);
+    }
+  }
+
+  private Future<AdmissionReview> parse(byte[] bytes, Deadline deadline) {
+    if (bytes.length <= LARGEST_ON_EVENT_LOOP) {
+      try {
+        return Future.succeededFuture(AdmissionReview.parse(bytes));
+      } catch (InvalidReviewException error) {
+        return Future.failedFuture(error);
+      }
+    }
+    // Only the answer is hurried: the body stays counted for as long as it waits.
+    long timer =
+        context
+            .owner()
+            .setTimer(
+                deadline.millisLeft(),
+                unused ->
+                    refuse(new Refusal(503, "the deadline passed before the body was parsed")));
+    return requireNonNull(
+            cluster.shares().parsing().submit(context, () -> AdmissionReview.parse(bytes)))
+        .andThen(parsed -> context.owner().cancelTimer(timer));
+  }
+
+  private Future<Decision> judge(AdmissionReview review, Deadline deadline) {
+    if (http.response().ended()) {
+      return Future.failedFuture(new Refusal(503, "already answered"));
+    }
+    return cluster
+        .judge()
+        .decide(context, phase, review.request(), deadline)
+        .map(
+            decision -> {
+              answer(review, decision, deadline);
+              return decision;
+            });
+  }
+
+  private void answer(AdmissionReview review, Decision decision, Deadline deadline) {
+    byte[] answer = Json.bytes(Answers.of(review, decision));
+    cluster.shares().metrics().decided(phase, decision, System.nanoTime() - deadline.arrival());
+    DecisionLog.record(cluster.name(), phase, review.request(), decision);
+    if (!http.response().closed()) {
+      http.response()
+          .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
+          .end(Buffer.buffer(answer));
+    }
+  }
+
+  private void refuse(Throwable error) {
+    if (http.response().ended()) {
+      return;
+    }
+    Refusal refusal;
+    if (error instanceof Refusal given) {
+      refusal = given;
+    } else if (error instanceof InvalidReviewException) {
+      refusal = new Refusal(400, String.valueOf(error.getMessage()));
+    } else {
+      LOG.atError()
+          .addKeyValue(LogKeys.CLUSTER, cluster.name())
+          .setCause(error)
+          .log("internal error");
+      refusal = new Refusal(500, "internal error; the gateway's log has the cause");
+    }
+    cluster.shares().metrics().refused(refusal.code());
+    refusal.send(context.owner(), http);
+  }
+}

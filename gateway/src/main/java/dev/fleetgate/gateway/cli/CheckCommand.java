@@ -1,0 +1,116 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.gateway.fleet.Caller;
+import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.policies.engine.Mode;
+import dev.fleetgate.policies.engine.Placement;
+import dev.fleetgate.policies.load.Linker;
+import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problem;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "check",
+    description = "Compiles policies, and names every mistake by file and line.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class CheckCommand implements Callable<Integer> {
+  static final class Subject {
+    @Parameters(
+        paramLabel = "PATH",
+        arity = "1..*",
+        description = "Files and folders, taken as one policy set; - is standard input.")
+    private List<Path> paths;
+
+    @Option(
+        names = "--config",
+        paramLabel = "FILE",
+        description = "A configuration, with all its policy sets.")
+    private @Nullable Path config;
+  }
+
+  @ArgGroup(multiplicity = "1")
+  private Subject subject;
+
+  @Mixin private OutputOption output;
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws IOException, CannotRunException {
+    Problems problems = new Problems();
+    Path config = subject.config;
+    if (config == null) {
+      checkPaths(problems);
+    } else {
+      checkConfig(config, problems);
+    }
+    List<Problem> all = problems.all();
+    int errors = problems.errors().size();
+    List<String> lines = new ArrayList<>(all.stream().map(Problem::toString).toList());
+    lines.add(
+        (errors == 0 ? "ok" : count(errors, "error"))
+            + (all.size() == errors ? "" : ", " + count(all.size() - errors, "warning")));
+    output.print(
+        command.commandLine().getOut(),
+        MapValue.builder()
+            .put("valid", errors == 0)
+            .put("problems", ListValue.copyOf(all.stream().map(Problem::describe).toList()))
+            .build(),
+        lines);
+    return errors == 0 ? ExitStatus.FINE : ExitStatus.FINDING;
+  }
+
+  private void checkPaths(Problems problems) throws IOException, CannotRunException {
+    PolicySet set =
+        PolicySet.compile(
+            Location.of(subject.paths.get(0)), InputFiles.read(subject.paths, problems), problems);
+    if (!problems.hasErrors()) {
+      Linker linker = new Linker(problems);
+      linker.link(List.of(new Linker.Use(set, new Placement("", Mode.ENFORCE, List.of()))));
+      linker.warnOfUnused();
+    }
+  }
+
+  private static void checkConfig(Path config, Problems problems) throws CannotRunException {
+    if (!Files.exists(config)) {
+      throw new CannotRunException(config + ": no such file");
+    }
+    Definition definition = Definition.load(config, new FileWatch(), problems);
+    for (Definition.Member member :
+        definition == null ? List.<Definition.Member>of() : definition.clusters()) {
+      // A pipeline that checks policies rarely holds the credentials, so those only warn.
+      Problems ofCredentials = new Problems();
+      ClusterConfig cluster = member.config();
+      Caller.read(cluster.auth(), new FileWatch(), ofCredentials);
+      StateSource.read(
+          cluster,
+          new FileWatch(),
+          cluster.source() instanceof ClusterConfig.Source.Live ? ofCredentials : problems);
+      ofCredentials.all().forEach(problem -> problems.warn(problem.location(), problem.message()));
+    }
+  }
+
+  private static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,61 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.demo.DemoFleet;
+import dev.fleetgate.gateway.log.LogSetup;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "demo",
+    description = "Serves a fleet of three snapshot clusters, and sends each the same Pod.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class DemoCommand implements Callable<Integer> {
+  @Option(names = "--once", description = "Exit after the verdicts.")
+  private boolean once;
+
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws IOException, CannotRunException, InterruptedException {
+    PrintWriter out = command.commandLine().getOut();
+    try (DemoFleet demo = DemoFleet.start()) {
+      out.println(
+          "One Pod (image docker.io/library/nginx:1.27, namespace shop), sent as each of three clusters:");
+      out.println();
+      for (String cluster : DemoFleet.CLUSTERS) {
+        Value response = demo.send(cluster);
+        String code = Json.text(response.at("status").at("code"));
+        out.printf(
+            "  %-8s %s%n",
+            cluster,
+            response.at("allowed") == BoolValue.TRUE
+                ? "allowed"
+                : "denied (" + code + "): " + response.at("status").at("message").text());
+      }
+      out.println();
+      out.println(
+          once
+              ? "Run it without --once to keep it serving, and to try a line like this:"
+              : "Try it yourself (Ctrl-C stops the demo):");
+      out.println();
+      out.println("  " + demo.curlLine());
+      if (once) {
+        return ExitStatus.FINE;
+      }
+      out.println();
+      out.println("Status:   " + demo.statusUrl());
+      out.println("Policies: " + demo.policies() + " (edits apply at once)");
+      LogSetup.includeInfo();
+      return ServeCommand.runUntilSignalled(demo::close);
+    }
+  }
+}

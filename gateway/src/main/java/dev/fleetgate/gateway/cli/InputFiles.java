@@ -1,0 +1,40 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.files.FileFilter;
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.gateway.files.ManifestFiles;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the paths given on a command line, where {@code -} is standard input. */
+final class InputFiles {
+  private InputFiles() {}
+
+  static List<SourceFile> read(List<Path> paths, Problems problems)
+      throws IOException, CannotRunException {
+    List<SourceFile> files = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (Path path : paths) {
+      if (path.toString().equals("-")) {
+        Optional.ofNullable(Disk.read("<stdin>", System.in, problems)).ifPresent(files::add);
+      } else if (!Files.exists(path)) {
+        throw new CannotRunException(path + ": no such file or folder");
+      } else {
+        ManifestFiles.gather(path, FileFilter.ALL, new FileWatch(), problems).stream()
+            .filter(file -> names.add(file.name()))
+            .forEach(files::add);
+      }
+    }
+    return files;
+  }
+}

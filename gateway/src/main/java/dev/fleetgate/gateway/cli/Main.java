@@ -1,0 +1,68 @@
+package dev.fleetgate.gateway.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.log.LogSetup;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point of {@code fleetgate.jar}. */
+@Command(
+    name = "fleetgate",
+    description = "Admission control for a fleet of Kubernetes clusters.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {DemoCommand.class, ServeCommand.class, CheckCommand.class, ReviewCommand.class},
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:Fine",
+      "1:A finding: a denial or an invalid policy",
+      "2:Could not do the job"
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    int status =
+        run(
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            arguments);
+    LogSetup.flush();
+    System.exit(status);
+  }
+
+  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    try {
+      return new CommandLine(new Main())
+          .setOut(out)
+          .setErr(err)
+          .setExpandAtFiles(false)
+          .setCaseInsensitiveEnumValuesAllowed(true)
+          .setExecutionExceptionHandler((error, command, parsed) -> failed(error, err))
+          .execute(arguments);
+    } catch (VirtualMachineError error) {
+      // Uncaught, it would exit with 1, which means a finding.
+      return failed(error, err);
+    }
+  }
+
+  private static int failed(Throwable error, PrintWriter err) {
+    if (error instanceof CannotRunException) {
+      String.valueOf(error.getMessage()).lines().map(Terminal::printable).forEach(err::println);
+    } else {
+      error.printStackTrace(err);
+    }
+    return ExitStatus.COULD_NOT_RUN;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"fleetgate " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.gateway.review.Requester;
+import dev.fleetgate.gateway.review.Reviewed;
+import dev.fleetgate.gateway.review.Reviewer;
+import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.Spelling;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "review",
+    description = "Judges manifests or AdmissionReviews against one cluster's policies and state.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class ReviewCommand implements Callable<Integer> {
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The configuration.")
+  private Path config;
+
+  @Option(
+      names = "--cluster",
+      required = true,
+      paramLabel = "NAME",
+      description = "The cluster to judge for.")
+  private String cluster;
+
+  @Option(
+      names = {"-n", "--namespace"},
+      paramLabel = "NAME",
+      description = "For manifests that name none. Default: default.")
+  private String namespace = "default";
+
+  @Option(
+      names = "--as",
+      paramLabel = "USER",
+      description = "Who creates the manifests. Default: fleetgate-review.")
+  private String user = "fleetgate-review";
+
+  @Option(
+      names = "--as-group",
+      paramLabel = "GROUP",
+      description = "A group of that user. Can be repeated.")
+  private List<String> groups = new ArrayList<>();
+
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "Files and folders; - is standard input.")
+  private List<Path> paths;
+
+  @Mixin private OutputOption output;
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws IOException, CannotRunException {
+    Problems problems = new Problems();
+    Definition.Member member = member(problems);
+    StateSource source = StateSource.read(member.config(), new FileWatch(), problems);
+    if (source == null) {
+      throw new CannotRunException(problems, "cannot read cluster \"" + cluster + "\"");
+    }
+    Problems ofInput = new Problems();
+    List<Manifest> manifests = new ArrayList<>();
+    InputFiles.read(paths, ofInput)
+        .forEach(file -> manifests.addAll(Manifest.readAll(file, ofInput)));
+    List<Reviewed> results;
+    try (Reviewer reviewer =
+        new Reviewer(member.engine(), source, new Requester(user, groups, namespace))) {
+      results = reviewer.review(manifests, ofInput);
+    }
+    ofInput
+        .all()
+        .forEach(
+            warning ->
+                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
+    output.print(
+        command.commandLine().getOut(),
+        MapValue.builder()
+            .put("cluster", cluster)
+            .put("reviews", ListValue.copyOf(results.stream().map(Reviewed::describe).toList()))
+            .build(),
+        results.stream().flatMap(result -> result.lines().stream()).toList());
+    if (results.stream().anyMatch(Reviewed::undecided)) {
+      return ExitStatus.COULD_NOT_RUN;
+    }
+    return results.stream().allMatch(Reviewed::allowed) ? ExitStatus.FINE : ExitStatus.FINDING;
+  }
+
+  private Definition.Member member(Problems problems) throws CannotRunException {
+    Definition definition = Definition.load(config, new FileWatch(), problems);
+    if (definition == null) {
+      throw new CannotRunException(problems, "the configuration or its policies have errors");
+    }
+    List<String> names =
+        definition.clusters().stream().map(member -> member.config().name()).toList();
+    if (!names.contains(cluster)) {
+      throw new CannotRunException(
+          config + " has no cluster \"" + cluster + "\"" + Spelling.suggest(cluster, names));
+    }
+    return definition.clusters().get(names.indexOf(cluster));
+  }
+}

@@ -1,0 +1,69 @@
+package dev.fleetgate.gateway.config;
+
+import dev.fleetgate.policies.source.Documents;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.IntValue;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A whole configuration file. */
+public record Config(
+    ServerSettings server, List<ClusterConfig> clusters, List<PolicySetConfig> policySets) {
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
+
+  /**
+   * Null if the file is not one YAML document. With errors, the result serves only to find more.
+   */
+  public static @Nullable Config read(Path path, SourceFile file, Problems problems) {
+    Field root = document(file, problems);
+    if (root == null) {
+      return null;
+    }
+    root.keys("version", "stateDir", "admission", "admin", "clusters", "policySets", "decisions");
+    if (!root.get("version").value().equals(new IntValue(1))) {
+      root.get("version").error("must be 1");
+    }
+    Field record = root.get("decisions").keys("record").get("record");
+    if (record.present() && !record.value().text().equals("none")) {
+      record.error("decision records are not supported by this version; only \"none\" is accepted");
+    }
+    Folder folder = new Folder(path);
+    return new Config(
+        ServerSettings.read(root, folder),
+        named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
+        named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
+  }
+
+  static @Nullable Field document(SourceFile file, Problems problems) {
+    Problems own = new Problems();
+    int count = Documents.read(file, own).size();
+    if (count != 1 && !own.hasErrors()) {
+      problems.error(
+          Location.of(file.name()), "a configuration is one YAML document, but there are " + count);
+    }
+    List<Field> documents = Documents.read(file, problems.strict());
+    return count == 1 ? documents.get(0) : null;
+  }
+
+  private static <T> List<T> named(List<Field> items, Function<Field, T> reader) {
+    Set<String> names = new HashSet<>();
+    for (Field item : items) {
+      Field field = item.get("name");
+      String name = field.requiredString();
+      if (!name.isEmpty() && !NAME.matcher(name).matches()) {
+        field.error("must be letters, digits, '.', '_' and '-', and start with a letter or digit");
+      } else if (!name.isEmpty() && !names.add(name)) {
+        field.error("\"" + name + "\" is used twice");
+      }
+    }
+    return items.stream().map(reader).toList();
+  }
+}

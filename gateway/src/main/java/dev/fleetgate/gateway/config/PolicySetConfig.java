@@ -1,0 +1,70 @@
+package dev.fleetgate.gateway.config;
+
+import com.google.common.base.CaseFormat;
+import dev.fleetgate.gateway.files.FileFilter;
+import dev.fleetgate.policies.engine.Mode;
+import dev.fleetgate.policies.engine.Placement;
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.StringValue;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of {@code policySets}.
+ *
+ * @param path null if it is missing, which is an error
+ * @param location where the item is written
+ */
+public record PolicySetConfig(
+    @Nullable Path path,
+    FileFilter filter,
+    LabelSelector clusterSelector,
+    Placement placement,
+    Location location) {
+  static PolicySetConfig read(Field field, Folder folder) {
+    field.keys("name", "path", "include", "exclude", "clusterSelector", "namespaces", "mode");
+    // A blank list must not turn a tenant's set into the fleet's.
+    List<Field> namespaces =
+        field.has("namespaces") ? field.get("namespaces").nonEmptyList() : List.of();
+    return new PolicySetConfig(
+        field.get("path").requiredString().isBlank() ? null : folder.resolve(field.get("path")),
+        new FileFilter(globs(field.get("include")), globs(field.get("exclude"))),
+        LabelSelector.read(field.get("clusterSelector")),
+        new Placement(
+            field.get("name").string(),
+            field.get("mode").choice(CaseFormat.LOWER_HYPHEN, Mode.ENFORCE),
+            namespaces.stream().map(PolicySetConfig::namespaceGlob).toList()),
+        field.location());
+  }
+
+  public String name() {
+    return placement.set();
+  }
+
+  private static NameGlob namespaceGlob(Field field) {
+    if (!Names.isDnsLabel(field.string().replace('*', 'x'))) {
+      field.error("must be a namespace's name, in which * stands for any text");
+    }
+    return NameGlob.parse(field.string());
+  }
+
+  private static List<PathMatcher> globs(Field field) {
+    List<PathMatcher> globs = new ArrayList<>();
+    for (Field item : field.value() instanceof StringValue ? List.of(field) : field.list()) {
+      try {
+        globs.add(FileFilter.glob(item.requiredString()));
+      } catch (PatternSyntaxException error) {
+        item.error("is not a glob: " + error.getDescription());
+      }
+    }
+    return globs;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.fleetgate.gateway.definition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.Config;
+import dev.fleetgate.gateway.config.PolicySetConfig;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.gateway.files.ManifestFiles;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.load.Linker;
+import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A configuration whose policies all compiled: what each cluster is judged by. */
+public record Definition(
+    ServerSettings server, List<Member> clusters, Sources sources, String revision) {
+  /** A cluster, with the engine for the policy sets that select it. */
+  public record Member(ClusterConfig config, List<String> policySets, Engine engine) {}
+
+  /** Null if there is an error. Everything read is added to {@code watch}. */
+  public static @Nullable Definition load(Path configFile, FileWatch watch, Problems problems) {
+    watch.add(configFile);
+    SourceFile file = Disk.read(configFile, problems);
+    return file == null
+        ? null
+        : compile(
+            configFile,
+            file,
+            (set, found) ->
+                ManifestFiles.gather(requireNonNull(set.path()), set.filter(), watch, found),
+            problems);
+  }
+
+  static @Nullable Definition compile(
+      Path configFile,
+      SourceFile file,
+      BiFunction<PolicySetConfig, Problems, List<SourceFile>> filesOf,
+      Problems problems) {
+    Config config = Config.read(configFile, file, problems);
+    if (config == null) {
+      return null;
+    }
+    Map<String, List<SourceFile>> files = new LinkedHashMap<>();
+    Map<String, Linker.Use> uses = new HashMap<>();
+    for (PolicySetConfig set : config.policySets()) {
+
+      if (set.path() != null) {
+        Problems own = new Problems();
+        List<SourceFile> found = filesOf.apply(set, own);
+        files.put(set.name(), found);
+        uses.put(
+            set.name(),
+            new Linker.Use(
+                PolicySet.compile(Location.of(set.path()), found, own), set.placement()));
+        problems.addAll(own.all());
+      }
+    }
+    if (problems.hasErrors()) {
+      return null;
+    }
+    Sources sources = new Sources(file, files);
+    return new Definition(
+        config.server(),
+        link(config, uses, Location.of(file.name()), problems),
+        sources,
+        sources.revision());
+  }
+
+  /** Clusters with the same sets share one index. */
+  private static List<Member> link(
+      Config config, Map<String, Linker.Use> uses, Location file, Problems problems) {
+    Linker linker = new Linker(problems);
+    Map<List<String>, PolicyIndex> indexes = new HashMap<>();
+    List<Member> members = new ArrayList<>();
+    for (ClusterConfig cluster : config.clusters()) {
+      List<String> sets =
+          config.policySets().stream()
+              .filter(set -> set.clusterSelector().matches(cluster.labels()))
+              .map(PolicySetConfig::name)
+              .toList();
+      if (sets.isEmpty()) {
+        problems.warn(
+            file,
+            "no policy set selects cluster \""
+                + cluster.name()
+                + "\"; only its namespaces are checked");
+      }
+      PolicyIndex index =
+          indexes.computeIfAbsent(
+              sets, names -> linker.link(names.stream().map(uses::get).toList()));
+      members.add(
+          new Member(
+              cluster,
+              sets,
+              new Engine(cluster.name(), index, cluster.ignoreUnavailable(), cluster.observe())));
+    }
+    linker.warnOfUnused();
+    for (PolicySetConfig set : config.policySets()) {
+      if (indexes.keySet().stream().noneMatch(names -> names.contains(set.name()))) {
+        problems.warn(
+            set.location(), "not used: policy set \"" + set.name() + "\" selects no cluster");
+      }
+    }
+    return members;
+  }
+}

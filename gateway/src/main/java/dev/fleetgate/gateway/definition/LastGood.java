@@ -1,0 +1,93 @@
+package dev.fleetgate.gateway.definition;
+
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * Keeps the text of the last definition that loaded, for a start at which the files are broken. The
+ * format is {@code {"version": 1, "config": FILE, "policySets": {NAME: [FILE]}}}, where a file is
+ * {@code {"name", "content"}} in base64. Credentials and snapshots are not in it.
+ */
+public final class LastGood {
+  private static final long VERSION = 1;
+
+  private final Path file;
+
+  public LastGood(Path stateDir) {
+    this.file = stateDir.resolve("last-good.json");
+  }
+
+  public void save(Sources sources) throws IOException {
+    MapValue.Builder sets = MapValue.builder();
+    sources
+        .policySets()
+        .forEach(
+            (name, files) ->
+                sets.put(name, ListValue.copyOf(files.stream().map(LastGood::encode).toList())));
+    Disk.replace(
+        file,
+        Json.bytes(
+            MapValue.builder()
+                .put("version", VERSION)
+                .put("config", encode(sources.config()))
+                .put("policySets", sets.build())
+                .build()));
+  }
+
+  /** Null if none is stored, or after reporting why it cannot be used. */
+  public @Nullable Definition load(Path configFile, Problems problems) {
+    if (!Files.exists(file)) {
+      return null;
+    }
+    try {
+      Value stored = Json.parse(Files.readAllBytes(file));
+      if (!stored.at("version").equals(new IntValue(VERSION))) {
+        problems.error(
+            Location.of(file),
+            "has format version "
+                + Json.text(stored.at("version"))
+                + ", but this Fleetgate reads version "
+                + VERSION);
+        return null;
+      }
+      return Definition.compile(
+          configFile,
+          decode(stored.at("config")),
+          (set, found) ->
+              stored.at("policySets").at(set.name()).items().stream()
+                  .map(LastGood::decode)
+                  .toList(),
+          problems);
+    } catch (IOException error) {
+      problems.error(Location.of(file), "cannot be read: " + Disk.cause(error));
+    } catch (JacksonException | IllegalArgumentException error) {
+      problems.error(Location.of(file), "is damaged");
+    }
+    return null;
+  }
+
+  private static MapValue encode(SourceFile source) {
+    return MapValue.builder()
+        .put("name", source.name())
+        .put("content", Base64.getEncoder().encodeToString(source.content()))
+        .build();
+  }
+
+  private static SourceFile decode(Value source) {
+    return new SourceFile(
+        source.at("name").text(), Base64.getDecoder().decode(source.at("content").text()));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.fleetgate.gateway.demo;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.io.Resources;
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.server.EventLoops;
+import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.tls.ServerCertificate;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpResponseExpectation;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.ext.web.client.HttpResponse;
+import io.vertx.ext.web.client.WebClient;
+import io.vertx.ext.web.client.WebClientOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A gateway on free loopback ports, and a client that calls it as an API server would. */
+public final class DemoFleet implements AutoCloseable {
+  public static final List<String> CLUSTERS = List.of("staging", "prod", "edge");
+
+  private static final Logger LOG = LoggerFactory.getLogger(DemoFleet.class);
+  private static final String CONFIG = "fleetgate.yaml";
+  private static final String REVIEW = "review.json";
+  private static final String POLICIES = "policies/registries.yaml";
+
+  private final Path folder;
+  private final Gateway gateway;
+  private final Vertx vertx = EventLoops.create();
+  private final WebClient client;
+
+  private DemoFleet(Path folder, Gateway gateway) {
+    this.folder = folder;
+    this.gateway = gateway;
+    this.client =
+        WebClient.create(
+            vertx,
+            new WebClientOptions()
+                .setSsl(true)
+                .setTrustOptions(new PemTrustOptions().addCertPath(authority().toString())));
+  }
+
+  public static DemoFleet start() throws IOException, CannotRunException {
+    Path folder = Files.createTempDirectory("fleetgate-demo-");
+    List<String> files = new ArrayList<>(List.of(CONFIG, REVIEW, POLICIES));
+    CLUSTERS.forEach(cluster -> files.add("clusters/" + cluster + ".yaml"));
+    for (String file : files) {
+      MoreFiles.createParentDirectories(folder.resolve(file));
+      Files.write(
+          folder.resolve(file),
+          Resources.toByteArray(Resources.getResource(DemoFleet.class, "/demo/" + file)));
+    }
+    return new DemoFleet(folder, Gateway.start(folder.resolve(CONFIG)));
+  }
+
+  /** The {@code response} that the sample review gets when this cluster sends it. */
+  public Value send(String cluster) throws IOException, CannotRunException {
+    Future<HttpResponse<Buffer>> sent =
+        client
+            .postAbs(url(cluster))
+            .sendBuffer(Buffer.buffer(Files.readAllBytes(folder.resolve(REVIEW))));
+    Future<HttpResponse<Buffer>> answered = sent.expecting(HttpResponseExpectation.SC_OK);
+    return Json.parse(
+            EventLoops.await(answered, Duration.ofSeconds(30), "send the sample review")
+                .body()
+                .getBytes())
+        .at("response");
+  }
+
+  public String curlLine() {
+    return "curl --cacert "
+        + quoted(authority())
+        + " --data-binary @"
+        + quoted(folder.resolve(REVIEW))
+        + " "
+        + url("prod");
+  }
+
+  public String statusUrl() {
+    return "http://127.0.0.1:" + gateway.adminPort() + "/api/v1/clusters";
+  }
+
+  public Path policies() {
+    return folder.resolve(POLICIES);
+  }
+
+  private String url(String cluster) {
+    return "https://127.0.0.1:" + gateway.admissionPort() + "/clusters/" + cluster + "/validate";
+  }
+
+  private Path authority() {
+    return gateway.stateDir().resolve(ServerCertificate.CA_FILE);
+  }
+
+  private static String quoted(Path path) {
+    String text = path.toString();
+    return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+
+  @Override
+  public void close() {
+    vertx.close();
+    gateway.close();
+    try {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    } catch (IOException error) {
+      LOG.warn("cannot remove {}: {}", folder, Disk.cause(error));
+    }
+  }
+}

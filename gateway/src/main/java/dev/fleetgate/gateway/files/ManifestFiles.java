@@ -1,0 +1,147 @@
+package dev.fleetgate.gateway.files;
+
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Gathers the YAML and JSON files at a path: a file, a folder with all below it, or a
+ * kustomization.
+ */
+public final class ManifestFiles {
+  private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
+
+  private final Path root;
+  private final FileFilter filter;
+  private final FileWatch watch;
+  private final Problems problems;
+  private final List<SourceFile> files = new ArrayList<>();
+  private final Set<Path> visited = new HashSet<>();
+  private final Set<Path> kustomized = new LinkedHashSet<>();
+
+  private ManifestFiles(Path root, FileFilter filter, FileWatch watch, Problems problems) {
+    this.root = root;
+    this.filter = filter;
+    this.watch = watch;
+    this.problems = problems;
+  }
+
+  /** Everything that the result depends on is added to {@code watch} before it is read. */
+  public static List<SourceFile> gather(
+      Path root, FileFilter filter, FileWatch watch, Problems problems) {
+    ManifestFiles gathering = new ManifestFiles(root, filter, watch, problems);
+    watch.add(root);
+    gathering.visit(root, true);
+    gathering.kustomized.forEach(gathering::warnOfUnlisted);
+    return gathering.files;
+  }
+
+  /** A file that is {@code named} outright is read whatever its extension. */
+  private void visit(Path path, boolean named) {
+    try {
+      if (Files.isDirectory(path)) {
+        // A link can lead to one folder twice, or back to its parent.
+        if (visited.add(path.toRealPath())) {
+          visitFolder(path);
+        }
+      } else if (Kustomization.isOne(path)) {
+        follow(path);
+      } else if (path.equals(root) || accepts(path)) {
+        visitFile(path, named);
+      }
+    } catch (IOException error) {
+      problems.error(Location.of(path), "cannot be read: " + Disk.cause(error));
+    }
+  }
+
+  private void visitFolder(Path folder) throws IOException {
+    List<Path> entries = Disk.list(folder);
+    Optional<Path> kustomization =
+        entries.stream()
+            .filter(entry -> Kustomization.isOne(entry) && !excludes(entry))
+            .findFirst();
+    if (kustomization.isPresent()) {
+      kustomized.add(folder);
+      follow(kustomization.get());
+    } else {
+      entries.stream()
+          .filter(entry -> !Kustomization.isOne(entry))
+          .forEach(entry -> visit(entry, false));
+    }
+  }
+
+  private void visitFile(Path file, boolean named) throws IOException {
+    if (!named && !MANIFEST.matcher(file.toString()).matches()) {
+      problems.warn(Location.of(file), "not used: only .yaml, .yml and .json files are read");
+    } else if (!Files.isRegularFile(file) && file.equals(root) && Files.exists(file)) {
+      // A pipe, as in check <(kustomize build), has no real path.
+      read(file);
+    } else if (visited.add(file.toRealPath())) {
+      read(file);
+    }
+  }
+
+  private void read(Path file) {
+    SourceFile source = Disk.read(file, problems);
+    if (source != null) {
+      files.add(source);
+    }
+  }
+
+  private void follow(Path kustomization) throws IOException {
+    if (visited.add(kustomization.toRealPath())) {
+      for (Path resource : Kustomization.resources(kustomization, problems)) {
+        watch.add(resource);
+        visit(resource, true);
+      }
+    }
+  }
+
+  private void warnOfUnlisted(Path folder) {
+    try {
+      for (Path entry : Disk.list(folder)) {
+        if (Files.exists(entry)
+            && !visited.contains(entry.toRealPath())
+            && !excludes(entry)
+            && !holdsVisited(entry)) {
+          problems.warn(
+              Location.of(entry), "not used: the kustomization beside it does not list it");
+        }
+      }
+    } catch (IOException error) {
+      problems.error(Location.of(folder), "cannot be read: " + Disk.cause(error));
+    }
+  }
+
+  private boolean holdsVisited(Path entry) throws IOException {
+    Path real = entry.toRealPath();
+    boolean holds =
+        Files.isDirectory(real) && visited.stream().anyMatch(path -> path.startsWith(real));
+    if (holds && !Files.isSymbolicLink(entry)) {
+      warnOfUnlisted(entry);
+    }
+    return holds;
+  }
+
+  private boolean accepts(Path path) {
+    return filter.accepts(relative(path));
+  }
+
+  private boolean excludes(Path path) {
+    return !new FileFilter(List.of(), filter.exclude()).accepts(relative(path));
+  }
+
+  private Path relative(Path path) {
+    return root.toAbsolutePath().normalize().relativize(path.toAbsolutePath().normalize());
+  }
+}

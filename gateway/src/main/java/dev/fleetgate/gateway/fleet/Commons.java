@@ -1,0 +1,59 @@
+package dev.fleetgate.gateway.fleet;
+
+import dev.fleetgate.gateway.judge.WorkerPool;
+import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.registry.live.Connector;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What all cluster contexts draw on. It holds no cluster's state. */
+public final class Commons implements AutoCloseable {
+  private static final int WAITING_EVALUATIONS = 256;
+
+  /** Long enough for the requests that still hold a replaced context. */
+  private static final Duration BEFORE_CLOSING = Duration.ofSeconds(10);
+
+  private final Vertx vertx;
+  private final Metrics metrics;
+  private final Connector connector;
+  private final BytesInFlight bytes = BytesInFlight.forThisHeap();
+  private final WorkerPool parsers;
+  private final WorkerPool judges;
+
+  public Commons(Vertx vertx, Metrics metrics) {
+    int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
+    this.vertx = vertx;
+    this.metrics = metrics;
+    this.connector = new Connector(vertx);
+    // Apart, because even a "could not tell" needs the uid from the body.
+    this.parsers = new WorkerPool("fleetgate-parser", threads);
+    this.judges = new WorkerPool("fleetgate-judge", threads);
+  }
+
+  Shares sharesFor(String cluster) {
+    // The bodies that wait to be parsed are bounded by the bytes in flight.
+    return new Shares(
+        bytes.share(),
+        parsers.lane(Integer.MAX_VALUE),
+        judges.lane(WAITING_EVALUATIONS),
+        metrics.forCluster(cluster));
+  }
+
+  ClusterState open(@Nullable StateSource source) {
+    return source == null ? ClusterState.UNREADABLE : source.open(connector);
+  }
+
+  void retire(ClusterState state) {
+    vertx.setTimer(BEFORE_CLOSING.toMillis(), timer -> state.close());
+  }
+
+  @Override
+  public void close() {
+    parsers.close();
+    judges.close();
+    connector.close();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.fleetgate.gateway.fleet;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fleetgate.gateway.judge.Judge;
+import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.gateway.state.StateSource;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Opens, keeps and retires cluster contexts as their files come and go. For one thread. */
+final class Contexts {
+  private record Running(ClusterContext context, @Nullable StateSource source) {}
+
+  private final Commons commons;
+  private Map<String, Running> running = Map.of();
+  private Future<?> synced = Future.succeededFuture();
+
+  Contexts(Commons commons) {
+    this.commons = commons;
+  }
+
+  /** A cluster keeps its caches and connections unless its kubeconfig or snapshot changed. */
+  Map<String, ClusterContext> update(Collection<ClusterFiles> clusters) {
+    Map<String, Running> next = new HashMap<>();
+    Map<String, ClusterContext> contexts = new LinkedHashMap<>();
+    List<Future<Void>> syncing = new ArrayList<>();
+    for (ClusterFiles files : clusters) {
+      String name = files.member().config().name();
+      ClusterContext context = context(files, running.get(name));
+      syncing.add(context.judge().state().watch(files.member().engine().policies().reads()));
+      contexts.put(name, context);
+      next.put(name, new Running(context, files.source().value()));
+    }
+    running.forEach(
+        (name, old) -> {
+          Running successor = next.get(name);
+          if (successor == null) {
+            old.context.shares().metrics().remove();
+          }
+          if (successor == null || !Objects.equals(successor.source, old.source)) {
+            commons.retire(old.context.judge().state());
+          }
+        });
+    running = next;
+    synced = Future.join(syncing);
+    return Collections.unmodifiableMap(contexts);
+  }
+
+  private ClusterContext context(ClusterFiles files, @Nullable Running old) {
+    StateSource source = files.source().value();
+    Shares shares =
+        old != null ? old.context.shares() : commons.sharesFor(files.member().config().name());
+    ClusterState state =
+        old != null && Objects.equals(old.source, source)
+            ? old.context.judge().state()
+            : commons.open(source);
+    return new ClusterContext(
+        files.member(),
+        requireNonNullElse(files.caller().value(), Caller.NOBODY),
+        new Judge(files.member().engine(), state, shares.judging(), shares.metrics()),
+        shares);
+  }
+
+  /** Completes when the caches of the last update have had their first try. */
+  Future<?> synced() {
+    return synced;
+  }
+
+  void close() {
+    running.values().forEach(each -> each.context.judge().state().close());
+  }
+}

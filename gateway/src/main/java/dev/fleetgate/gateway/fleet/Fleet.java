@@ -1,0 +1,17 @@
+package dev.fleetgate.gateway.fleet;
+
+import dev.fleetgate.policies.source.Problem;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The contexts in force. It is replaced whole, so no request sees half a change.
+ *
+ * @param errors what is wrong with the files, if what is in force is older than they are
+ */
+public record Fleet(
+    String revision,
+    Instant loadedAt,
+    Map<String, ClusterContext> clusters,
+    List<Problem> errors) {}

@@ -1,0 +1,11 @@
+package dev.fleetgate.gateway.fleet;
+
+import dev.fleetgate.gateway.judge.WorkerPool;
+import dev.fleetgate.gateway.metrics.ClusterMetrics;
+
+/** A cluster's part of what the process has. It outlives changes to the cluster's settings. */
+public record Shares(
+    BytesInFlight.Share bytes,
+    WorkerPool.Lane parsing,
+    WorkerPool.Lane judging,
+    ClusterMetrics metrics) {}

@@ -1,0 +1,38 @@
+package dev.fleetgate.gateway.fleet;
+
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.policies.source.Problem;
+import dev.fleetgate.policies.source.Problems;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something read from files, with the means to notice that they changed.
+ *
+ * @param value the last one that was read without error; null if there never was one
+ */
+record Watched<T>(Reader<T> reader, FileWatch watch, @Nullable T value, List<Problem> errors) {
+  @FunctionalInterface
+  interface Reader<T> {
+    @Nullable T read(FileWatch watch, Problems problems);
+  }
+
+  static <T> Watched<T> read(Reader<T> reader) {
+    FileWatch watch = new FileWatch();
+    Problems problems = new Problems();
+    T value = reader.read(watch, problems);
+    return new Watched<>(reader, watch, value, problems.errors());
+  }
+
+  /** This same one if the files have not changed, or are changing still. */
+  Watched<T> refreshed() {
+    if (!watch.changedAndSettled()) {
+      return this;
+    }
+    Watched<T> fresh = read(reader);
+    if (fresh.watch.changed()) {
+      return this;
+    }
+    return fresh.value != null ? fresh : new Watched<>(reader, fresh.watch, value, fresh.errors);
+  }
+}

@@ -1,0 +1,17 @@
+package dev.fleetgate.gateway.judge;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** When a request arrived and when its answer is due, on the {@link System#nanoTime} clock. */
+public record Deadline(long arrival, long due) {
+  public static Deadline in(Duration time) {
+    long now = System.nanoTime();
+    return new Deadline(now, now + time.toNanos());
+  }
+
+  /** At least 1, the shortest time that a timer takes. */
+  public long millisLeft() {
+    return Math.max(1, TimeUnit.NANOSECONDS.toMillis(due - System.nanoTime()));
+  }
+}

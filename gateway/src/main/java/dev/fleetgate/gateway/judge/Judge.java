@@ -1,0 +1,29 @@
+package dev.fleetgate.gateway.judge;
+
+import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+
+/** Decides one cluster's requests. Safe on any event loop. */
+public record Judge(
+    Engine engine, ClusterState state, WorkerPool.Lane workers, LookupListener listener) {
+  /** Hears where each fact came from. Called on any thread. */
+  public interface LookupListener {
+    LookupListener NONE = new LookupListener() {};
+
+    default void cacheHit() {}
+
+    default void directLookup(Fact result) {}
+  }
+
+  /** Call it on {@code context}. The future completes there, by the deadline. */
+  public Future<Decision> decide(
+      Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
+    return new Judgement(this, context, phase, request, deadline).start();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.fleetgate.gateway.judge;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Outcome;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.Set;
+
+/**
+ * One request on its way to a decision. All but the work given to a worker runs on its event loop.
+ */
+final class Judgement {
+  /** Under a millisecond of work, and many times what usual policies take. */
+  private static final long STEPS_ON_EVENT_LOOP = 20_000;
+
+  /**
+   * Enough for the 28 authorization checks, one after another, that a policy's cost budget allows.
+   */
+  private static final int MAX_ROUNDS = 40;
+
+  private static final String TOO_LATE = "the request's deadline passed";
+
+  private final Judge judge;
+  private final Context context;
+  private final Phase phase;
+  private final AdmissionRequest request;
+  private final Deadline deadline;
+  private final RequestFacts facts;
+  private final Promise<Decision> decision = Promise.promise();
+  private volatile boolean over;
+  private boolean heavy;
+  private int rounds;
+
+  Judgement(
+      Judge judge, Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
+    this.judge = judge;
+    this.context = context;
+    this.phase = phase;
+    this.request = request;
+    this.deadline = deadline;
+    this.facts = new RequestFacts(judge.state(), judge.listener());
+  }
+
+  Future<Decision> start() {
+    attempt();
+    if (!over) {
+      long timer = context.owner().setTimer(deadline.millisLeft(), unused -> conclude(TOO_LATE));
+      decision.future().onComplete(unused -> context.owner().cancelTimer(timer));
+    }
+    return decision.future();
+  }
+
+  private void attempt() {
+    if (over) {
+      return;
+    }
+    if (!heavy) {
+      proceed(judge.engine().attempt(phase, request, facts, Steps.atMost(STEPS_ON_EVENT_LOOP)));
+      return;
+    }
+    Future<Outcome> outcome =
+        judge
+            .workers()
+            .submit(
+                context,
+                () -> judge.engine().attempt(phase, request, facts, Steps.whileTrue(() -> !over)));
+    if (outcome == null) {
+      conclude("the cluster's share of the worker pool is full");
+    } else {
+      outcome
+          .onSuccess(this::proceed)
+          .onFailure(error -> conclude("internal error: " + error.getClass().getName()));
+    }
+  }
+
+  private void proceed(Outcome outcome) {
+    if (over) {
+      return;
+    }
+    if (outcome instanceof Decision decided) {
+      finish(decided);
+    } else if (outcome instanceof Outcome.Needs needs) {
+      fetch(needs.keys());
+    } else {
+      heavy = true;
+      attempt();
+    }
+  }
+
+  private void fetch(Set<FactKey> keys) {
+    if (++rounds > MAX_ROUNDS) {
+      conclude("the policies need more than " + MAX_ROUNDS + " rounds of lookups");
+      return;
+    }
+    Future.join(keys.stream().map(key -> facts.fetch(key, deadline.arrival())).toList())
+        .onComplete(fetched -> context.runOnContext(unused -> attempt()));
+  }
+
+  private void conclude(String cause) {
+    if (!over) {
+      finish(judge.engine().conclude(phase, request, facts, 2 * STEPS_ON_EVENT_LOOP, cause));
+    }
+  }
+
+  private void finish(Decision decided) {
+    over = true;
+    decision.complete(decided);
+  }
+}

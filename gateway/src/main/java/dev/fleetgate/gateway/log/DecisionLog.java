@@ -1,0 +1,92 @@
+package dev.fleetgate.gateway.log;
+
+import com.google.common.base.Ascii;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.spi.LoggingEventBuilder;
+
+/**
+ * Writes one line for each request that was denied, or that a policy had something to say about.
+ */
+public final class DecisionLog {
+  private static final Logger LOG = LoggerFactory.getLogger(DecisionLog.class);
+  private static final int LONGEST_TEXT = 1024;
+  private static final int MOST_RESULTS = 10;
+
+  private DecisionLog() {}
+
+  public static void record(
+      String cluster, Phase phase, AdmissionRequest request, Decision decision) {
+    boolean clean = decision.verdict() == Decision.Verdict.ALLOWED;
+    if ((clean && decision.results().isEmpty()) || !LOG.isInfoEnabled()) {
+      return;
+    }
+    Target target = request.target();
+    LoggingEventBuilder line =
+        LOG.atInfo()
+            .addKeyValue(LogKeys.CLUSTER, cluster)
+            .addKeyValue(LogKeys.UID, request.uid())
+            .addKeyValue(LogKeys.ROUTE, Labels.of(phase))
+            .addKeyValue(LogKeys.OPERATION, target.operation())
+            .addKeyValue(
+                LogKeys.RESOURCE,
+                target.resource()
+                    + (target.subResource().isEmpty() ? "" : "/" + target.subResource()))
+            .addKeyValue(LogKeys.NAMESPACE, request.namespace())
+            .addKeyValue(LogKeys.NAME, brief(request.name()))
+            .addKeyValue(LogKeys.USER, brief(request.username()))
+            .addKeyValue(LogKeys.DRY_RUN, BoolValue.of(request.dryRun()))
+            .addKeyValue(LogKeys.VERDICT, Labels.of(decision.verdict()));
+    if (!clean) {
+      line = line.addKeyValue(LogKeys.CODE, new IntValue(decision.status().code()));
+    }
+    if (!clean && decision.verdict() != Decision.Verdict.DENIED) {
+      // The first line is the gateway's own; policies' lines may follow it.
+      line =
+          line.addKeyValue(LogKeys.CAUSE, brief(decision.message().lines().findFirst().orElse("")));
+    }
+    List<MapValue> results =
+        decision.results().stream()
+            .limit(MOST_RESULTS)
+            .map(result -> describe(result, target))
+            .toList();
+    String allowed = clean ? "allowed with findings" : "would deny";
+    line.addKeyValue(LogKeys.RESULTS, ListValue.copyOf(results))
+        .log(decision.allowed() ? allowed : "denied");
+  }
+
+  private static MapValue describe(PolicyResult result, Target target) {
+    boolean mayQuoteSecret =
+        result instanceof PolicyResult.Objected
+            && (holdsSecret(target) || result.source().policy().seesSecrets());
+    return result
+        .describe()
+        .with(
+            "message",
+            new StringValue(
+                mayQuoteSecret ? "(withheld: it may quote a Secret)" : brief(result.message())));
+  }
+
+  private static boolean holdsSecret(Target target) {
+    String resource = target.resource().resource();
+    return resource.equals("secrets")
+        || resource.equals("tokenreviews")
+        || target.subResource().equals("token");
+  }
+
+  private static String brief(String text) {
+    return Ascii.truncate(text, LONGEST_TEXT, "...");
+  }
+}

@@ -1,0 +1,85 @@
+package dev.fleetgate.gateway.review;
+
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A request with its decisions: that of mutation, and that of validation if it got so far. */
+public record Reviewed(Location location, AdmissionRequest request, List<Decision> decisions) {
+  private Decision last() {
+    return decisions.get(decisions.size() - 1);
+  }
+
+  public boolean allowed() {
+    return last().allowed();
+  }
+
+  public boolean undecided() {
+    return !allowed() && last().verdict() == Decision.Verdict.UNAVAILABLE;
+  }
+
+  private List<String> warnings() {
+    return decisions.stream().flatMap(decision -> decision.warnings().stream()).distinct().toList();
+  }
+
+  private List<PolicyResult> results() {
+    return decisions.stream().flatMap(decision -> decision.results().stream()).toList();
+  }
+
+  public MapValue describe() {
+    MapValue.Builder json =
+        MapValue.builder()
+            .put("file", location.file())
+            .put("line", location.line())
+            .put("kind", request.target().type().kind())
+            .put("namespace", request.namespace())
+            .put("name", request.name())
+            .put("allowed", allowed())
+            .put("verdict", Labels.of(last().verdict()));
+    if (last().verdict() != Decision.Verdict.ALLOWED) {
+      json.put("code", last().status().code())
+          .put("reason", last().status().reason())
+          .put("message", last().message());
+    }
+    return json.put("warnings", ListValue.ofStrings(warnings()))
+        .put("results", ListValue.copyOf(results().stream().map(PolicyResult::describe).toList()))
+        .build();
+  }
+
+  public List<String> lines() {
+    String name =
+        request.namespaced() ? request.namespace() + "/" + request.name() : request.name();
+    String denied = allowed() ? "allowed under observe, but would be denied" : "denied";
+    String verdict =
+        last().verdict() == Decision.Verdict.ALLOWED
+            ? "allowed"
+            : denied + " (" + last().status().code() + ")";
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                location + ": " + request.target().type().kind() + " " + name + ": " + verdict));
+    last().message().lines().forEach(line -> lines.add("  " + line));
+    warnings().forEach(warning -> lines.add("  warning: " + warning));
+    for (PolicyResult result : results()) {
+      boolean shownAbove =
+          result.effect() == PolicyResult.Effect.DENY
+              || (result.effect() == PolicyResult.Effect.WARN && !last().observed());
+      if (!shownAbove) {
+        lines.add(
+            "  "
+                + Labels.of(result.effect())
+                + " ("
+                + result.source().policy().name()
+                + "): "
+                + result.message());
+      }
+    }
+    return lines;
+  }
+}

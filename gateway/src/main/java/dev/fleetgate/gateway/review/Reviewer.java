@@ -1,0 +1,144 @@
+package dev.fleetgate.gateway.review;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.judge.Judge;
+import dev.fleetgate.gateway.judge.WorkerPool;
+import dev.fleetgate.gateway.server.EventLoops;
+import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.registry.live.Connector;
+import io.vertx.core.Context;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Takes requests through both phases, reading the cluster by direct lookups alone. */
+public final class Reviewer implements AutoCloseable {
+  private static final Duration PER_PHASE = Duration.ofSeconds(30);
+
+  private final Vertx vertx = EventLoops.create();
+  private final Context context = vertx.getOrCreateContext();
+  private final Connector connector = new Connector(vertx);
+  private final WorkerPool workers = new WorkerPool("fleetgate-judge", 1);
+  private final Judge judge;
+  private final Requester requester;
+
+  public Reviewer(Engine engine, StateSource source, Requester requester) {
+    this.judge =
+        new Judge(engine, source.open(connector), workers.lane(1), Judge.LookupListener.NONE);
+    this.requester = requester;
+  }
+
+  /** Judges nothing unless all of the input is sound. */
+  public List<Reviewed> review(List<Manifest> manifests, Problems problems)
+      throws CannotRunException {
+    Map<Manifest, AdmissionRequest> requests = new LinkedHashMap<>();
+    for (Manifest manifest : manifests) {
+      try {
+        if (manifest.isObject()) {
+          boolean isReview = manifest.type().kind().equals(AdmissionReview.KIND);
+          requests.put(
+              manifest,
+              AdmissionReview.of(isReview ? manifest.root().value() : creation(manifest))
+                  .request());
+        } else {
+          manifest.root().error("not a Kubernetes object: it lacks apiVersion or kind");
+        }
+      } catch (InvalidReviewException error) {
+        manifest.root().error(String.valueOf(error.getMessage()));
+      }
+    }
+    if (problems.hasErrors() || requests.isEmpty()) {
+      throw new CannotRunException(
+          problems, problems.hasErrors() ? "the input has errors" : "the input holds no object");
+    }
+    List<Reviewed> results = new ArrayList<>();
+    for (Map.Entry<Manifest, AdmissionRequest> entry : requests.entrySet()) {
+      results.add(review(entry.getKey().location(), entry.getValue()));
+    }
+    return results;
+  }
+
+  private Reviewed review(Location location, AdmissionRequest request) throws CannotRunException {
+    Decision mutation = decide(Phase.MUTATE, request);
+    return new Reviewed(
+        location,
+        request,
+        mutation.allowed()
+            ? List.of(mutation, decide(Phase.VALIDATE, request))
+            : List.of(mutation));
+  }
+
+  private Decision decide(Phase phase, AdmissionRequest request) throws CannotRunException {
+    Promise<Decision> decision = Promise.promise();
+    context.runOnContext(
+        unused ->
+            judge.decide(context, phase, request, Deadline.in(PER_PHASE)).onComplete(decision));
+    return EventLoops.await(decision.future(), PER_PHASE.multipliedBy(2), "reach a verdict");
+  }
+
+  private MapValue creation(Manifest manifest) throws CannotRunException {
+    FactKey key = new FactKey.Served(manifest.type());
+    Fact served = judge.state().cached(key);
+    if (served == null) {
+      served =
+          EventLoops.await(
+              judge.state().fetch(key, System.nanoTime()), PER_PHASE, "look up " + key.describe());
+    }
+    String cluster = "cluster \"" + judge.engine().cluster() + "\"";
+    if (served instanceof Fact.Unavailable unavailable) {
+      throw new CannotRunException(
+          key.describe() + " of " + cluster + " is unavailable: " + unavailable.cause());
+    }
+    if (served instanceof Fact.Found found) {
+      return requester.create(
+          manifest,
+          found.value().at(FactKey.Served.PLURAL).text(),
+          found.value().at(FactKey.Served.NAMESPACED) == BoolValue.TRUE);
+    }
+    String plural = usualPlural(manifest.type().kind().toLowerCase(Locale.ROOT));
+    manifest
+        .root()
+        .warn(
+            cluster
+                + " does not serve "
+                + manifest.type()
+                + "; judged as if its resource were \""
+                + plural
+                + "\"");
+    return requester.create(manifest, plural, !manifest.namespace().isEmpty());
+  }
+
+  private static String usualPlural(String kind) {
+    if (kind.matches(".*[^aeiou]y")) {
+      return kind.substring(0, kind.length() - 1) + "ies";
+    }
+    return kind + (kind.matches(".*(s|x|ch|sh)") ? "es" : "s");
+  }
+
+  @Override
+  public void close() {
+    judge.state().close();
+    workers.close();
+    connector.close();
+    vertx.close();
+  }
+}

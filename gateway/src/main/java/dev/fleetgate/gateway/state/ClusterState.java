@@ -1,0 +1,128 @@
+package dev.fleetgate.gateway.state;
+
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.CacheStatus;
+import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.Lookup;
+import dev.fleetgate.registry.Resource;
+import dev.fleetgate.registry.Selection;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One cluster's state, as facts. Safe on any thread; nothing here blocks. */
+public final class ClusterState {
+  /** For a cluster whose files could not be read: every fact is unavailable. */
+  public static final ClusterState UNREADABLE = new ClusterState(null);
+
+  private final @Nullable Cluster<Value> cluster;
+
+  public ClusterState(@Nullable Cluster<Value> cluster) {
+    this.cluster = cluster;
+  }
+
+  /** A hit in a fresh cache, or null. */
+  public @Nullable Fact cached(FactKey key) {
+    if (cluster == null) {
+      return null;
+    }
+    Value value = null;
+    if (key instanceof FactKey.Named named) {
+      value =
+          cluster.cachedObject(ValueDecoder.kind(named.type()), named.namespace(), named.name());
+    } else if (key instanceof FactKey.Selected selected) {
+      List<Value> objects = cluster.cachedObjects(selection(selected));
+      value = objects == null ? null : ListValue.copyOf(objects);
+    } else if (key instanceof FactKey.Served served) {
+      Resource resource = cluster.cachedResource(ValueDecoder.kind(served.type()));
+      value = resource == null ? null : describe(resource);
+    }
+    return value == null ? null : new Fact.Found(value);
+  }
+
+  /** Asks the cluster itself. Never fails, and completes on any thread. */
+  public Future<Fact> fetch(FactKey key, long arrival) {
+    if (cluster == null) {
+      return Future.succeededFuture(
+          new Fact.Unavailable("its kubeconfig or snapshot cannot be read"));
+    }
+    if (key instanceof FactKey.Named named) {
+      return fact(
+          cluster.fetchObject(
+              ValueDecoder.kind(named.type()), named.namespace(), named.name(), arrival),
+          object -> object);
+    }
+    if (key instanceof FactKey.Selected selected) {
+      return fact(cluster.fetchObjects(selection(selected), arrival), ListValue::copyOf);
+    }
+    if (key instanceof FactKey.Served served) {
+      return fact(
+          cluster.fetchResource(ValueDecoder.kind(served.type()), arrival), ClusterState::describe);
+    }
+    MapValue review =
+        MapValue.builder()
+            .put("apiVersion", "authorization.k8s.io/v1")
+            .put("kind", "SubjectAccessReview")
+            .put("spec", ((FactKey.Access) key).spec())
+            .build();
+    return fact(cluster.reviewAccess(Json.bytes(review)), answered -> answered);
+  }
+
+  /**
+   * Keeps caches for Namespaces and these types. The future completes when they have had their try.
+   */
+  public Future<Void> watch(Set<ObjectType> types) {
+    if (cluster == null) {
+      return Future.succeededFuture();
+    }
+    cluster.watch(types.stream().map(ValueDecoder::kind).collect(Collectors.toSet()));
+    return cluster.settled();
+  }
+
+  public List<CacheStatus> caches() {
+    return cluster == null ? List.of() : cluster.caches();
+  }
+
+  public void close() {
+    if (cluster != null) {
+      cluster.close();
+    }
+  }
+
+  private static <V> Future<Fact> fact(Future<Lookup<V>> pending, Function<V, Value> convert) {
+    return pending.map(
+        lookup -> {
+          if (lookup instanceof Lookup.Found<V> found) {
+            return new Fact.Found(convert.apply(found.value()));
+          }
+          return lookup instanceof Lookup.Unavailable<V> unavailable
+              ? new Fact.Unavailable(unavailable.cause())
+              : Fact.ABSENT;
+        });
+  }
+
+  private static Selection<Value> selection(FactKey.Selected key) {
+    return new Selection<>(
+        ValueDecoder.kind(key.type()),
+        key.namespace(),
+        key.selector().query(),
+        object -> key.selector().matches(StoredObjects.labels(object)));
+  }
+
+  private static Value describe(Resource resource) {
+    return MapValue.builder()
+        .put(FactKey.Served.PLURAL, resource.plural())
+        .put(FactKey.Served.NAMESPACED, resource.namespaced())
+        .build();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.fleetgate.gateway.state;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Decoder;
+import dev.fleetgate.registry.Kind;
+import tools.jackson.core.JsonParser;
+
+/** Lets the registry store objects in the form that policies read. */
+enum ValueDecoder implements Decoder<Value> {
+  INSTANCE;
+
+  static Kind kind(ObjectType type) {
+    return new Kind(type.apiVersion(), type.kind());
+  }
+
+  @Override
+  public Value decode(JsonParser parser, Kind kind) {
+    return StoredObjects.normalize(
+        Json.read(parser), new ObjectType(kind.apiVersion(), kind.kind()));
+  }
+
+  @Override
+  public Identity identify(Value object) {
+    return new Identity(
+        kind(ObjectType.of(object)),
+        StoredObjects.namespace(object),
+        StoredObjects.name(object),
+        object.at("metadata").at("resourceVersion").text());
+  }
+}

@@ -1,0 +1,172 @@
+package dev.fleetgate.gateway.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.gateway.testing.Reviews;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Json;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandsTest {
+  @TempDir private Path folder;
+  private Workspace workspace;
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+
+  @BeforeEach
+  void writeFleet() {
+    workspace = new Workspace(folder);
+    workspace.write("policies/tier.yaml", Workspace.TIER_POLICY);
+    workspace.write("gold.yaml", Workspace.shop("gold"));
+    workspace.configure("{name: one, snapshot: gold.yaml, auth: none}");
+  }
+
+  /** An argument that starts with a slash is a path in the workspace. */
+  private int run(String line) {
+    return Main.run(
+        new PrintWriter(out, true),
+        new PrintWriter(err, true),
+        Stream.of(line.split(" "))
+            .map(word -> word.startsWith("/") ? folder + word : word)
+            .toArray(String[]::new));
+  }
+
+  private String text(StringWriter stream) {
+    return stream.toString().replace(folder + "/", "");
+  }
+
+  @Test
+  void checkNamesEveryMistakeOfAConfigurationAndItsPoliciesInOneRun() {
+    workspace.write("policies/bad.yaml", "\nkind: [");
+    workspace.write(
+        "fleetgate.yaml",
+        """
+        version: 2
+        statedir: state
+        admission: {port: 70000, url: "http://gate"}
+        clusters:
+          - {name: a/b, snapshot: s, kubeconfig: k, auth: none}
+          - {name: two, kubeconfig: k, maxStaleness: 30, failurePolicy: Open}
+          - {name: two, snapshot: s, auth: {tokenfile: t}, observe: "no"}
+        policySets:
+          - {name: a, path: policies, mode: audit, namespaces: []}
+          - {name: b, path: missing}
+          - {name: c}
+        decisions: {record: all}
+        """);
+    assertThat(run("check --config /fleetgate.yaml")).isEqualTo(1);
+    assertThat(text(out))
+        .isEqualTo(
+            """
+            fleetgate.yaml:1: error: version: must be 1
+            fleetgate.yaml:2: error: statedir: unknown key; did you mean "stateDir"?
+            fleetgate.yaml:3: error: admission.port: must be a whole number from 0 to 65535
+            fleetgate.yaml:3: error: admission.url: must be an https URL without user, query or fragment, such as https://fleetgate.example.com:8443
+            fleetgate.yaml:5: error: clusters[0].name: must be letters, digits, '.', '_' and '-', and start with a letter or digit
+            fleetgate.yaml:5: error: clusters[0]: needs either a kubeconfig or a snapshot, and not both
+            fleetgate.yaml:6: error: clusters[1].maxStaleness: must be a duration with a unit, such as 30s or 2m
+            fleetgate.yaml:6: error: clusters[1].auth: must be {tokenFile: FILE}, or the word none to accept any caller
+            fleetgate.yaml:6: error: clusters[1].failurePolicy: "Open" is not supported; use one of Fail, Ignore
+            fleetgate.yaml:7: error: clusters[2].name: "two" is used twice
+            fleetgate.yaml:7: error: clusters[2].auth.tokenfile: unknown key; did you mean "tokenFile"?
+            fleetgate.yaml:7: error: clusters[2].auth.tokenFile: is required
+            fleetgate.yaml:7: error: clusters[2].observe: must be true or false
+            fleetgate.yaml:9: error: policySets[0].namespaces: needs at least one item
+            fleetgate.yaml:9: error: policySets[0].mode: "audit" is not supported; use one of enforce, warn, shadow
+            fleetgate.yaml:11: error: policySets[2].path: is required
+            fleetgate.yaml:12: error: decisions.record: decision records are not supported by this version; only "none" is accepted
+            missing: error: cannot be read: no such file or folder
+            policies/bad.yaml:2: error: invalid YAML: while parsing a flow node, expected the node content, but found '<stream end>'
+            19 errors
+            """);
+  }
+
+  @Test
+  void checkPassesTheProjectsOwnConfigurations() {
+    for (String config : List.of("example.yaml", "compose.yaml", "demo/fleetgate.yaml")) {
+      assertThat(run("check --config ../config/" + config)).as(text(out)).isZero();
+    }
+  }
+
+  @Test
+  void checkReportsInJson() {
+    workspace.write("policies/notes.txt", "");
+    assertThat(run("check --output json /policies")).isZero();
+    assertThat(Json.parse(text(out)))
+        .isEqualTo(
+            Json.parse(
+                """
+                {"valid": true, "problems": [{"severity": "warning", "file": "policies/notes.txt", "line": 0,
+                  "message": "not used: only .yaml, .yml and .json files are read"}]}
+                """));
+  }
+
+  @Test
+  void reviewJudgesManifestsAndReviewsByTheSetsThatSelectTheCluster() {
+    workspace.write("trial/a.yaml", Workspace.denyAll("on trial"));
+    workspace.write("lab/a.yaml", Workspace.denyAll("not here"));
+    workspace.write(
+        "fleetgate.yaml",
+        """
+        version: 1
+        clusters: [{name: one, labels: {env: prod}, snapshot: gold.yaml, auth: none}]
+        policySets:
+          - {name: all, path: policies}
+          - {name: trial, path: trial, mode: shadow, clusterSelector: {matchLabels: {env: prod}}}
+          - {name: lab, path: lab, clusterSelector: {matchLabels: {env: lab}}}
+        """);
+    workspace.write(
+        "in.json",
+        Reviews.pod("good", "gold")
+            + Reviews.pod("bad", "tin")
+            + Reviews.review(Reviews.request("c", "gold")));
+    assertThat(run("review --config /fleetgate.yaml --cluster one -n shop /in.json")).isEqualTo(1);
+    assertThat(text(out))
+        .isEqualTo(
+            """
+            in.json:1: Pod shop/good: allowed
+              shadow (deny/deny): ValidatingAdmissionPolicy 'deny' with binding 'deny' denied request: on trial
+            in.json:3: Pod shop/bad: denied (422)
+              ValidatingAdmissionPolicy 'tier' with binding 'tier' denied request: the tier must be gold
+              shadow (deny/deny): ValidatingAdmissionPolicy 'deny' with binding 'deny' denied request: on trial
+            in.json:5: Pod c/web: denied (403)
+              namespace "c" is unknown to cluster "one"
+            """);
+    assertThat(folder.resolve("state")).doesNotExist();
+  }
+
+  @Test
+  void reviewExitsWithZeroWhenAllIsAllowed() {
+    workspace.write("in.json", Reviews.pod("good", "gold"));
+    assertThat(run("review --config /fleetgate.yaml --cluster one -n shop -o json /in.json"))
+        .isZero();
+    assertThat(Json.parse(text(out)).at("reviews").items())
+        .singleElement()
+        .returns(BoolValue.TRUE, review -> review.at("allowed"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "check /nowhere,no such file or folder",
+    "check,Missing required argument",
+    "review --config /fleetgate.yaml --cluster on /gold.yaml,did you mean \"one\"?",
+    "review --config /fleetgate.yaml --cluster one /fleetgate.yaml,not a Kubernetes object",
+    "serve --config /gold.yaml,no last good state",
+    "frobnicate,Unmatched argument"
+  })
+  void whatCannotBeDoneExitsWithTwo(String line, String cause) {
+    assertThat(run(line)).isEqualTo(2);
+    assertThat(text(err)).contains(cause).doesNotContain("\tat ");
+    assertThat(text(out)).isEmpty();
+  }
+}

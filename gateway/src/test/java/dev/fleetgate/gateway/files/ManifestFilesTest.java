@@ -1,0 +1,106 @@
+package dev.fleetgate.gateway.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.policies.source.Problems;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ManifestFilesTest {
+  @TempDir private Path folder;
+  private final Problems problems = new Problems();
+
+  private void write(String... names) {
+    Stream.of(names).forEach(name -> new Workspace(folder).write(name, "a: 1"));
+  }
+
+  private List<String> gather(String path, FileFilter filter) {
+    return ManifestFiles.gather(folder.resolve(path), filter, new FileWatch(), problems).stream()
+        .map(file -> folder.relativize(Path.of(file.name()).normalize()).toString())
+        .toList();
+  }
+
+  private List<String> problems() {
+    return problems.all().stream()
+        .map(problem -> problem.toString().replace(folder + "/", ""))
+        .toList();
+  }
+
+  @Test
+  void readsAFolderOnceInOrderAndNamesWhatItLeavesOut() throws IOException {
+    write("p/b.YAML", "p/a/c.json", "p/.git/d.yaml", "p/notes.md");
+    Files.createSymbolicLink(folder.resolve("p/a/loop"), folder.resolve("p"));
+    assertThat(gather("p", FileFilter.ALL)).containsExactly("p/a/c.json", "p/b.YAML");
+    assertThat(problems())
+        .containsExactly(
+            "p/notes.md: warning: not used: only .yaml, .yml and .json files are read");
+  }
+
+  @Test
+  void aBrokenLinkIsAnError() throws IOException {
+    write("p/a.yaml");
+    Files.createSymbolicLink(folder.resolve("p/b.yaml"), folder.resolve("gone"));
+    gather("p", FileFilter.ALL);
+    assertThat(problems())
+        .containsExactly("p/b.yaml: error: cannot be read: no such file or folder");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "*.yaml,a.yaml,true",
+    "*.yaml,x/a.yaml,true",
+    "**/a.yaml,a.yaml,true",
+    "samples,x/samples/a.yaml,true",
+    "x/*.yaml,y/x/a.yaml,false",
+    "x/**,x/y/a.yaml,true",
+    "*.{yml;json},a.json,true",
+    "a.yaml,aa.yaml,false"
+  })
+  void globsMatchAsInGitignore(String glob, String path, boolean matches) {
+    assertThat(FileFilter.glob(glob.replace(';', ',')).matches(Path.of(path))).isEqualTo(matches);
+  }
+
+  @Test
+  void excludeBeatsInclude() {
+    write("p/a.yaml", "p/samples/a.yaml", "p/b.yaml");
+    assertThat(
+            gather(
+                "p",
+                new FileFilter(
+                    List.of(FileFilter.glob("a.*")), List.of(FileFilter.glob("samples")))))
+        .containsExactly("p/a.yaml");
+    assertThat(problems()).isEmpty();
+  }
+
+  @Test
+  void followsAKustomizationThatOnlyListsResources() {
+    write("p/a.yaml", "p/unlisted.yaml", "base/b.yaml");
+    new Workspace(folder).write("p/kustomization.yaml", "resources: [a.yaml, ../base]");
+    new Workspace(folder)
+        .write("base/kustomization.yaml", "kind: Kustomization\nresources: [b.yaml]");
+    assertThat(gather("p", FileFilter.ALL)).containsExactly("p/a.yaml", "base/b.yaml");
+    assertThat(problems())
+        .containsExactly(
+            "p/unlisted.yaml: warning: not used: the kustomization beside it does not list it");
+  }
+
+  @Test
+  void refusesAKustomizationThatDoesMore() {
+    new Workspace(folder)
+        .write("p/kustomization.yaml", "namePrefix: x-\nresources: ['https://example.com/base']");
+    gather("p", FileFilter.ALL);
+    assertThat(problems())
+        .hasSize(2)
+        .allMatch(
+            problem ->
+                problem.matches("p/kustomization.yaml:[12]: error: .*\"kustomize build\".*"));
+  }
+}

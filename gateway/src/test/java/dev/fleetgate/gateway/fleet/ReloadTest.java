@@ -1,0 +1,187 @@
+package dev.fleetgate.gateway.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Reviews;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.policies.value.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReloadTest {
+  private static final String ONE = "{name: one, snapshot: shop.yaml, auth: none}";
+
+  @TempDir private Path folder;
+  private Workspace workspace;
+  private Gateway gateway;
+  private Endpoint endpoint;
+
+  @BeforeEach
+  void writeFiles() {
+    workspace = new Workspace(folder);
+    workspace.write("shop.yaml", Workspace.shop("gold"));
+  }
+
+  @AfterEach
+  void stop() {
+    if (gateway != null) {
+      gateway.close();
+      gateway = null;
+    }
+  }
+
+  private void start() throws CannotRunException {
+    stop();
+    gateway = Gateway.start(folder.resolve("fleetgate.yaml"));
+    endpoint = Endpoint.of(gateway);
+  }
+
+  private void startDenying(String cluster) throws CannotRunException {
+    workspace.write("policies/a.yaml", Workspace.denyAll("first"));
+    workspace.configure(cluster);
+    start();
+  }
+
+  private String verdict() {
+    return endpoint.verdict("one", "shop", "gold");
+  }
+
+  private String errors() {
+    return Json.text(endpoint.status().at("config").at("errors"));
+  }
+
+  private int codeFor(String cluster, String token) {
+    return endpoint
+        .post(
+            "/clusters/" + cluster + "/validate",
+            Reviews.review(Reviews.request("shop", "gold")),
+            "Authorization",
+            "Bearer " + token)
+        .statusCode();
+  }
+
+  @Test
+  void aBadChangeKeepsTheLastGoodStateAlsoAcrossARestart() throws CannotRunException {
+    startDenying(ONE);
+    workspace.write("policies/a.yaml", Workspace.denyAll("second"));
+    await().untilAsserted(() -> assertThat(verdict()).endsWith("second"));
+
+    workspace.write("policies/b.yaml", "kind: [");
+    workspace.write("policies/a.yaml", Workspace.denyAll("third"));
+    await().untilAsserted(() -> assertThat(errors()).contains("b.yaml", "invalid YAML"));
+    for (int starts = 0; starts < 2; starts++) {
+      assertThat(verdict()).endsWith("second");
+      assertThat(errors()).contains("b.yaml");
+      assertThat(endpoint.metric("fleetgate_config_valid")).isZero();
+      start();
+    }
+
+    workspace.write("policies/b.yaml", "");
+    await().untilAsserted(() -> assertThat(verdict()).endsWith("third"));
+    assertThat(endpoint.metric("fleetgate_config_valid")).isOne();
+  }
+
+  @Test
+  void findsTheLastGoodStateOfAConfigurationThatNoLongerParses()
+      throws IOException, CannotRunException {
+    startDenying(ONE);
+    workspace.write("fleetgate.yaml", Files.readString(folder.resolve("fleetgate.yaml")) + "}{");
+    start();
+    assertThat(verdict()).endsWith("first");
+  }
+
+  @Test
+  void refusesALastGoodStateOfAnotherFormatVersion() {
+    workspace.configure(ONE);
+    workspace.write("kept/last-good.json", "{\"version\": 2}");
+    assertThatThrownBy(this::start)
+        .hasMessageContainingAll(
+            "format version 2", "policies: error: cannot be read: no such file or folder");
+  }
+
+  @Test
+  void anEmptiedFolderDoesNotOpenTheGate() throws IOException, CannotRunException {
+    startDenying(ONE);
+    Files.delete(folder.resolve("policies/a.yaml"));
+    await().untilAsserted(() -> assertThat(errors()).contains("no policy is found here"));
+    assertThat(verdict()).endsWith("first");
+  }
+
+  @Test
+  void aConfigMapsSymlinkSwapIsTakenWhole() throws IOException, CannotRunException {
+    Path mount = folder.resolve("policies");
+    for (String version : List.of("v1", "v2")) {
+      for (String name : List.of("a", "b")) {
+        workspace.write(
+            "policies/.." + version + "/" + name + ".yaml",
+            Workspace.policy(
+                name, "Deny", "validations: [{expression: 'false', message: " + version + "}]"));
+      }
+    }
+    Files.createSymbolicLink(mount.resolve("..data"), Path.of("..v1"));
+    Files.createSymbolicLink(mount.resolve("a.yaml"), Path.of("..data/a.yaml"));
+    Files.createSymbolicLink(mount.resolve("b.yaml"), Path.of("..data/b.yaml"));
+    workspace.configure(ONE);
+    start();
+    Set<String> seen = new HashSet<>(Set.of(verdict()));
+    Files.move(
+        Files.createSymbolicLink(mount.resolve("..next"), Path.of("..v2")),
+        mount.resolve("..data"),
+        StandardCopyOption.ATOMIC_MOVE);
+    await().pollInterval(Duration.ofMillis(1)).until(() -> seen.add(verdict()));
+    assertThat(seen)
+        .map(verdict -> verdict.replaceAll("(?m)^.*: ", ""))
+        .containsExactlyInAnyOrder("v1\nv1", "v2\nv2");
+  }
+
+  @Test
+  void clustersComeAndGoWithTheirMetrics() throws CannotRunException {
+    startDenying(ONE);
+    workspace.configure("{name: two, snapshot: shop.yaml, auth: {tokenFile: two.token}}");
+    await().untilAsserted(() -> assertThat(errors()).contains("two.token"));
+    assertThat(codeFor("one", "any")).isEqualTo(200);
+    workspace.write("two.token", "second");
+    await().until(() -> codeFor("two", "second") == 200);
+    assertThat(codeFor("one", "any")).isEqualTo(404);
+    assertThat(endpoint.admin("/metrics").body())
+        .contains("cluster=\"two\"")
+        .doesNotContain("cluster=\"one\"");
+  }
+
+  @Test
+  void aTokenRotatesWhileAPolicyIsBroken() throws CannotRunException {
+    workspace.write("one.token", "old");
+    startDenying("{name: one, snapshot: shop.yaml, auth: {tokenFile: one.token}}");
+    workspace.write("policies/a.yaml", "kind: [");
+    workspace.write("one.token", "new");
+    await().until(() -> codeFor("one", "new") == 200);
+    assertThat(codeFor("one", "old")).isEqualTo(401);
+  }
+
+  @Test
+  void aClusterWhoseFilesAreLostAtARestartIsUnavailableUntilTheyReturn()
+      throws IOException, CannotRunException {
+    startDenying(ONE);
+    Files.delete(folder.resolve("shop.yaml"));
+    start();
+    assertThat(verdict()).startsWith("503 ");
+    workspace.write("shop.yaml", Workspace.shop("gold"));
+    await().untilAsserted(() -> assertThat(errors()).isEqualTo("[]"));
+    assertThat(verdict()).endsWith("first");
+  }
+}

@@ -1,0 +1,39 @@
+package dev.fleetgate.gateway.judge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.junit5.VertxExtension;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(VertxExtension.class)
+class WorkerPoolTest {
+  @Test
+  void aClusterThatFillsItsLaneLeavesThreadsForOthers(Vertx vertx) throws TimeoutException {
+    Context context = vertx.getOrCreateContext();
+    CountDownLatch release = new CountDownLatch(1);
+    try (WorkerPool pool = new WorkerPool("test", 2)) {
+      WorkerPool.Lane flooder = pool.lane(3);
+      List<Future<Boolean>> accepted =
+          Stream.generate(() -> flooder.submit(context, () -> release.await(30, TimeUnit.SECONDS)))
+              .limit(10)
+              .filter(Objects::nonNull)
+              .toList();
+      assertThat(accepted).hasSize(4);
+      assertThat(pool.lane(3).submit(context, () -> "served").await(20, TimeUnit.SECONDS))
+          .isEqualTo("served");
+      release.countDown();
+      assertThat(Future.all(accepted).await(20, TimeUnit.SECONDS).<Boolean>list())
+          .containsOnly(true);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.fleetgate.gateway.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The built jar as a process, run from a folder outside the checkout. */
+public final class Jar implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  public Jar(Path folder, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-jar", Path.of("target/fleetgate.jar").toAbsolutePath().toString()));
+    command.addAll(List.of(arguments));
+    out = Files.createTempFile(folder, "out", ".txt");
+    err = Files.createTempFile(folder, "err", ".txt");
+    process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile())
+            .start();
+  }
+
+  public static Jar serve(Workspace workspace) throws IOException {
+    return new Jar(workspace.folder(), "serve", "--config", "fleetgate.yaml");
+  }
+
+  /** Waits until the gateway is ready. */
+  public Endpoint endpoint(Workspace workspace) {
+    await().atMost(PATIENCE).until(() -> !process.isAlive() || !logged("listening").isEmpty());
+    assertThat(process.isAlive()).as(err()).isTrue();
+    Value line = logged("listening").get(0);
+    Endpoint endpoint =
+        new Endpoint(workspace.authority(), port(line.at("admission")), port(line.at("admin")));
+    await().atMost(PATIENCE).until(() -> endpoint.admin("/readyz").statusCode() == 200);
+    return endpoint;
+  }
+
+  private static int port(Value address) {
+    return Integer.parseInt(address.text().replaceFirst(".*:", ""));
+  }
+
+  /** The log's lines with this message. */
+  public List<Value> logged(String message) {
+    return err()
+        .lines()
+        .filter(line -> line.startsWith("{") && line.endsWith("}"))
+        .map(Json::parse)
+        .filter(line -> line.at("message").text().equals(message))
+        .toList();
+  }
+
+  public String out() {
+    return read(out);
+  }
+
+  public String err() {
+    return read(err);
+  }
+
+  private static String read(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  public Jar input(String text) throws IOException {
+    try (OutputStream input = process.getOutputStream()) {
+      input.write(text.getBytes(UTF_8));
+    }
+    return this;
+  }
+
+  public void terminate() {
+    process.destroy();
+  }
+
+  public int exitStatus() {
+    await().atMost(PATIENCE).until(() -> !process.isAlive());
+    return process.exitValue();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+    exitStatus();
+  }
+}

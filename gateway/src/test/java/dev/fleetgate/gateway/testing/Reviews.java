@@ -1,0 +1,44 @@
+package dev.fleetgate.gateway.testing;
+
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.ApiResource;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.UUID;
+
+/** Makes AdmissionReviews. */
+public final class Reviews {
+  private Reviews() {}
+
+  public static String pod(String name, String tier) {
+    return """
+        {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "%s", "labels": {"tier": "%s"}},
+         "spec": {"containers": [{"name": "main", "image": "example.com/main:1"}]}}
+        """
+        .formatted(name, tier);
+  }
+
+  /** The creation of a Pod. */
+  public static MapValue request(String namespace, String tier) {
+    return MapValue.builder()
+        .put("uid", UUID.randomUUID().toString())
+        .put("kind", new ObjectType("v1", "Pod").toValue())
+        .put("resource", new ApiResource("", "v1", "pods").toValue())
+        .put("operation", "CREATE")
+        .put("namespace", namespace)
+        .put("name", "web")
+        .put("userInfo", MapValue.builder().put("username", "developer").build())
+        .put("object", Json.parse(pod("web", tier)))
+        .build();
+  }
+
+  public static String review(MapValue request) {
+    return Json.text(
+        MapValue.builder()
+            .put("apiVersion", AdmissionReview.V1)
+            .put("kind", AdmissionReview.KIND)
+            .put("request", request)
+            .build());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.fleetgate.policies.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Gathers audit annotations, in a form that the API server keeps. */
+final class AuditAnnotations {
+  private static final int LONGEST_KEY = 63;
+  private static final int LONGEST_VALUE = 10 * 1024;
+
+  private final Map<String, Set<Value>> values = new LinkedHashMap<>();
+
+  void add(Validation.Annotation annotation) {
+    values.computeIfAbsent(annotation.key(), key -> new LinkedHashSet<>()).add(annotation.value());
+  }
+
+  Map<String, String> sendable() {
+    if (values.isEmpty()) {
+      return Map.of();
+    }
+    Map<String, String> sendable = new LinkedHashMap<>();
+    values.forEach((key, all) -> sendable.put(key(key), join(all)));
+    return sendable;
+  }
+
+  /**
+   * The API server puts the webhook's name and a slash before the key, so the key may have none.
+   */
+  static String key(String wanted) {
+    String key = wanted.replace('/', '_');
+    if (Names.isWord(key)) {
+      return key;
+    }
+    String digest = Hashing.sha256().hashString(wanted, UTF_8).toString().substring(0, 8);
+    String word = key.replaceAll("[^A-Za-z0-9._-]", "_").replaceFirst("^[._-]+", "");
+    return word.isEmpty()
+        ? digest
+        : Ascii.truncate(word, LONGEST_KEY - 1 - digest.length(), "") + "-" + digest;
+  }
+
+  private static String join(Set<Value> all) {
+    if (all.iterator().next() instanceof StringValue) {
+      return Ascii.truncate(
+          all.stream().map(Value::text).collect(Collectors.joining(", ")), LONGEST_VALUE, "");
+    }
+    // Whole items only, so that the value stays JSON.
+    StringJoiner array = new StringJoiner(",", "[", "]");
+    for (Value value : all) {
+      if (array.length() < LONGEST_VALUE) {
+        array.add(Json.text(value));
+      }
+    }
+    return array.toString();
+  }
+}

@@ -1,0 +1,10 @@
+package dev.fleetgate.policies.engine;
+
+/** How far a policy set's findings reach. */
+public enum Mode {
+  ENFORCE,
+  /** Denials become warnings. */
+  WARN,
+  /** Only recorded. */
+  SHADOW
+}

@@ -1,0 +1,38 @@
+package dev.fleetgate.policies.engine;
+
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.match.NameGlob;
+import java.util.List;
+
+/**
+ * The terms on which a policy set runs.
+ *
+ * @param namespaces the tenant's namespaces; none if the set is not confined
+ */
+public record Placement(String set, Mode mode, List<NameGlob> namespaces) {
+  boolean covers(AdmissionRequest request) {
+    return namespaces.isEmpty() || (request.namespaced() && owns(request.namespace()));
+  }
+
+  /** A tenant reads objects only in its own namespaces. */
+  boolean mayRead(FactKey key) {
+    if (namespaces.isEmpty()) {
+      return true;
+    }
+    if (key instanceof FactKey.Named named) {
+      return owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
+    }
+    return !(key instanceof FactKey.Selected selected) || owns(selected.namespace());
+  }
+
+  private boolean owns(String namespace) {
+    for (NameGlob glob : namespaces) {
+      if (!namespace.isEmpty() && glob.matches(namespace)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

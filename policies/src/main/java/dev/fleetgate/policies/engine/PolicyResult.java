@@ -1,0 +1,60 @@
+package dev.fleetgate.policies.engine;
+
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.MapValue;
+
+/** What came of one policy, other than a pass. */
+public sealed interface PolicyResult {
+  /** What a result does to the request, in the mode of its set. */
+  enum Effect {
+    DENY,
+    WARN,
+    AUDIT,
+    SHADOW,
+    UNDETERMINED
+  }
+
+  Placed<?> source();
+
+  Effect effect();
+
+  String message();
+
+  default MapValue describe() {
+    return MapValue.builder()
+        .put("set", source().placement().set())
+        .put("policy", source().policy().name())
+        .put("effect", Labels.of(effect()))
+        .put("message", message())
+        .build();
+  }
+
+  record Objected(Placed<?> source, Finding finding) implements PolicyResult {
+    @Override
+    public Effect effect() {
+      Mode mode = source.placement().mode();
+      if (mode == Mode.SHADOW) {
+        return Effect.SHADOW;
+      }
+      return switch (finding.action()) {
+        case DENY -> mode == Mode.WARN ? Effect.WARN : Effect.DENY;
+        case WARN -> Effect.WARN;
+        case AUDIT -> Effect.AUDIT;
+      };
+    }
+
+    @Override
+    public String message() {
+      return effect() == Effect.WARN ? finding.warning() : finding.message();
+    }
+  }
+
+  /** Neither a pass nor a violation. The message says what could not be had. */
+  record Undetermined(Placed<?> source, String message) implements PolicyResult {
+    @Override
+    public Effect effect() {
+      return Effect.UNDETERMINED;
+    }
+  }
+}

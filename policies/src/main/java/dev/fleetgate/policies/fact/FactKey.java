@@ -1,0 +1,54 @@
+package dev.fleetgate.policies.fact;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.value.MapValue;
+
+/** A question to the calling cluster. A namespace is empty for a cluster-scoped type. */
+public sealed interface FactKey {
+  /** Names the fact in a message. */
+  String describe();
+
+  static FactKey namespace(String name) {
+    return new Named(ObjectType.NAMESPACE, "", name);
+  }
+
+  /** One object. */
+  record Named(ObjectType type, String namespace, String name) implements FactKey {
+    @Override
+    public String describe() {
+      String kind = type.equals(ObjectType.NAMESPACE) ? "namespace" : type.kind();
+      return kind + " \"" + (namespace.isEmpty() ? name : namespace + "/" + name) + "\"";
+    }
+  }
+
+  /** A list of objects, ordered by namespace and name; absent rather than empty. */
+  record Selected(ObjectType type, String namespace, LabelSelector selector) implements FactKey {
+    @Override
+    public String describe() {
+      return "the list of "
+          + type.kind()
+          + (selector.isEmpty() ? "" : " with \"" + selector.query() + "\"")
+          + (namespace.isEmpty() ? "" : " in \"" + namespace + "\"");
+    }
+  }
+
+  /** Where a type is served: a map of {@link #PLURAL} and {@link #NAMESPACED}. */
+  record Served(ObjectType type) implements FactKey {
+    public static final String PLURAL = "plural";
+    public static final String NAMESPACED = "namespaced";
+
+    @Override
+    public String describe() {
+      return "the kind " + type;
+    }
+  }
+
+  /** The answered SubjectAccessReview with this spec. */
+  record Access(MapValue spec) implements FactKey {
+    @Override
+    public String describe() {
+      return "an authorization check";
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.fleetgate.policies.kubernetes;
+
+/**
+ * What a request is aimed at: the few facts by which policies are indexed.
+ *
+ * @param resource the version in which the API server sent the object
+ * @param requestResource the version that the user wrote to
+ */
+public record Target(
+    Operation operation,
+    ObjectType type,
+    ApiResource resource,
+    ApiResource requestResource,
+    String subResource) {}

@@ -1,0 +1,48 @@
+package dev.fleetgate.policies.load;
+
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.value.Value;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Recognizes policies that no dialect runs. Passing over one would leave a rule unenforced. */
+final class ForeignPolicies {
+  private static final Map<String, String> TOOLS_BY_DOMAIN =
+      Map.of(
+          "gatekeeper.sh", "Gatekeeper",
+          "kyverno.io", "Kyverno",
+          "kubewarden.io", "Kubewarden",
+          "jspolicy.com", "jsPolicy",
+          "fleetgate.dev", "a later Fleetgate");
+
+  private ForeignPolicies() {}
+
+  static Optional<String> recognize(Manifest manifest) {
+    if (!manifest.isObject()) {
+      Value document = manifest.root().value();
+      boolean kRail =
+          Stream.of(document, document.at("config"))
+              .anyMatch(
+                  config ->
+                      !config.at("policy_config").isNull()
+                          || !config.at("global_report_only").isNull());
+      return kRail ? Optional.of("this is a k-rail configuration") : Optional.empty();
+    }
+    String group = "." + manifest.type().group();
+    return TOOLS_BY_DOMAIN.entrySet().stream()
+        .filter(tool -> group.endsWith("." + tool.getKey()))
+        .findFirst()
+        .map(tool -> manifest + " is a policy of " + tool.getValue());
+  }
+
+  /**
+   * A document with {@code apiVersion} and {@code spec} was meant as an object, and may be a
+   * policy.
+   */
+  static boolean lacksOnlyItsKind(Manifest manifest) {
+    return manifest.type().kind().isEmpty()
+        && !manifest.type().apiVersion().isEmpty()
+        && manifest.root().has("spec");
+  }
+}

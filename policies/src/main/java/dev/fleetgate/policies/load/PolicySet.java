@@ -1,0 +1,107 @@
+package dev.fleetgate.policies.load;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Dialect;
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.vap.KubernetesDialect;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The compiled content of a policy set's files.
+ *
+ * @param objects the Kubernetes objects that belong to no dialect; some may be params
+ */
+public record PolicySet(
+    Map<Part.Id, Entry<Part.Definition>> definitions,
+    List<Entry<Part.Binding>> bindings,
+    List<Entry<MapValue>> objects) {
+  private static final List<Dialect> DIALECTS = List.of(new KubernetesDialect());
+
+  /** Something that a manifest gave, with what messages say of it. */
+  public record Entry<T>(T content, String label, Location location) {
+    static <T> Entry<T> of(T content, Manifest manifest) {
+      return new Entry<>(content, manifest.toString(), manifest.location());
+    }
+  }
+
+  /**
+   * {@code origin} is the set's file or folder. The result must not be run if there is an error.
+   */
+  public static PolicySet compile(Location origin, List<SourceFile> files, Problems problems) {
+    Problems own = new Problems();
+    PolicySet set = new PolicySet(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
+    Map<List<String>, Location> seen = new HashMap<>();
+    for (SourceFile file : files) {
+      Problems ofFile = new Problems();
+      List<Manifest> manifests = Manifest.readAll(file, ofFile);
+      if (manifests.isEmpty() && !ofFile.hasErrors()) {
+        ofFile.warn(Location.of(file.name()), "not used: the file holds no object");
+      }
+      manifests.forEach(manifest -> set.add(manifest, seen));
+      own.addAll(ofFile.all());
+    }
+    if (set.definitions.isEmpty()
+        && set.bindings.isEmpty()
+        && !own.hasErrors()
+        && !problems.hasErrors()) {
+      own.error(origin, "no policy is found here, and an empty policy set would allow everything");
+    }
+    problems.addAll(own.all());
+    set.bindings.sort(
+        Comparator.comparing((Entry<Part.Binding> entry) -> entry.content.definition().name())
+            .thenComparing(Entry::label));
+    return set;
+  }
+
+  private void add(Manifest manifest, Map<List<String>, Location> seen) {
+    Dialect dialect =
+        DIALECTS.stream().filter(each -> each.claims(manifest)).findFirst().orElse(null);
+    if (dialect == null && !isPlainObject(manifest)) {
+      return;
+    }
+    ObjectType type = manifest.type();
+    // Policies are cluster-scoped, whatever namespace a tool has stamped on them.
+    String namespace = dialect == null ? manifest.namespace() : "";
+    Location first =
+        seen.putIfAbsent(
+            List.of(type.group(), type.kind(), namespace, manifest.name()), manifest.location());
+    if (first != null && !manifest.name().isEmpty()) {
+      manifest.root().error(manifest + " is also defined at " + first);
+    }
+    if (dialect == null) {
+      objects.add(Entry.of(manifest.stored(), manifest));
+      return;
+    }
+    Part part = dialect.compile(manifest);
+    if (part instanceof Part.Definition definition) {
+      definitions.put(new Part.Id(type.kind(), manifest.name()), Entry.of(definition, manifest));
+    } else if (part instanceof Part.Binding binding) {
+      bindings.add(Entry.of(binding, manifest));
+    }
+  }
+
+  private static boolean isPlainObject(Manifest manifest) {
+    Optional<String> foreign = ForeignPolicies.recognize(manifest);
+    if (foreign.isPresent()) {
+      manifest.root().error(foreign.get() + ", which Fleetgate cannot run");
+    } else if (ForeignPolicies.lacksOnlyItsKind(manifest)) {
+      manifest.root().get("kind").required();
+    } else if (!manifest.isObject()) {
+      manifest
+          .root()
+          .warn("not used: this is not a Kubernetes object, as it lacks apiVersion or kind");
+    }
+    return foreign.isEmpty() && manifest.isObject();
+  }
+}

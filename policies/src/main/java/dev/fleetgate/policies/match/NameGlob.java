@@ -1,0 +1,30 @@
+package dev.fleetgate.policies.match;
+
+import java.util.List;
+
+/** A whole-name pattern in which {@code *} stands for any text. Matching never backtracks. */
+public record NameGlob(List<String> pieces) {
+  public static NameGlob parse(String pattern) {
+    return new NameGlob(List.of(pattern.split("\\*", -1)));
+  }
+
+  public boolean matches(String name) {
+    String first = pieces.get(0);
+    if (pieces.size() == 1) {
+      return name.equals(first);
+    }
+    if (!name.startsWith(first)) {
+      return false;
+    }
+    int from = first.length();
+    for (int i = 1; i < pieces.size() - 1; i++) {
+      int found = name.indexOf(pieces.get(i), from);
+      if (found < 0) {
+        return false;
+      }
+      from = found + pieces.get(i).length();
+    }
+    String last = pieces.get(pieces.size() - 1);
+    return name.length() - last.length() >= from && name.endsWith(last);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.fleetgate.policies.policy;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.value.Value;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a policy sees while it judges one request. For one thread. */
+public interface Evaluation {
+  AdmissionRequest request();
+
+  /**
+   * The fact's value, or null if the cluster says that there is none. A fact that is not at hand,
+   * or is unavailable, throws an {@code Interruption}, so a policy never sees missing state as an
+   * answer.
+   */
+  @Nullable Value read(FactKey key);
+
+  Steps steps();
+
+  /** A value that all policies derive from the request alike, made at most once for each pass. */
+  <T> T shared(Class<T> type, Function<AdmissionRequest, T> derive);
+}

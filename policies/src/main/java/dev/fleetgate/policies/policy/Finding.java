@@ -1,0 +1,20 @@
+package dev.fleetgate.policies.policy;
+
+import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.source.Location;
+
+/**
+ * An objection to a request, in its dialect's own wording.
+ *
+ * @param warning the wording for when a denial is turned into a warning
+ * @param check where the failed check is written
+ */
+public record Finding(
+    Action action, Status status, String message, String warning, Location check) {
+  public enum Action {
+    DENY,
+    WARN,
+    /** Recorded, but not shown to the user. */
+    AUDIT
+  }
+}

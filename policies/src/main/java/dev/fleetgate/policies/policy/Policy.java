@@ -1,0 +1,20 @@
+package dev.fleetgate.policies.policy;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Target;
+import java.util.Set;
+
+/** One thing to enforce, such as a Kubernetes policy with one of its bindings. */
+public sealed interface Policy permits Validator {
+  /** Unique within a policy set. */
+  String name();
+
+  /** False if it can never apply to such a request. The answer is cached. */
+  boolean mayApplyTo(Target target);
+
+  /** The types that it reads from a cluster, beside Namespaces. They are worth a cache. */
+  Set<ObjectType> reads();
+
+  /** True if its messages could quote a Secret other than the request's own object. */
+  boolean seesSecrets();
+}

@@ -1,0 +1,64 @@
+package dev.fleetgate.policies.source;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A Kubernetes object in a file. Fields that it lacks are empty. */
+public record Manifest(Field root, ObjectType type, String namespace, String name) {
+  /** The file's documents, with the items of each {@code List} in its place. */
+  public static List<Manifest> readAll(SourceFile file, Problems problems) {
+    List<Manifest> manifests = new ArrayList<>();
+    Documents.read(file, problems).forEach(document -> collect(document, null, manifests));
+    return manifests;
+  }
+
+  private static void collect(
+      Field document, @Nullable ObjectType ofItems, List<Manifest> manifests) {
+    ObjectType written = ObjectType.of(document.value());
+    // The API server's own lists, such as a PodList, do not repeat the kind in their items.
+    ObjectType type = written.kind().isEmpty() && ofItems != null ? ofItems : written;
+    if (type.kind().endsWith("List") && document.has("items")) {
+      ObjectType item = new ObjectType(type.apiVersion(), type.kind().replaceFirst("List$", ""));
+      document.get("items").list().forEach(each -> collect(each.asRoot(), item, manifests));
+    } else if (type.kind().isEmpty()) {
+      manifests.add(new Manifest(document, type, "", ""));
+    } else {
+      Field metadata = document.get("metadata");
+      manifests.add(
+          new Manifest(
+              document, type, metadata.get("namespace").string(), metadata.get("name").string()));
+    }
+  }
+
+  /** False for any other YAML, such as a file of Helm values. */
+  public boolean isObject() {
+    return !type.kind().isEmpty() && !type.apiVersion().isEmpty();
+  }
+
+  /** The object as policies see one that a cluster holds. */
+  public MapValue stored() {
+    MapValue object = StoredObjects.normalize(root.value(), type);
+    if (!type.equals(ObjectType.NAMESPACE)) {
+      return object;
+    }
+    // The API server gives every Namespace this label, and selectors rely on it.
+    MapValue labels =
+        StoredObjects.labels(object) instanceof MapValue written ? written : MapValue.EMPTY;
+    return StoredObjects.withMetadata(
+        object, "labels", labels.with("kubernetes.io/metadata.name", new StringValue(name)));
+  }
+
+  public Location location() {
+    return root.location();
+  }
+
+  @Override
+  public String toString() {
+    return type.kind() + " \"" + (namespace.isEmpty() ? name : namespace + "/" + name) + "\"";
+  }
+}

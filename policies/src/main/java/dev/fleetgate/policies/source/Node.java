@@ -1,0 +1,34 @@
+package dev.fleetgate.policies.source;
+
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A parsed value with the line that it, and each value inside it, stands on.
+ *
+ * @param literalBlock a YAML {@code |} string, whose n-th line is n lines below {@code line}
+ */
+record Node(
+    Value value, int line, boolean literalBlock, Map<String, Node> members, List<Node> items) {
+  static Node scalar(Value value, int line) {
+    return new Node(value, line, false, Map.of(), List.of());
+  }
+
+  static Node map(Map<String, Node> members, int line) {
+    MapValue.Builder value = MapValue.builder();
+    members.forEach((key, member) -> value.put(key, member.value));
+    return new Node(value.build(), line, false, members, List.of());
+  }
+
+  static Node list(List<Node> items, int line) {
+    return new Node(
+        ListValue.copyOf(items.stream().map(Node::value).toList()), line, false, Map.of(), items);
+  }
+
+  static String repeatedKey(String key) {
+    return "the key \"" + key + "\" is given twice, so its first value would be lost";
+  }
+}

@@ -1,0 +1,117 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** A ValidatingAdmissionPolicy with one of its bindings. */
+record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Scope scope)
+    implements Validator {
+  private static final String FAILURE_ANNOTATION =
+      "validation.policy.admission.k8s.io/validation_failure";
+
+  @Override
+  public String name() {
+    return binding.spec().boundName();
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return scope.mayApplyTo(target);
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return scope.reads();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return scope.seesSecrets();
+  }
+
+  @Override
+  public boolean canDeny() {
+    return binding.actions().contains(ValidatingBinding.DENY);
+  }
+
+  @Override
+  public Validation validate(Evaluation evaluation) {
+    List<Failure> failures = new ArrayList<>();
+    List<Validation.Annotation> annotations = new ArrayList<>();
+    try {
+      for (Value params : scope.runs(evaluation)) {
+        evaluation.steps().take(1);
+        failures.addAll(policy.run(evaluation, params, annotations));
+      }
+    } catch (Misconfiguration error) {
+      failures.add(Failure.misconfiguration(error.describe(), binding.spec().location()));
+    }
+    if (failures.isEmpty() && annotations.isEmpty()) {
+      return Validation.NOTHING;
+    }
+    return new Validation(act(failures, annotations), annotations);
+  }
+
+  private List<Finding> act(List<Failure> failures, List<Validation.Annotation> annotations) {
+    List<Finding> findings = new ArrayList<>();
+    boolean denied = false;
+    for (Failure failure : failures) {
+      if (failure.cause() != Failure.Cause.VIOLATION && policy.spec().ignoreErrors()) {
+        continue;
+      }
+      List<String> actions =
+          failure.cause() == Failure.Cause.CONFIGURATION_ERROR
+              ? List.of(ValidatingBinding.DENY)
+              : binding.actions();
+      if (actions.contains(ValidatingBinding.AUDIT)) {
+        annotations.add(new Validation.Annotation(FAILURE_ANNOTATION, audited(failure)));
+      }
+      if (!actions.contains(ValidatingBinding.DENY)) {
+        findings.add(
+            finding(
+                actions.contains(ValidatingBinding.WARN)
+                    ? Finding.Action.WARN
+                    : Finding.Action.AUDIT,
+                failure));
+      } else if (!denied) {
+        findings.add(finding(Finding.Action.DENY, failure));
+        denied = true;
+      }
+    }
+    return findings;
+  }
+
+  private Finding finding(Finding.Action action, Failure failure) {
+    String who =
+        ValidatingDefinition.KIND
+            + " '"
+            + policy.spec().name()
+            + "' with binding '"
+            + binding.spec().name()
+            + "'";
+    String warning = "Validation failed for " + who + ": " + failure.message();
+    String message =
+        action == Finding.Action.DENY ? who + " denied request: " + failure.message() : warning;
+    return new Finding(action, failure.status(), message, warning, failure.location());
+  }
+
+  private MapValue audited(Failure failure) {
+    return MapValue.builder()
+        .put("message", failure.message())
+        .put("policy", policy.spec().name())
+        .put("binding", binding.spec().name())
+        .put("expressionIndex", failure.index())
+        .put("validationActions", ListValue.ofStrings(binding.actions()))
+        .build();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Dialect;
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the policy kinds of {@code admissionregistration.k8s.io}. */
+public final class KubernetesDialect implements Dialect {
+  private static final String GROUP = "admissionregistration.k8s.io";
+  private static final List<String> VERSIONS =
+      List.of(GROUP + "/v1", GROUP + "/v1beta1", GROUP + "/v1alpha1");
+  private static final Map<String, BiFunction<String, Field, Part>> READERS =
+      Map.of(
+          ValidatingDefinition.KIND,
+          ValidatingDefinition::read,
+          ValidatingDefinition.KIND + "Binding",
+          ValidatingBinding::read);
+
+  /**
+   * Also claims near misses, so that a mistyped kind or group is an error and not an unused object.
+   */
+  @Override
+  public boolean claims(Manifest manifest) {
+    ObjectType type = manifest.type();
+    return READERS.containsKey(type.kind())
+        || (type.group().equals(GROUP) && !type.kind().endsWith("WebhookConfiguration"));
+  }
+
+  @Override
+  public @Nullable Part compile(Manifest manifest) {
+    Field root = manifest.root().keys("apiVersion", "kind", "metadata", "spec", "status");
+    if (!VERSIONS.contains(manifest.type().apiVersion())) {
+      root.get("apiVersion").required().oneOf(VERSIONS);
+    }
+    BiFunction<String, Field, Part> reader = READERS.get(manifest.type().kind());
+    if (reader == null) {
+      root.get("kind").required().oneOf(new TreeSet<>(READERS.keySet()));
+      return null;
+    }
+    Field name = root.get("metadata").get("name");
+    if (!name.requiredString().isBlank() && !Names.isDnsSubdomain(name.string())) {
+      name.error("must be lower-case letters, digits, '-' and '.'");
+    }
+    return reader.apply(manifest.name(), root.get("spec").required());
+  }
+}

@@ -1,0 +1,76 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.cel.Activation;
+import dev.fleetgate.policies.cel.Expression;
+import dev.fleetgate.policies.cel.Result;
+import dev.fleetgate.policies.cel.Usage;
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A policy's {@code matchConditions}. */
+record MatchConditions(List<Expression> expressions) {
+  private static final int MAX_CONDITIONS = 64;
+
+  /** {@code error} is null unless the conditions could not be evaluated. */
+  record Answer(boolean hold, @Nullable String error) {
+    static final Answer HOLD = new Answer(true, null);
+    static final Answer DO_NOT_HOLD = new Answer(false, null);
+  }
+
+  static MatchConditions read(Field field, Expressions expressions) {
+    if (field.list().size() > MAX_CONDITIONS) {
+      field.error("may have at most " + MAX_CONDITIONS + " items");
+    }
+    Set<String> names = new HashSet<>();
+    List<Expression> compiled = new ArrayList<>();
+    for (Field condition : field.list()) {
+      Field name = condition.keys("name", "expression").get("name");
+      if (!Names.isQualifiedName(name.string())) {
+        name.error("must be a name such as \"not-a-lease\" or \"example.com/not-a-lease\"");
+      } else if (!names.add(name.string())) {
+        name.error("\"" + name.string() + "\" is used twice");
+      }
+      expressions
+          .compile(condition.get("expression"), Usage.MATCH_CONDITION)
+          .ifPresent(compiled::add);
+    }
+    return new MatchConditions(List.copyOf(compiled));
+  }
+
+  /** A false condition beats one that fails, in either order. */
+  Answer evaluate(Evaluation evaluation, Value params) {
+    if (expressions.isEmpty()) {
+      return Answer.HOLD;
+    }
+    Activation activation =
+        new Activation(
+            PolicyInputs.withoutNamespace(evaluation, params),
+            Activation.MATCH_CONDITIONS_BUDGET,
+            evaluation.steps());
+    Set<String> errors = new LinkedHashSet<>();
+    for (Expression expression : expressions) {
+      Result result = activation.evaluate(expression);
+      if (result instanceof Result.OutOfBudget) {
+        return new Answer(false, Result.OutOfBudget.MESSAGE);
+      } else if (result instanceof Result.Failed failed) {
+        errors.add(failed.message());
+      } else if (result instanceof Result.Ok ok && ok.value() == BoolValue.FALSE) {
+        return Answer.DO_NOT_HOLD;
+      }
+    }
+    if (errors.isEmpty()) {
+      return Answer.HOLD;
+    }
+    String joined = String.join(", ", errors);
+    return new Answer(false, errors.size() == 1 ? joined : "[" + joined + "]");
+  }
+}

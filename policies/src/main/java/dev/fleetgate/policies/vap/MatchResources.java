@@ -1,0 +1,95 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.match.ResourceRule;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+
+/** A policy's {@code matchConstraints}, or a binding's {@code matchResources}. */
+record MatchResources(
+    List<ResourceRule> rules,
+    List<ResourceRule> exclusions,
+    boolean equivalent,
+    LabelSelector namespaceSelector,
+    LabelSelector objectSelector) {
+
+  static MatchResources read(Field field) {
+    field.keys(
+        "resourceRules",
+        "excludeResourceRules",
+        "matchPolicy",
+        "namespaceSelector",
+        "objectSelector");
+    return new MatchResources(
+        field.get("resourceRules").list().stream().map(ResourceRule::read).toList(),
+        field.get("excludeResourceRules").list().stream().map(ResourceRule::read).toList(),
+        !field.get("matchPolicy").oneOf(List.of("Equivalent", "Exact")).equals("Exact"),
+        LabelSelector.read(field.get("namespaceSelector")),
+        LabelSelector.read(field.get("objectSelector")));
+  }
+
+  boolean mayMatch(Target target) {
+    return rules.isEmpty() || rules.stream().anyMatch(rule -> rule.mayCover(target, equivalent));
+  }
+
+  /** Everything but the namespace selector. */
+  boolean matchesRequest(Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    return (objectSelector.isEmpty() || selects(request.object()) || selects(request.oldObject()))
+        && (rules.isEmpty() || anyMatches(rules, evaluation))
+        && !anyMatches(exclusions, evaluation);
+  }
+
+  private boolean anyMatches(List<ResourceRule> candidates, Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    for (ResourceRule rule : candidates) {
+      if (rule.coversRequest(request) && rule.listsVersionSeen(request.target(), equivalent)) {
+        return true;
+      }
+    }
+    return equivalent
+        && !candidates.isEmpty()
+        && candidates.stream()
+            .filter(rule -> rule.coversRequest(request))
+            .flatMap(rule -> rule.otherVersions(request.target()).stream())
+            .anyMatch(type -> evaluation.read(new FactKey.Served(type)) != null);
+  }
+
+  /**
+   * An object without metadata, such as exec options, fails even a selector that wants no label.
+   */
+  private boolean selects(Value object) {
+    return !object.at("metadata").isNull() && objectSelector.matches(StoredObjects.labels(object));
+  }
+
+  boolean matchesNamespace(Evaluation evaluation) throws Misconfiguration {
+    AdmissionRequest request = evaluation.request();
+    Target target = request.target();
+    if (namespaceSelector.isEmpty()
+        || (request.namespace().isEmpty() && !target.resource().isNamespaces())) {
+      return true;
+    }
+    Value namespace = NullValue.NULL;
+    if (target.resource().isNamespaces()) {
+      boolean writesLabels =
+          target.subResource().isEmpty() && target.operation() != Operation.DELETE;
+      namespace = writesLabels ? request.object() : request.oldObject();
+    }
+    if (namespace.isNull()) {
+      String name = request.namespace().isEmpty() ? request.name() : request.namespace();
+      namespace = evaluation.read(FactKey.namespace(name));
+      if (namespace == null) {
+        throw new Misconfiguration("namespaces \"" + name + "\" not found");
+      }
+    }
+    return namespaceSelector.matches(StoredObjects.labels(namespace));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What validating and mutating policies have in common. */
+record PolicySpec(
+    String name,
+    MatchResources match,
+    @Nullable ObjectType paramType,
+    MatchConditions conditions,
+    boolean ignoreErrors,
+    Location location) {
+
+  /** Also declares the policy's variables to {@code expressions}. */
+  static PolicySpec read(String name, Field spec, Expressions expressions) {
+    Field constraints = spec.get("matchConstraints").required();
+    if (constraints.present()) {
+      constraints.get("resourceRules").nonEmptyList();
+    }
+    MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
+    spec.get("variables").list().forEach(expressions::declare);
+    return new PolicySpec(
+        name,
+        MatchResources.read(constraints),
+        paramType(spec.get("paramKind")),
+        conditions,
+        spec.get("failurePolicy").oneOf(List.of("Fail", "Ignore")).equals("Ignore"),
+        spec.location());
+  }
+
+  private static @Nullable ObjectType paramType(Field field) {
+    if (!field.present()) {
+      return null;
+    }
+    field.keys("apiVersion", "kind");
+    ObjectType type =
+        new ObjectType(
+            field.get("apiVersion").requiredString(), field.get("kind").requiredString());
+    boolean validGroup = !type.apiVersion().contains("/") || Names.isDnsSubdomain(type.group());
+    if (!type.apiVersion().isEmpty() && !(validGroup && Names.isDnsLabel(type.version()))) {
+      field
+          .get("apiVersion")
+          .error("must be a version such as v1, or a group and version such as example.com/v1");
+    }
+    if (!type.kind().isEmpty() && !Names.isDnsLabel(type.kind().toLowerCase(Locale.ROOT))) {
+      field.get("kind").error("is not a valid kind");
+    }
+    return type;
+  }
+}

@@ -1,0 +1,71 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests to which a policy applies through one binding, and the params that it then runs
+ * with.
+ */
+record Scope(MatchResources policy, MatchResources binding, @Nullable Params params) {
+  /**
+   * The API server never shows these to a policy, so that no policy can lock out its own repair.
+   */
+  private static final Set<String> EXEMPT =
+      Set.of(
+          "tokenreviews.authentication.k8s.io",
+          "selfsubjectreviews.authentication.k8s.io",
+          "subjectaccessreviews.authorization.k8s.io",
+          "localsubjectaccessreviews.authorization.k8s.io",
+          "selfsubjectaccessreviews.authorization.k8s.io",
+          "selfsubjectrulesreviews.authorization.k8s.io",
+          "validatingadmissionpolicies.admissionregistration.k8s.io",
+          "validatingadmissionpolicybindings.admissionregistration.k8s.io",
+          "mutatingadmissionpolicies.admissionregistration.k8s.io",
+          "mutatingadmissionpolicybindings.admissionregistration.k8s.io");
+
+  private static final List<Value> WITHOUT_PARAMS = List.of(NullValue.NULL);
+
+  static Scope of(PolicySpec policy, BindingSpec binding, List<MapValue> objects) {
+    ObjectType type = policy.paramType();
+    ParamRef reference = binding.paramRef();
+    return new Scope(
+        policy.match(),
+        binding.match(),
+        type == null || reference == null ? null : Params.of(type, reference, objects));
+  }
+
+  boolean mayApplyTo(Target target) {
+    return !EXEMPT.contains(target.requestResource().toString())
+        && policy.mayMatch(target)
+        && binding.mayMatch(target);
+  }
+
+  Set<ObjectType> reads() {
+    return params != null && params.readsCluster() ? Set.of(params.type()) : Set.of();
+  }
+
+  boolean seesSecrets() {
+    return params != null && params.type().equals(ObjectType.SECRET);
+  }
+
+  /** The params of each run; no run if the request does not match. Facts are read last. */
+  List<Value> runs(Evaluation evaluation) throws Misconfiguration {
+    boolean matches =
+        policy.matchesRequest(evaluation)
+            && binding.matchesRequest(evaluation)
+            && policy.matchesNamespace(evaluation)
+            && binding.matchesNamespace(evaluation);
+    if (!matches) {
+      return List.of();
+    }
+    return params == null ? WITHOUT_PARAMS : params.find(evaluation);
+  }
+}

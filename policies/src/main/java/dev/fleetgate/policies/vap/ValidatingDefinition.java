@@ -1,0 +1,152 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.cel.Activation;
+import dev.fleetgate.policies.cel.Expression;
+import dev.fleetgate.policies.cel.ExpressionCompiler;
+import dev.fleetgate.policies.cel.Result;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A ValidatingAdmissionPolicy. It says what failed; its binding says what follows from that. */
+record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpression> annotations)
+    implements Part.Definition {
+  static final String KIND = "ValidatingAdmissionPolicy";
+
+  /**
+   * The API server computes the messages of passing checks too, which shows only if they use up the
+   * budget. They are left out while less than this much of it is spent.
+   */
+  private static final long CHEAP = Activation.POLICY_BUDGET / 100;
+
+  static ValidatingDefinition read(String name, Field spec) {
+    spec.keys(
+        "matchConstraints",
+        "paramKind",
+        "matchConditions",
+        "variables",
+        "validations",
+        "auditAnnotations",
+        "failurePolicy");
+    Expressions expressions =
+        new Expressions(new ExpressionCompiler(spec.get("paramKind").present()));
+    PolicySpec common = PolicySpec.read(name, spec, expressions);
+    List<Field> validations = spec.get("validations").list();
+    if (validations.isEmpty() && spec.get("auditAnnotations").list().isEmpty()) {
+      spec.error("needs at least one item in validations or auditAnnotations");
+    }
+    return new ValidatingDefinition(
+        common,
+        validations.stream().flatMap(field -> Check.read(field, expressions).stream()).toList(),
+        AuditExpression.readAll(spec.get("auditAnnotations"), expressions));
+  }
+
+  @Override
+  public Optional<ObjectType> paramType() {
+    return Optional.ofNullable(spec.paramType());
+  }
+
+  /** One run, with one param. Adds the annotations' values to {@code published}. */
+  List<Failure> run(Evaluation evaluation, Value params, List<Validation.Annotation> published) {
+    MatchConditions.Answer conditions = spec.conditions().evaluate(evaluation, params);
+    if (!conditions.hold()) {
+      return conditions.error() == null
+          ? List.of()
+          : List.of(Failure.error(0, conditions.error(), spec.location()));
+    }
+    PolicyInputs inputs = new PolicyInputs(evaluation, params);
+    Activation activation = new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps());
+    Result[] results = new Result[checks.size()];
+    boolean allPassed = true;
+    for (int i = 0; i < results.length; i++) {
+      results[i] = activation.evaluate(checks.get(i).expression());
+      if (results[i] instanceof Result.OutOfBudget) {
+        return outOfBudget();
+      }
+      allPassed &= passed(results[i]);
+    }
+    boolean cheap = Activation.POLICY_BUDGET - activation.remainingBudget() < CHEAP;
+    List<Failure> failures =
+        allPassed && cheap
+            ? List.of()
+            : word(
+                results,
+                new Activation(inputs, activation.remainingBudget(), evaluation.steps()),
+                cheap);
+    return annotations.isEmpty()
+        ? failures
+        : annotate(
+            failures,
+            new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps()),
+            published);
+  }
+
+  private List<Failure> word(Result[] results, Activation activation, boolean onlyFailed) {
+    Result[] messages = new Result[results.length];
+    boolean outOfBudget = false;
+    for (int i = 0; i < results.length && !outOfBudget; i++) {
+      Expression message = checks.get(i).messageExpression();
+      if (message != null && !(onlyFailed && passed(results[i]))) {
+        messages[i] = activation.evaluate(message);
+        outOfBudget = messages[i] instanceof Result.OutOfBudget;
+      }
+    }
+    List<Failure> failures = new ArrayList<>();
+    for (int i = 0; i < results.length; i++) {
+      Check check = checks.get(i);
+      if (results[i] instanceof Result.Failed failed) {
+        failures.add(Failure.error(i, failed.message(), check.location()));
+      } else if (outOfBudget) {
+        failures.add(
+            Failure.error(
+                i, "failed messageExpression: " + Result.OutOfBudget.MESSAGE, check.location()));
+      } else if (!passed(results[i])) {
+        failures.add(
+            new Failure(
+                Failure.Cause.VIOLATION,
+                i,
+                check.word(messages[i]),
+                check.status(),
+                check.location()));
+      }
+    }
+    return failures;
+  }
+
+  private List<Failure> annotate(
+      List<Failure> ofChecks, Activation activation, List<Validation.Annotation> published) {
+    List<Failure> failures = new ArrayList<>(ofChecks);
+    List<Validation.Annotation> values = new ArrayList<>();
+    for (AuditExpression annotation : annotations) {
+      Result result = activation.evaluate(annotation.value());
+      if (result instanceof Result.OutOfBudget) {
+        return outOfBudget();
+      }
+      String text = result instanceof Result.Ok ok ? Check.trim(ok.value().text()) : "";
+      if (result instanceof Result.Failed failed) {
+        failures.add(Failure.misconfiguration(failed.message(), annotation.location()));
+      } else if (!text.isEmpty()) {
+        values.add(
+            new Validation.Annotation(spec.name() + "/" + annotation.key(), new StringValue(text)));
+      }
+    }
+    published.addAll(values);
+    return failures;
+  }
+
+  private List<Failure> outOfBudget() {
+    return List.of(Failure.error(0, Result.OutOfBudget.MESSAGE, spec.location()));
+  }
+
+  private static boolean passed(Result result) {
+    return result instanceof Result.Ok ok && ok.value() == BoolValue.TRUE;
+  }
+}

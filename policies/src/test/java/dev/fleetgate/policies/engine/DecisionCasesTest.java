@@ -1,0 +1,98 @@
+package dev.fleetgate.policies.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.source.Documents;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Runs the cases in {@code src/test/resources/decisions}. Each document is a {@link Scenario} with
+ * {@code cases}; a case may override any key of it. Keys left out of {@code expect} must be empty.
+ */
+class DecisionCasesTest {
+  @TestFactory
+  List<DynamicTest> cases() throws IOException {
+    List<DynamicTest> tests = new ArrayList<>();
+    for (SourceFile file : Yaml.resources("decisions")) {
+      Problems problems = new Problems();
+      for (Field document : Documents.read(file, problems)) {
+        for (Field row : document.get("cases").nonEmptyList()) {
+          MapValue whole =
+              MapValue.builder()
+                  .putAll((MapValue) document.value())
+                  .putAll((MapValue) row.value())
+                  .build();
+          tests.add(
+              DynamicTest.dynamicTest(
+                  row.location() + " " + row.get("name").requiredString(), () -> run(whole)));
+        }
+      }
+      assertThat(problems.all()).isEmpty();
+    }
+    return tests;
+  }
+
+  private static void run(MapValue row) throws InvalidReviewException {
+    Scenario scenario = new Scenario(row);
+    Engine engine = scenario.engine();
+    Phase phase = row.at("route").text().equals("mutate") ? Phase.MUTATE : Phase.VALIDATE;
+    AdmissionRequest request = Scenario.request(row.at("request"));
+    Decision warm = (Decision) engine.attempt(phase, request, scenario, Steps.unlimited());
+    assertThat(Json.indented(summary(warm)))
+        .as(row.at("name").text())
+        .satisfies(text -> assertThat(Json.parse(text)).isEqualTo(row.at("expect")));
+
+    Map<FactKey, Fact> fetched = new HashMap<>();
+    Outcome cold;
+    while ((cold = engine.attempt(phase, request, fetched::get, Steps.unlimited()))
+        instanceof Outcome.Needs needs) {
+      assertThat(needs.keys())
+          .isNotEmpty()
+          .allMatch(key -> fetched.put(key, scenario.get(key)) == null);
+    }
+    assertThat(summary((Decision) cold))
+        .as("with every fact fetched on demand")
+        .isEqualTo(summary(warm));
+  }
+
+  private static MapValue summary(Decision decision) {
+    MapValue.Builder summary = MapValue.builder();
+    if (!decision.allowed()) {
+      summary.put("code", decision.status().code()).put("message", decision.message());
+    }
+    if (!decision.warnings().isEmpty()) {
+      summary.put("warnings", ListValue.ofStrings(decision.warnings()));
+    }
+    decision.auditAnnotations().forEach(summary::put);
+    List<String> unseen =
+        decision.results().stream()
+            .filter(
+                result ->
+                    decision.observed() || result.effect().compareTo(PolicyResult.Effect.WARN) > 0)
+            .map(result -> Labels.of(result.effect()))
+            .toList();
+    if (!unseen.isEmpty()) {
+      summary.put("recorded", ListValue.ofStrings(unseen));
+    }
+    return summary.build();
+  }
+}

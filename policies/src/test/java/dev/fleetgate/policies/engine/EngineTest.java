@@ -1,0 +1,130 @@
+package dev.fleetgate.policies.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.policies.RandomValues;
+import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.fact.Facts;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.kubernetes.Names;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class EngineTest {
+  private static final String COSTLY_THEN_CHEAP =
+      """
+      policies:
+        - {name: a-costly, policy: {failurePolicy: Ignore, validations: [{expression: "object.items.all(i, i >= 0) || true"}]}}
+        - {name: b-cheap, policy: {validations: [{expression: "false", message: cheap}]}}
+      """;
+
+  private static AdmissionRequest largeRequest() throws InvalidReviewException {
+    MapValue object =
+        MapValue.builder()
+            .put("items", ListValue.copyOf(Collections.nCopies(20_000, new IntValue(1))))
+            .build();
+    return Scenario.request(MapValue.builder().put("object", object).build());
+  }
+
+  @Test
+  void gathersTheNeedsOfAllPoliciesInOnePass() throws InvalidReviewException {
+    Engine engine =
+        new Scenario(
+                Yaml.value(
+                    """
+                    policies:
+                      - {name: a, policy: {paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: "true"}]}, binding: {paramRef: {name: p}}}
+                      - {name: b, policy: {paramKind: {apiVersion: v1, kind: Secret}, validations: [{expression: "true"}]}, binding: {paramRef: {name: p}}}
+                    """))
+            .engine();
+    Outcome outcome =
+        engine.attempt(
+            Phase.VALIDATE, Scenario.request(NullValue.NULL), key -> null, Steps.unlimited());
+    assertThat(outcome)
+        .isEqualTo(
+            new Outcome.Needs(
+                Set.of(
+                    FactKey.namespace("shop"),
+                    new FactKey.Served(new ObjectType("v1", "ConfigMap")),
+                    new FactKey.Served(ObjectType.SECRET))));
+  }
+
+  @Test
+  void noExpressionOrFailurePolicySwallowsTheEndOfTheSteps() throws InvalidReviewException {
+    Scenario scenario = new Scenario(Yaml.value(COSTLY_THEN_CHEAP));
+    assertThat(
+            scenario.engine().attempt(Phase.VALIDATE, largeRequest(), scenario, Steps.atMost(5000)))
+        .isInstanceOf(Outcome.OutOfSteps.class);
+  }
+
+  @Test
+  void concludingMakesCostlyPoliciesUnavailable() throws InvalidReviewException {
+    Scenario scenario = new Scenario(Yaml.value(COSTLY_THEN_CHEAP));
+    Decision decision =
+        scenario
+            .engine()
+            .conclude(Phase.VALIDATE, largeRequest(), scenario, 5000, "the pool is full");
+    assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
+    assertThat(decision.message())
+        .startsWith("the evaluation for cluster \"one\" is unavailable: the pool is full\n");
+  }
+
+  @Test
+  void underIgnoreTheCheapPoliciesStillDecide() throws InvalidReviewException {
+    Scenario scenario = new Scenario(Yaml.value(COSTLY_THEN_CHEAP + "failurePolicy: Ignore"));
+    Decision decision =
+        scenario
+            .engine()
+            .conclude(Phase.VALIDATE, largeRequest(), scenario, 5000, "the pool is full");
+    assertThat(decision.message()).endsWith("denied request: cheap").hasLineCount(1);
+    assertThat(decision.warnings())
+        .singleElement()
+        .asString()
+        .startsWith("policy \"a-costly/a-costly-b\" was skipped");
+  }
+
+  @Test
+  void aFaultInAPolicyIsNotAPass() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                "policies: [{name: a, policy: {failurePolicy: Ignore, paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: 'true'}]}, binding: {paramRef: {name: p}}}]"));
+    Facts faulty =
+        key -> key instanceof FactKey.Served ? List.<Fact>of().get(0) : scenario.get(key);
+    Decision decision =
+        (Decision)
+            scenario
+                .engine()
+                .attempt(
+                    Phase.VALIDATE, Scenario.request(NullValue.NULL), faulty, Steps.unlimited());
+    assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
+    assertThat(decision.message()).contains("internal error", "IndexOutOfBoundsException");
+  }
+
+  @Test
+  void everyAnnotationKeyBecomesADistinctOneThatTheApiServerKeeps() {
+    RandomValues values = new RandomValues(new Random(7));
+    Map<String, String> origins = new HashMap<>();
+    for (int i = 0; i < 2000; i++) {
+      String wanted = "p".repeat(values.random().nextInt(80)) + "/" + values.text();
+      String key = AuditAnnotations.key(wanted);
+      assertThat(Names.isWord(key)).as(key).isTrue();
+      assertThat(origins.computeIfAbsent(key, unused -> wanted)).isEqualTo(wanted);
+    }
+  }
+}

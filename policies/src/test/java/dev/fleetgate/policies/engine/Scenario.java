@@ -1,0 +1,165 @@
+package dev.fleetgate.policies.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.fact.Facts;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.load.Linker;
+import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A cluster named "one", described in YAML: its policies, what it holds, and what cannot be read.
+ */
+final class Scenario implements Facts {
+  private static final MapValue USUAL_REQUEST =
+      Yaml.map(
+          """
+          uid: u
+          operation: CREATE
+          kind: {group: '', version: v1, kind: Pod}
+          resource: {group: '', version: v1, resource: pods}
+          namespace: shop
+          name: web
+          userInfo: {username: developer}
+          object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {}}
+          """);
+
+  private final Value description;
+
+  Scenario(Value description) {
+    this.description = description;
+  }
+
+  static AdmissionRequest request(Value changes) throws InvalidReviewException {
+    MapValue.Builder request = MapValue.builder().putAll(USUAL_REQUEST);
+    if (changes instanceof MapValue members) {
+      request.putAll(members);
+    }
+    return AdmissionReview.of(
+            MapValue.builder()
+                .put("apiVersion", AdmissionReview.V1)
+                .put("kind", AdmissionReview.KIND)
+                .put("request", request.build())
+                .build())
+        .request();
+  }
+
+  /** Each item of {@code policies} is a name with the specs of a policy and of its binding. */
+  Engine engine() {
+    List<Value> manifests = new ArrayList<>(description.at("setObjects").items());
+    for (Value item : description.at("policies").items()) {
+      String name = item.at("name").text();
+      boolean mutating = !item.at("policy").at("mutations").isNull();
+      String kind = mutating ? "MutatingAdmissionPolicy" : "ValidatingAdmissionPolicy";
+      String pods =
+          "matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [pods]}]}\n";
+      manifests.add(
+          manifest(
+              kind, name, pods + (mutating ? "reinvocationPolicy: Never" : ""), item.at("policy")));
+      manifests.add(
+          manifest(
+              kind + "Binding",
+              name + "-b",
+              "policyName: " + name + (mutating ? "" : "\nvalidationActions: [Deny]"),
+              item.at("binding")));
+    }
+    Problems problems = new Problems();
+    String text = manifests.stream().map(Json::text).collect(Collectors.joining("\n"));
+    PolicySet set = PolicySet.compile(Location.of("set"), List.of(Yaml.file(text)), problems);
+    assertThat(problems.all()).isEmpty();
+    String mode = description.at("mode").text().toUpperCase(Locale.ROOT);
+    List<NameGlob> tenant =
+        description.at("namespaces").items().stream()
+            .map(glob -> NameGlob.parse(glob.text()))
+            .toList();
+    Placement placement =
+        new Placement("set", mode.isEmpty() ? Mode.ENFORCE : Mode.valueOf(mode), tenant);
+    return new Engine(
+        "one",
+        new Linker(problems).link(List.of(new Linker.Use(set, placement))),
+        description.at("failurePolicy").text().equals("Ignore"),
+        description.at("observe") == BoolValue.TRUE);
+  }
+
+  private static MapValue manifest(String kind, String name, String usualSpec, Value spec) {
+    MapValue.Builder merged = MapValue.builder().putAll(Yaml.map(usualSpec));
+    if (spec instanceof MapValue members) {
+      merged.putAll(members);
+    }
+    return Yaml.map(
+            "{apiVersion: admissionregistration.k8s.io/v1, kind: %s, metadata: {name: %s}}"
+                .formatted(kind, name))
+        .with("spec", merged.build());
+  }
+
+  @Override
+  public Fact get(FactKey key) {
+    if (description.at("unavailable").items().stream()
+        .anyMatch(text -> key.describe().contains(text.text()))) {
+      return new Fact.Unavailable("timed out");
+    }
+    if (key instanceof FactKey.Named named) {
+      return found(
+          held(named.type(), named.namespace())
+              .filter(object -> StoredObjects.name(object).equals(named.name()))
+              .findFirst());
+    }
+    if (key instanceof FactKey.Selected selected) {
+      List<Value> objects =
+          held(selected.type(), selected.namespace())
+              .filter(object -> selected.selector().matches(StoredObjects.labels(object)))
+              .toList();
+      return objects.isEmpty() ? Fact.ABSENT : new Fact.Found(ListValue.copyOf(objects));
+    }
+    if (key instanceof FactKey.Served served) {
+      Value scope = description.at("served").at(served.type().toString());
+      return scope.isNull()
+          ? Fact.ABSENT
+          : new Fact.Found(
+              MapValue.builder()
+                  .put(FactKey.Served.NAMESPACED, scope.text().equals("Namespaced"))
+                  .build());
+    }
+    boolean allowed =
+        description
+            .at("allowedVerbs")
+            .items()
+            .contains(((FactKey.Access) key).spec().at("resourceAttributes").at("verb"));
+    return new Fact.Found(Yaml.value("status: {allowed: " + allowed + "}"));
+  }
+
+  private static Fact found(Optional<Value> object) {
+    return object.<Fact>map(Fact.Found::new).orElse(Fact.ABSENT);
+  }
+
+  private Stream<Value> held(ObjectType type, String namespace) {
+    return Stream.concat(
+            description.at("state").items().stream(),
+            Stream.of(Yaml.value("{apiVersion: v1, kind: Namespace, metadata: {name: shop}}")))
+        .filter(
+            object ->
+                ObjectType.of(object).equals(type)
+                    && StoredObjects.namespace(object).equals(namespace));
+  }
+}
