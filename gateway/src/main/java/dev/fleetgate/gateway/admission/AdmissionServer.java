@@ -50,8 +50,11 @@ public final class AdmissionServer extends VerticleBase {
       KeyCertOptions certificate,
       Supplier<Fleet> fleet,
       Metrics metrics) {
-    
-    this.address = listener.port() == 0 ? SocketAddress.sharedRandomPort(1, listener.host()) : SocketAddress.inetSocketAddress(listener.port(), listener.host());
+
+    this.address =
+        listener.port() == 0
+            ? SocketAddress.sharedRandomPort(1, listener.host())
+            : SocketAddress.inetSocketAddress(listener.port(), listener.host());
     this.fleet = fleet;
     this.metrics = metrics;
     this.options =

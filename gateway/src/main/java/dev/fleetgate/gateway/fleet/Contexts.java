@@ -6,12 +6,10 @@ import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
 import io.vertx.core.Future;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +20,6 @@ final class Contexts {
 
   private final Commons commons;
   private Map<String, Running> running = Map.of();
-  private Future<?> synced = Future.succeededFuture();
 
   Contexts(Commons commons) {
     this.commons = commons;
@@ -32,11 +29,11 @@ final class Contexts {
   Map<String, ClusterContext> update(Collection<ClusterFiles> clusters) {
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
-    List<Future<Void>> syncing = new ArrayList<>();
+
     for (ClusterFiles files : clusters) {
       String name = files.member().config().name();
       ClusterContext context = context(files, running.get(name));
-      syncing.add(context.judge().state().watch(files.member().engine().policies().reads()));
+      context.judge().state().watch(files.member().engine().policies().reads());
       contexts.put(name, context);
       next.put(name, new Running(context, files.source().value()));
     }
@@ -51,7 +48,7 @@ final class Contexts {
           }
         });
     running = next;
-    synced = Future.join(syncing);
+
     return Collections.unmodifiableMap(contexts);
   }
 
@@ -72,7 +69,8 @@ final class Contexts {
 
   /** Completes when the caches of the last update have had their first try. */
   Future<?> synced() {
-    return synced;
+    return Future.join(
+        running.values().stream().map(each -> each.context.judge().state().settled()).toList());
   }
 
   void close() {

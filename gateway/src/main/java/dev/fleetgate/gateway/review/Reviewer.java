@@ -50,6 +50,8 @@ public final class Reviewer implements AutoCloseable {
   /** Judges nothing unless all of the input is sound. */
   public List<Reviewed> review(List<Manifest> manifests, Problems problems)
       throws CannotRunException {
+    // A cold JVM's first handshake, or a credential plugin, can take longer than a lookup may.
+    EventLoops.await(judge.state().settled(), PER_PHASE, "reach the cluster");
     Map<Manifest, AdmissionRequest> requests = new LinkedHashMap<>();
     for (Manifest manifest : manifests) {
       try {

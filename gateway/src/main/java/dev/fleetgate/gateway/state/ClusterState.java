@@ -78,15 +78,19 @@ public final class ClusterState {
     return fact(cluster.reviewAccess(Json.bytes(review)), answered -> answered);
   }
 
-  /**
-   * Keeps caches for Namespaces and these types. The future completes when they have had their try.
-   */
-  public Future<Void> watch(Set<ObjectType> types) {
-    if (cluster == null) {
-      return Future.succeededFuture();
+  /** Keeps caches for Namespaces and for just these types. */
+  public void watch(Set<ObjectType> types) {
+    if (cluster != null) {
+      cluster.watch(types.stream().map(ValueDecoder::kind).collect(Collectors.toSet()));
     }
-    cluster.watch(types.stream().map(ValueDecoder::kind).collect(Collectors.toSet()));
-    return cluster.settled();
+  }
+
+  /**
+   * Completes when the caches, or else the credentials and the connection, have had their first
+   * try.
+   */
+  public Future<Void> settled() {
+    return cluster == null ? Future.succeededFuture() : cluster.settled();
   }
 
   public List<CacheStatus> caches() {
