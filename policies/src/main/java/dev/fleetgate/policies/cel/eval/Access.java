@@ -72,11 +72,11 @@ final class Access implements Node {
     for (int i = 0; i < selectors.length && !(current instanceof ErrorValue); i++) {
       boolean test = testsPresence && i == selectors.length - 1;
       Value next = selectors[i].select(current, test || i >= from, frame);
+      // An optional selection is charged only if it finds something.
+      frame.meter.charge(i < from || (next != null && !(next instanceof ErrorValue)) ? 1 : 0);
       if (next == null) {
-        frame.meter.charge(test ? 1 : 0);
         return absent();
       }
-      frame.meter.charge(1);
       current = next;
     }
     if (current instanceof ErrorValue) {

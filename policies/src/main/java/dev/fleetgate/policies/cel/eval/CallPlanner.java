@@ -89,7 +89,7 @@ final class CallPlanner {
   }
 
   private Node relation(int lowest, int highest) {
-    return new Operators.Relation(lowest, highest, isOnText(), operand(0), operand(1));
+    return new Operators.Relation(function, lowest, highest, isOnText(), operand(0), operand(1));
   }
 
   private Node calculation(Arithmetic operator) {

@@ -6,10 +6,14 @@ import dev.fleetgate.policies.cel.runtime.ErrorValue;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** A call of a library function. The types of the arguments choose among its overloads. */
 final class Invocation implements Node {
+  /** The errors of these functions name no types. */
+  private static final Set<String> TERSE = Set.of("contains", "endsWith", "matches", "startsWith");
+
   private final String function;
   private final Overload[] overloads;
   private final Node[] arguments;
@@ -48,6 +52,9 @@ final class Invocation implements Node {
   }
 
   private Value noSuchOverload(Value[] values) {
+    if (TERSE.contains(function)) {
+      return ErrorValue.NO_SUCH_OVERLOAD;
+    }
     StringJoiner signature = new StringJoiner(", ", "no such overload: " + function + "(", ")");
     for (Value value : values) {
       signature.add(TypeValue.of(value).name());

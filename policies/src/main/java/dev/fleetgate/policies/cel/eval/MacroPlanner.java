@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.cel.eval;
 
 import dev.cel.common.ast.CelExpr;
+import dev.fleetgate.policies.cel.runtime.OptionalValue;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.function.Supplier;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * which macro it was, and holds the parts that the user wrote.
  */
 final class MacroPlanner {
+  /** dev.cel's name for the receiver of {@code optMap}, which cel-go evaluates twice instead. */
+  static final String RECEIVER = "@target";
+
   private final Planner planner;
   private final CelExpr.CelComprehension fold;
 
@@ -70,8 +74,13 @@ final class MacroPlanner {
     int slot = planner.open(fold.accuVar());
     Node result = planner.plan(fold.result());
     planner.close(slot);
+    boolean chargedTwice = fold.accuVar().equals(RECEIVER);
     return frame -> {
+      long before = frame.meter.cost();
       Value bound = value.evaluate(frame);
+      if (chargedTwice && bound instanceof OptionalValue optional && optional.value() != null) {
+        frame.meter.charge(frame.meter.cost() - before);
+      }
       frame.locals[slot] = bound;
       return result.evaluate(frame);
     };

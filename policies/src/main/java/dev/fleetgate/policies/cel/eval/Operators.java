@@ -57,7 +57,8 @@ final class Operators {
   }
 
   /** Holds if the order of the operands (-1, 0 or 1) is within the bounds. */
-  record Relation(int lowest, int highest, boolean sized, Node left, Node right) implements Node {
+  record Relation(String function, int lowest, int highest, boolean sized, Node left, Node right)
+      implements Node {
     @Override
     public Value evaluate(Frame frame) {
       Value a = left.evaluate(frame);
@@ -66,6 +67,9 @@ final class Operators {
       int order = Ordering.compare(a, b, frame.meter);
       if (order != Ordering.UNORDERED) {
         return BoolValue.of(order >= lowest && order <= highest);
+      }
+      if (!Ordering.isOrdered(a) && !(a instanceof ErrorValue || b instanceof ErrorValue)) {
+        return new ErrorValue("no such overload: " + function);
       }
       return Ordering.isNumber(a) && Ordering.isNumber(b)
           ? new ErrorValue("NaN values cannot be ordered")

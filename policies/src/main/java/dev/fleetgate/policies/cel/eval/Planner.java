@@ -10,6 +10,7 @@ import dev.fleetgate.policies.cel.runtime.Input;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.Source;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
+import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -53,7 +54,7 @@ public final class Planner {
     deepest = Math.max(deepest, ++depth);
     Node node =
         switch (expr.getKind()) {
-          case CONSTANT -> Constant.of(expr.constant());
+          case CONSTANT -> literal(expr);
           case IDENT -> identifier(expr);
           case SELECT -> select(expr.select());
           case CALL -> new CallPlanner(this, expr).plan();
@@ -101,6 +102,14 @@ public final class Planner {
     return start(operand).then(selector(operand, name), optional);
   }
 
+  private Node literal(CelExpr expr) {
+    Constant literal = Constant.of(expr.constant());
+    if (literal.value() instanceof DoubleValue number && Double.isInfinite(number.value())) {
+      throw invalid(expr, "invalid double literal");
+    }
+    return literal;
+  }
+
   private Node select(CelExpr.CelSelect select) {
     CelExpr operand = select.operand();
     return select.testOnly()
@@ -130,7 +139,8 @@ public final class Planner {
   private Node identifier(CelExpr expr) {
     int slot = locals.lastIndexOf(expr.ident().name());
     if (slot >= 0) {
-      return Access.to(frame -> frame.locals[slot]);
+      Node local = frame -> frame.locals[slot];
+      return expr.ident().name().equals(MacroPlanner.RECEIVER) ? local : Access.to(local);
     }
     String name = globalName(expr);
     for (Input input : Input.values()) {

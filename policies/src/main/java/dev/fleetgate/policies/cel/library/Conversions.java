@@ -38,6 +38,7 @@ final class Conversions {
       Pattern.compile("[+-]?(?:[0-9]++\\.?[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]++)?");
   private static final Pattern HEXADECIMAL =
       Pattern.compile("(?i)[+-]?0x(?:[0-9a-f]++\\.?[0-9a-f]*+|\\.[0-9a-f]++)p[+-]?[0-9]{1,9}");
+  private static final Pattern DIGIT_SEPARATOR = Pattern.compile("(?<=[0-9])_(?=[0-9])");
   private static final Pattern INFINITE = Pattern.compile("(?i)[+-]?inf(?:inity)?");
   private static final Set<String> TRUE = Set.of("1", "t", "T", "true", "True", "TRUE");
   private static final Set<String> FALSE = Set.of("0", "f", "F", "false", "False", "FALSE");
@@ -141,7 +142,8 @@ final class Conversions {
     }
   }
 
-  static double parseDouble(String text) {
+  static double parseDouble(String written) {
+    String text = DIGIT_SEPARATOR.matcher(written).replaceAll("");
     if (DECIMAL.matcher(text).matches() || HEXADECIMAL.matcher(text).matches()) {
       double value = Double.parseDouble(text);
       if (Double.isFinite(value)) {

@@ -88,11 +88,19 @@ final class Definitions {
           new Overload(
               signature,
               cost,
-              call -> body.apply(call, Regex.cached(call.text(1), call.meter())),
+              call -> body.apply(call, computedPattern(call)),
               pattern -> {
                 Regex regex = Regex.compile(pattern, Meter.forConstants());
                 return call -> body.apply(call, regex);
               }));
+    }
+
+    private Regex computedPattern(Call call) {
+      try {
+        return Regex.cached(call.text(1), call.meter());
+      } catch (EvaluationException invalid) {
+        throw invalid.prefixed(signature.name().equals("matches") ? "" : "Illegal regex: ");
+      }
     }
   }
 }

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 
 /** Kubernetes' named formats. */
 final class FormatLibrary {
-  static final CelType FORMAT = OpaqueType.create(Format.TYPE.name());
+  private static final CelType FORMAT = OpaqueType.create(Format.TYPE.name());
 
   private static final Pattern UUID_SYNTAX =
       Pattern.compile("(?i)[0-9a-f]{8}-?[0-9a-f]{4}-?[0-9a-f]{4}-?[0-9a-f]{4}-?[0-9a-f]{12}");

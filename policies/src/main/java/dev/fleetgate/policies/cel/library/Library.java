@@ -41,11 +41,7 @@ public final class Library {
           Signatures.OPTIONAL,
           TypeType.create(DYN),
           IpLibrary.IP,
-          CidrLibrary.CIDR,
-          UrlLibrary.URL,
-          QuantityLibrary.QUANTITY,
-          SemverLibrary.SEMVER,
-          FormatLibrary.FORMAT);
+          CidrLibrary.CIDR);
 
   private static final List<Overload> OVERLOADS = defineAll();
 

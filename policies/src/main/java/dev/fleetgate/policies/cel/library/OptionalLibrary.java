@@ -40,7 +40,9 @@ final class OptionalLibrary {
     library
         .method("last", Signatures.LIST)
         .runs(call -> item(call.list(0), call.list(0).size() - 1));
-    library.function("optional.unwrap", Signatures.LIST).runs(OptionalLibrary::unwrap);
+    library
+        .function("optional.unwrap", ListType.create(Signatures.OPTIONAL))
+        .runs(OptionalLibrary::unwrap);
     CelType item = TypeParamType.create("T");
     library
         .method("unwrapOpt", ListType.create(OptionalType.create(item)))

@@ -77,6 +77,8 @@ public final class Patches {
   /** A nested object's type must be named for the fields that lead to it. */
   private static void requireTypeNames(Value value, String expected, Meter meter, int depth) {
     meter.visit(depth);
+    // Parts that are shared are met once for each path to them, so their number needs a bound.
+    meter.allocate(16);
     if (value instanceof StructValue object && !object.type().equals(StructValue.JSON_PATCH)) {
       if (!object.type().name().equals(expected)) {
         throw new EvaluationException(

@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Kubernetes' quantity functions. */
 final class QuantityLibrary {
-  static final CelType QUANTITY = OpaqueType.create(Quantity.TYPE.name());
+  private static final CelType QUANTITY = OpaqueType.create(Quantity.TYPE.name());
 
   private QuantityLibrary() {}
 

@@ -33,7 +33,7 @@ final class Regex {
     meter.work(source.length());
     int size = RegexBounds.check(source);
     // RE2/J copies a literal anew for each character that it adds.
-    meter.work(100 + 10L * size + (long) source.length() * source.length() / 1000);
+    meter.work(100 + 10L * size + (long) source.length() * source.length() / 100);
     try {
       return new Regex(Pattern.compile(source), size);
     } catch (PatternSyntaxException invalid) {

@@ -1,7 +1,10 @@
 package dev.fleetgate.policies.cel.library;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import com.google.common.primitives.Ints;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
 import dev.fleetgate.policies.cel.runtime.LimitExceeded;
 import java.util.regex.Matcher;
@@ -13,6 +16,7 @@ import java.util.regex.Pattern;
  * the object under review. Syntax errors are left for RE2/J to find.
  */
 final class RegexBounds {
+  private static final int MAX_LENGTH = 16_384;
   private static final int MAX_SIZE = 50_000;
   private static final int MAX_BRANCHES = 2_500;
   private static final int MAX_NESTING = 100;
@@ -24,6 +28,13 @@ final class RegexBounds {
   private static final int UNICODE_CLASS_SIZE = 40;
 
   private static final Pattern COUNT = Pattern.compile("\\{(\\d{1,8})(?:,(\\d{0,8}))?}");
+
+  private static final Pattern FOLDS_CASE = Pattern.compile("\\(\\?[msU-]*+i");
+
+  /** RE2/J never finishes folding the case of these nine Cyrillic letters. */
+  private static final int FIRST_UNFOLDABLE = 0x1c80;
+
+  private static final int LAST_UNFOLDABLE = 0x1c88;
 
   /** What a part of a pattern expands to. Branches are the instructions that read no character. */
   private record Extent(long size, long branches, long repeat) {
@@ -54,20 +65,23 @@ final class RegexBounds {
 
   private final String source;
   private final Matcher count;
+  private final boolean foldsCase;
   private int at;
   private int unicodeClasses;
 
   private RegexBounds(String source) {
     this.source = source;
     this.count = COUNT.matcher(source);
+    this.foldsCase = FOLDS_CASE.matcher(source).find();
   }
 
   /** Gives about the number of instructions, or throws. */
   static int check(String source) {
-    if (source.length() > MAX_SIZE) {
+    if (source.length() > MAX_LENGTH) {
       throw tooLarge();
     }
     RegexBounds bounds = new RegexBounds(source);
+    source.chars().forEach(character -> bounds.requireFoldable(character, character));
     Extent whole = bounds.sequence(0);
     return (int)
         whole.plus(new Extent((long) bounds.unicodeClasses * UNICODE_CLASS_SIZE, 0, 1)).size();
@@ -130,7 +144,7 @@ final class RegexBounds {
       return new Extent(at - start, 0, 1);
     } else if (character == '\\') {
       boolean assertion = at < source.length() && "AzbB".indexOf(source.charAt(at)) >= 0;
-      skipEscape();
+      readEscape();
       return assertion ? Extent.BRANCH : Extent.CHARACTER;
     }
     return "|^$".indexOf(character) >= 0 ? Extent.BRANCH : Extent.CHARACTER;
@@ -138,23 +152,49 @@ final class RegexBounds {
 
   private void skipClass() {
     at += source.startsWith("^", at) ? 1 : 0;
-    at += source.startsWith("]", at) ? 1 : 0;
-    while (at < source.length() && source.charAt(at) != ']') {
+    int first = at;
+    while (at < source.length() && (at == first || source.charAt(at) != ']')) {
       if (source.startsWith("[:", at) && source.indexOf(":]", at) >= 0) {
         skipPast(":]");
-      } else if (source.charAt(at++) == '\\') {
-        skipEscape();
+        continue;
+      }
+      int low = readCharacter();
+      if (low >= 0 && source.startsWith("-", at) && !source.startsWith("]", at + 1)) {
+        at++;
+        requireFoldable(low, readCharacter());
       }
     }
     at++;
   }
 
-  private void skipEscape() {
+  private int readCharacter() {
+    int character = at < source.length() ? source.codePointAt(at) : 0;
+    at += Character.charCount(character);
+    return character == '\\' ? readEscape() : character;
+  }
+
+  /** Gives -1 for a class such as {@code \d}, and 0 for an escape too short to leave Latin-1. */
+  private int readEscape() {
     char letter = at < source.length() ? source.charAt(at) : ' ';
-    at++;
-    unicodeClasses += letter == 'p' || letter == 'P' ? 1 : 0;
-    if ("pPx".indexOf(letter) >= 0 && source.startsWith("{", at)) {
+    int start = ++at;
+    boolean unicodeClass = letter == 'p' || letter == 'P';
+    if ((unicodeClass || letter == 'x') && source.startsWith("{", at)) {
       skipPast("}");
+    } else if (unicodeClass) {
+      at++;
+    }
+    unicodeClasses += unicodeClass ? 1 : 0;
+    if (letter != 'x' || at <= start + 2) {
+      return "pPdDsSwW".indexOf(letter) >= 0 ? -1 : 0;
+    }
+    int character = requireNonNullElse(Ints.tryParse(source.substring(start + 1, at - 1), 16), 0);
+    requireFoldable(character, character);
+    return character;
+  }
+
+  private void requireFoldable(int low, int high) {
+    if (foldsCase && low <= LAST_UNFOLDABLE && high >= FIRST_UNFOLDABLE) {
+      throw new LimitExceeded("a case-insensitive regular expression covers U+1C80 to U+1C88");
     }
   }
 

@@ -10,7 +10,7 @@ import dev.fleetgate.policies.value.BoolValue;
 
 /** Kubernetes' semantic version functions. */
 final class SemverLibrary {
-  static final CelType SEMVER = OpaqueType.create(Semver.TYPE.name());
+  private static final CelType SEMVER = OpaqueType.create(Semver.TYPE.name());
 
   private SemverLibrary() {}
 

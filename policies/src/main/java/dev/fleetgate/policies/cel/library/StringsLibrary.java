@@ -44,7 +44,7 @@ final class StringsLibrary {
     withOptional(library, "split", INT, STRING, STRING)
         .forEach(each -> each.costs(Call::twoPasses).runs(StringsLibrary::split));
     withOptional(library, "join", STRING, Signatures.STRINGS)
-        .forEach(each -> each.costs(call -> 0).runs(StringsLibrary::join));
+        .forEach(each -> each.runs(StringsLibrary::join));
   }
 
   /** A method without its optional last parameter, and with it. */
@@ -157,21 +157,21 @@ final class StringsLibrary {
     return from < text.length() ? text.offsetByCodePoints(from, 1) : -1;
   }
 
-  /** It costs by its result, so it charges for itself. */
+  /** It costs by its result, less the 1 that any call has been charged. */
   private static Value join(Call call) {
     String separator = call.count() == 2 ? call.text(1) : "";
     StringJoiner out = new StringJoiner(separator);
     call.meter().work(call.list(0).size());
     for (Value item : call.list(0).items()) {
       if (!(item instanceof StringValue text)) {
-        call.meter().charge(1);
+
         return new ErrorValue("join: invalid input: " + GoText.brief(item));
       }
       call.meter().allocate(2L * (text.value().length() + separator.length()));
       out.add(text.value());
     }
     Value joined = new StringValue(out.toString());
-    call.meter().charge(Sizes.traversalCost(2 * Sizes.forCost(joined, call.meter())));
+    call.meter().charge(Sizes.traversalCost(2 * Sizes.forCost(joined, call.meter())) - 1);
     return joined;
   }
 

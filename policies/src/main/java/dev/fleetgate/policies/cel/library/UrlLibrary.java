@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /** Kubernetes' URL functions. */
 final class UrlLibrary {
-  static final CelType URL = OpaqueType.create(Url.TYPE.name());
+  private static final CelType URL = OpaqueType.create(Url.TYPE.name());
 
   private UrlLibrary() {}
 

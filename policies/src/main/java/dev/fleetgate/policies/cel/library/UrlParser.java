@@ -78,6 +78,7 @@ final class UrlParser {
 
   private static String host(String text) {
     boolean bracketed = text.startsWith("[");
+    require(text.lastIndexOf('[') <= 0, "invalid IP-literal");
     int close = text.lastIndexOf(']');
     require(!bracketed || close >= 0, "missing ']' in host");
     int colon = bracketed ? close + 1 : text.lastIndexOf(':');

@@ -43,8 +43,12 @@ public enum Arithmetic {
       return switch (this) {
         case ADD -> add(left, right, meter);
         case SUBTRACT -> subtract(left, right);
-        case MULTIPLY, DIVIDE, MODULO ->
+        case MULTIPLY, DIVIDE ->
             Ordering.isNumber(left) ? ErrorValue.NO_SUCH_OVERLOAD : unsupported();
+        case MODULO ->
+            left instanceof IntValue || left instanceof UintValue
+                ? ErrorValue.NO_SUCH_OVERLOAD
+                : unsupported();
       };
     } catch (ArithmeticException overflow) {
       return OVERFLOW;

@@ -39,6 +39,11 @@ public final class Meter {
     }
   }
 
+  /** What the running expression has cost so far. */
+  public long cost() {
+    return cost;
+  }
+
   /** Takes the running expression's cost from the budget. */
   public void settle() {
     budget -= cost;
