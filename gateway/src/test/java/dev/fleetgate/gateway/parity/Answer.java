@@ -1,0 +1,30 @@
+package dev.fleetgate.gateway.parity;
+
+import dev.fleetgate.registry.testbed.Response;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** What admission said, without the words in which the API server wraps it. */
+record Answer(int code, Outcome outcome, List<String> lines, List<String> warnings) {
+  private static final Pattern WRAPPING =
+      Pattern.compile(
+          "^admission webhook \"gate.fleetgate.dev\" denied the request: |^\\S+ \"[^\"]+\" is forbidden: ");
+
+  enum Outcome {
+    ALLOWED,
+    DENIED,
+    /** Refused for some other reason than admission. */
+    INVALID
+  }
+
+  static Answer of(Response response) {
+    List<String> warnings = response.warnings().stream().sorted().toList();
+    if (response.succeeded()) {
+      return new Answer(response.status(), Outcome.ALLOWED, List.of(), warnings);
+    }
+    String message = response.json().path("message").asString();
+    String bare = WRAPPING.matcher(message).replaceFirst("");
+    Outcome outcome = bare.equals(message) ? Outcome.INVALID : Outcome.DENIED;
+    return new Answer(response.status(), outcome, bare.lines().toList(), warnings);
+  }
+}

@@ -1,0 +1,23 @@
+# Images, limits and labels. See Templates for the format.
+traits:
+  - container: {image: "nginx"}
+  - container: {image: "busybox:1"}
+  - container: {image: "docker.io/busybox"}
+  - container: {image: "index.docker.io/library/busybox"}
+  - container: {image: "registry.example.com.evil.io/web"}
+  - container: {image: "registry.example.com:5000/web"}
+  - container: {image: "registry.example.com/web@sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"}
+  - container: {image: "localhost/web"}
+  - container: {image: "Example/web"}
+  - container: {image: "shop/busybox"}
+  - container: {resources: {limits: {cpu: null}}}
+  - container: {resources: {limits: {memory: null}}}
+  - container: {resources: {limits: {cpu: "8"}}}
+  - container: {resources: {limits: {cpu: 8001m}}}
+  - container: {resources: {limits: {memory: 32Gi}}}
+  - container: {resources: {limits: {memory: 35G}}}
+  - container: {resources: null}
+  - {pod: {resources: {limits: {cpu: "2", memory: 8Gi}}}, every: {resources: null}}
+  - {pod: {resources: {limits: {cpu: "9", memory: 8Gi}}}, every: {resources: null}}
+  - metadata: {labels: {app.kubernetes.io/name: null}}
+  - metadata: {labels: {app.kubernetes.io/name: ""}}

@@ -1,0 +1,116 @@
+# Settings on both sides of each Pod Security check. See Templates for the format.
+traits:
+  - pod: {hostNetwork: true}
+  - pod: {hostPID: true}
+  - pod: {hostIPC: true}
+  - pod: {hostNetwork: false, hostPID: false}
+  - pod: {hostUsers: false}
+  - pod: {os: {name: linux}}
+  - container: {securityContext: {privileged: true, allowPrivilegeEscalation: null}}
+  - container: {securityContext: {privileged: false}}
+  - container: {securityContext: {allowPrivilegeEscalation: true}}
+  - container: {securityContext: {allowPrivilegeEscalation: null}}
+  - container: {securityContext: null}
+  - container: {securityContext: {capabilities: {add: [NET_BIND_SERVICE]}}}
+  - container: {securityContext: {capabilities: {add: [CHOWN, KILL]}}}
+  - container: {securityContext: {capabilities: {add: [AUDIT_WRITE, DAC_OVERRIDE, FOWNER, FSETID, MKNOD, SETFCAP, SETGID, SETPCAP, SETUID, SYS_CHROOT]}}}
+  - container: {securityContext: {capabilities: {add: [NET_RAW]}}}
+  - container: {securityContext: {capabilities: {add: [CHOWN, NET_ADMIN]}}}
+  - container: {securityContext: {capabilities: {add: [CAP_CHOWN]}}}
+  - container: {securityContext: {capabilities: {add: [ALL]}}}
+  - container: {securityContext: {capabilities: {drop: [all]}}}
+  - container: {securityContext: {capabilities: {drop: [NET_RAW, ALL]}}}
+  - container: {securityContext: {capabilities: {drop: null}}}
+  - pod: {volumes: [{name: scratch}, {name: data, hostPath: {path: /var}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, emptyDir: {}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, configMap: {name: a}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, secret: {secretName: a}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, csi: {driver: example.com}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, downwardAPI: {}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, projected: {sources: []}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, persistentVolumeClaim: {claimName: a}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, nfs: {server: example.com, path: /}}]}
+  - pod: {volumes: [{name: scratch}, {name: data, gitRepo: {repository: a}}]}
+  - container: {ports: [{containerPort: 80}]}
+  - container: {ports: [{containerPort: 81}, {containerPort: 82, hostPort: 82}]}
+  - container: {ports: [{containerPort: 83, hostPort: 0}]}
+  - container: {livenessProbe: {httpGet: {port: 80, host: example.com}}}
+  - container: {readinessProbe: {httpGet: {port: 80, host: example.com}}}
+  - container: {startupProbe: {httpGet: {port: 80, host: example.com}}}
+  - container: {readinessProbe: {tcpSocket: {port: 80, host: example.com}}}
+  - container: {livenessProbe: {httpGet: {port: 80, host: ""}}}
+  - container: {startupProbe: {grpc: {port: 80}}}
+  - container: {lifecycle: {postStart: {httpGet: {port: 80, host: example.com}}}}
+  - container: {lifecycle: {preStop: {tcpSocket: {port: 80, host: example.com}}}}
+  - container: {lifecycle: {preStop: {sleep: {seconds: 1}}}}
+  - container: {securityContext: {appArmorProfile: {type: Unconfined, localhostProfile: null}}}
+  - pod: {securityContext: {appArmorProfile: {type: Unconfined, localhostProfile: null}}}
+  - container: {securityContext: {appArmorProfile: {type: RuntimeDefault, localhostProfile: null}}}
+  - pod: {securityContext: {appArmorProfile: {type: RuntimeDefault, localhostProfile: null}}}
+  - container: {securityContext: {appArmorProfile: {type: Localhost, localhostProfile: own}}}
+  - pod: {securityContext: {appArmorProfile: {type: Localhost, localhostProfile: own}}}
+  - container: {securityContext: {seccompProfile: {type: Unconfined, localhostProfile: null}}}
+  - pod: {securityContext: {seccompProfile: {type: Unconfined, localhostProfile: null}}}
+  - container: {securityContext: {seccompProfile: {type: RuntimeDefault, localhostProfile: null}}}
+  - pod: {securityContext: {seccompProfile: {type: RuntimeDefault, localhostProfile: null}}}
+  - container: {securityContext: {seccompProfile: {type: Localhost, localhostProfile: own}}}
+  - pod: {securityContext: {seccompProfile: {type: Localhost, localhostProfile: own}}}
+  - metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: unconfined}}
+  - metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: runtime/default}}
+  - metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: localhost/own}}
+  - metadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: ""}}
+  - pod: {securityContext: {seccompProfile: null}}
+  - {pod: {securityContext: {seccompProfile: null}}, every: {securityContext: {seccompProfile: null}}}
+  - container: {securityContext: {seLinuxOptions: {type: spc_t}}}
+  - pod: {securityContext: {seLinuxOptions: {type: spc_t}}}
+  - container: {securityContext: {seLinuxOptions: {user: system_u}}}
+  - pod: {securityContext: {seLinuxOptions: {user: system_u}}}
+  - container: {securityContext: {seLinuxOptions: {role: system_r}}}
+  - pod: {securityContext: {seLinuxOptions: {role: system_r}}}
+  - container: {securityContext: {seLinuxOptions: {type: container_t, level: "s0:c1"}}}
+  - pod: {securityContext: {seLinuxOptions: {type: container_t, level: "s0:c1"}}}
+  - container: {securityContext: {seLinuxOptions: {type: container_init_t}}}
+  - container: {securityContext: {seLinuxOptions: {type: container_kvm_t}}}
+  - container: {securityContext: {seLinuxOptions: {type: container_engine_t}}}
+  - container: {securityContext: {procMount: Default}}
+  - {pod: {hostUsers: false}, container: {securityContext: {procMount: Unmasked}}}
+  - pod:
+      securityContext:
+        sysctls:
+          - {name: kernel.shm_rmid_forced, value: "1"}
+          - {name: net.ipv4.ip_local_port_range, value: "1"}
+          - {name: net.ipv4.ip_local_reserved_ports, value: "1"}
+          - {name: net.ipv4.ip_unprivileged_port_start, value: "1"}
+          - {name: net.ipv4.ping_group_range, value: "1"}
+          - {name: net.ipv4.tcp_fin_timeout, value: "1"}
+          - {name: net.ipv4.tcp_keepalive_intvl, value: "1"}
+          - {name: net.ipv4.tcp_keepalive_probes, value: "1"}
+          - {name: net.ipv4.tcp_keepalive_time, value: "1"}
+          - {name: net.ipv4.tcp_rmem, value: "1"}
+          - {name: net.ipv4.tcp_syncookies, value: "1"}
+          - {name: net.ipv4.tcp_wmem, value: "1"}
+  - pod: {securityContext: {sysctls: [{name: kernel.msgmax, value: "1"}]}}
+  - pod: {securityContext: {sysctls: [{name: net.core.somaxconn, value: "1"}]}}
+  - pod: {securityContext: {sysctls: [{name: net/ipv4/tcp_syncookies, value: "1"}]}}
+  - container: {securityContext: {runAsNonRoot: false}}
+  - pod: {securityContext: {runAsNonRoot: false}}
+  - container: {securityContext: {runAsNonRoot: true}}
+  - pod: {securityContext: {runAsNonRoot: true}}
+  - container: {securityContext: {runAsNonRoot: null}}
+  - pod: {securityContext: {runAsNonRoot: null}}
+  - container: {securityContext: {runAsUser: 0}}
+  - pod: {securityContext: {runAsUser: 0}}
+  - container: {securityContext: {runAsUser: 1000}}
+  - pod: {securityContext: {runAsUser: 1000}}
+  - {pod: {securityContext: {runAsNonRoot: null}}, every: {securityContext: {runAsNonRoot: null}}}
+  - pod: {hostUsers: false, securityContext: {runAsUser: 0}}
+  - pod: {hostUsers: false, securityContext: {runAsNonRoot: false}}
+  - pod: {os: {name: windows}, securityContext: {seccompProfile: null, runAsNonRoot: true}}
+    every: {securityContext: {seccompProfile: null, capabilities: null, allowPrivilegeEscalation: null}}
+  - pod: {os: {name: windows}, securityContext: {seccompProfile: null, runAsNonRoot: null}}
+    every: {securityContext: {seccompProfile: null, capabilities: null, allowPrivilegeEscalation: null, runAsNonRoot: null}}
+  - pod: {os: {name: windows}, hostNetwork: true, securityContext: {seccompProfile: null, runAsNonRoot: true, windowsOptions: {hostProcess: true}}}
+    every: {securityContext: {seccompProfile: null, capabilities: null, allowPrivilegeEscalation: null}}
+  - {pod: {hostNetwork: true}, every: {securityContext: {windowsOptions: {hostProcess: true}}}}
+  - container: {securityContext: {windowsOptions: {hostProcess: false}}}
