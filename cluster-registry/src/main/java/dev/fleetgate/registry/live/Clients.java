@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.fabric8.kubernetes.client.vertx5.TlsWarmup;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.PoolOptions;
@@ -25,9 +26,15 @@ final class Clients {
   private final Executor tasks;
   private final KubernetesSerialization serialization = new KubernetesSerialization();
 
+  /** Blocks. */
   Clients(Vertx vertx, Executor tasks) {
-    this.vertx = vertx;
+    this.vertx = new QuietVertx(vertx);
     this.tasks = tasks;
+    // Loading the TLS and HTTP classes can take a lookup's whole second. Once in each JVM, this
+    // has fabric8 make a call to a server of its own on loopback.
+    Vertx5HttpClientFactory warming = new Vertx5HttpClientFactory(vertx);
+    warming.setTlsWarmup(TlsWarmup.FULL);
+    warming.newBuilder().sslContext(null, null).build().close();
   }
 
   /** Blocks. */

@@ -3,6 +3,7 @@ package dev.fleetgate.registry.live;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.netty.handler.ssl.NotSslRecordException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
@@ -69,6 +70,10 @@ final class Failure extends RuntimeException {
     // A failed handshake says why only in its cause.
     if (cause instanceof SSLException && cause.getCause() != null) {
       cause = cause.getCause();
+    }
+    if (cause instanceof NotSslRecordException) {
+      // Its message is a dump of what was received.
+      return new Failure("cannot reach the API server: the other end does not speak TLS");
     }
     String detail = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
     detail = detail.substring(0, Math.min(detail.length(), MAX_DETAIL));

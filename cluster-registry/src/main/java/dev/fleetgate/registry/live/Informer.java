@@ -24,6 +24,7 @@ final class Informer<T> {
   private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
   private static final long LIST_TIMEOUT = 120 * SECOND;
   private static final long DISCOVERY_TIMEOUT = 10 * SECOND;
+  private static final long STEADY_WATCH = 12 * SECOND;
   private static final long LONG_PAUSE = 600 * SECOND;
   private static final String PAGE_SIZE = "500";
 
@@ -137,6 +138,13 @@ final class Informer<T> {
     send(call, started + length + grace, loop.limits().answerBytes(), stream)
         .map(Answer::content)
         .eventually(stream::idle)
+        .andThen(
+            outcome -> {
+              // Something that cuts healthy watches short must not cause ever longer gaps.
+              if (System.nanoTime() - started > STEADY_WATCH) {
+                backoff.reset();
+              }
+            })
         .onComplete(
             unused -> ended(from, System.nanoTime() - started, started, length, stream),
             thrown -> failed(Failure.of(thrown), from));

@@ -1,5 +1,6 @@
 package dev.fleetgate.registry.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
@@ -28,6 +29,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
+import tools.jackson.databind.JsonNode;
 
 /**
  * One mapping of a kubeconfig. As for kubectl, a missing value is an empty one.
@@ -43,13 +45,7 @@ record Section(Path file, String place, Map<?, ?> values) {
     try (Reader reader = new UnicodeReader(new ByteArrayInputStream(readBounded(file)))) {
       StringWriter buffer = new StringWriter();
       reader.transferTo(buffer);
-      String text = buffer.toString();
-      // JSON may be indented with tabs, which YAML forbids.
-      Iterator<Object> documents =
-          yaml()
-              .loadAll(text.stripLeading().startsWith("{") ? text.replace('\t', ' ') : text)
-              .iterator();
-      document = documents.hasNext() ? documents.next() : null;
+      document = parse(buffer.toString());
     } catch (IOException e) {
       throw empty.problem("cannot be read: " + describe(e));
     } catch (MarkedYAMLException e) {
@@ -181,6 +177,16 @@ record Section(Path file, String place, Map<?, ?> values) {
       return requireNonNullElse(failure.getReason(), "permission denied");
     }
     return String.valueOf(e.getMessage());
+  }
+
+  private static @Nullable Object parse(String text) {
+    // The YAML parser does not take all of JSON, such as its tabs and escaped slashes.
+    JsonNode json = Wire.treeOrMissing(text.getBytes(UTF_8));
+    if (json.isObject()) {
+      return Wire.JSON.treeToValue(json, Map.class);
+    }
+    Iterator<Object> documents = yaml().loadAll(text).iterator();
+    return documents.hasNext() ? documents.next() : null;
   }
 
   private static Yaml yaml() {

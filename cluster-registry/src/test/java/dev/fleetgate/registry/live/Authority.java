@@ -1,0 +1,84 @@
+package dev.fleetgate.registry.live;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
+import org.bouncycastle.asn1.ASN1Primitive;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** A certificate authority for tests. */
+final class Authority {
+  private static final X500Name NAME = new X500Name("CN=test authority");
+
+  /** PEM. The traditional key is PKCS#1 for RSA, and SEC1 for EC. */
+  record Issued(String certificate, String pkcs8Key, String traditionalKey) {}
+
+  private final KeyPair keys;
+  final String certificate;
+
+  Authority() throws Exception {
+    keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
+    certificate = sign(NAME, keys, true);
+  }
+
+  /** Good for the host name {@code api.test}, and as a client of the admins' group. */
+  Issued issue(String algorithm) throws Exception {
+    KeyPair pair = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
+    PrivateKeyInfo info = PrivateKeyInfo.getInstance(pair.getPrivate().getEncoded());
+    ASN1Primitive inner = info.parsePrivateKey().toASN1Primitive();
+    if (algorithm.equals("EC")) {
+      BigInteger secret = ECPrivateKey.getInstance(inner).getKey();
+      inner =
+          new ECPrivateKey(256, secret, info.getPrivateKeyAlgorithm().getParameters())
+              .toASN1Primitive();
+    }
+    return new Issued(
+        sign(new X500Name("O=system:masters,CN=tester"), pair, false),
+        pem("PRIVATE KEY", info.getEncoded()),
+        pem(algorithm + " PRIVATE KEY", inner.getEncoded()));
+  }
+
+  static String base64(String text) {
+    return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+  }
+
+  private String sign(X500Name subject, KeyPair pair, boolean isAuthority) throws Exception {
+    Instant now = Instant.now();
+    var builder =
+        new JcaX509v3CertificateBuilder(
+                NAME,
+                BigInteger.valueOf(System.nanoTime()).abs(),
+                Date.from(now.minusSeconds(60)),
+                Date.from(now.plusSeconds(3600)),
+                subject,
+                pair.getPublic())
+            .addExtension(Extension.basicConstraints, true, new BasicConstraints(isAuthority))
+            .addExtension(
+                Extension.subjectAlternativeName,
+                false,
+                new GeneralNames(new GeneralName(GeneralName.dNSName, "api.test")));
+    return pem(
+        "CERTIFICATE",
+        builder
+            .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()))
+            .getEncoded());
+  }
+
+  private static String pem(String type, byte[] der) {
+    return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
+        .formatted(type, Base64.getMimeEncoder().encodeToString(der), type);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.fleetgate.registry.live;
+
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Adds a server that answers as a test says, for what a real API server will not do on demand. */
+abstract class FakeFixture extends LiveFixture {
+  final List<HttpServerRequest> requests = new CopyOnWriteArrayList<>();
+
+  int listen(HttpServerOptions options, Handler<HttpServerRequest> handler) {
+    HttpServer server =
+        vertx
+            .createHttpServer(options)
+            .exceptionHandler(thrown -> {})
+            .connectionHandler(connection -> connection.exceptionHandler(thrown -> {}))
+            .requestHandler(
+                request -> {
+                  requests.add(request);
+                  handler.handle(request);
+                });
+    return result(server.listen(0, "127.0.0.1")).actualPort();
+  }
+
+  /** Gives the kubeconfig's {@code server} field. */
+  String serve(Handler<HttpServerRequest> handler) {
+    return "server: 'http://127.0.0.1:" + listen(new HttpServerOptions(), handler) + "'";
+  }
+
+  static String object(String name, int version) {
+    return JsonObject.of("metadata", JsonObject.of("name", name, "resourceVersion", "" + version))
+        .encode();
+  }
+
+  static String page(int version, String next, String... items) {
+    return "{\"apiVersion\": \"v1\", \"items\": [%s], \"metadata\": {\"resourceVersion\": \"%d\", \"continue\": \"%s\"}}"
+        .formatted(String.join(",", items), version, next);
+  }
+
+  static String event(String type, String object) {
+    return "{\"object\": %s, \"type\": \"%s\"}\n".formatted(object, type);
+  }
+}

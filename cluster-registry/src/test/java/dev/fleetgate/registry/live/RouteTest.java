@@ -1,0 +1,104 @@
+package dev.fleetgate.registry.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.vertx.core.Handler;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.PemKeyCertOptions;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** How calls find their way to the server that a kubeconfig names, and to no other. */
+class RouteTest extends FakeFixture {
+  private final Handler<HttpServerRequest> shop =
+      request -> request.response().end(object("shop", 1));
+
+  @Test
+  void keepsAPathPrefixAndIgnoresAmbientSettings() {
+    String wrong =
+        "http://127.0.0.1:"
+            + listen(
+                new HttpServerOptions(), request -> request.response().setStatusCode(500).end());
+    Map.of(
+            "kubernetes.master",
+            wrong,
+            "kubeconfig",
+            kubeconfig("server: '" + wrong + "'", "token: ambient").toString(),
+            "kubernetes.auth.token",
+            "ambient",
+            "kubernetes.impersonate.username",
+            "ambient",
+            "http.proxy",
+            wrong,
+            "all.proxy",
+            wrong)
+        .forEach(
+            (name, value) -> {
+              System.setProperty(name, value);
+              closeLater(() -> System.clearProperty(name));
+            });
+    int port = listen(new HttpServerOptions(), shop);
+    found(
+        namespace(
+            fetching(kubeconfig("server: 'http://127.0.0.1:" + port + "/k8s/c-1/'", "")), "shop"));
+    assertThat(requests)
+        .extracting(HttpServerRequest::uri)
+        .containsExactly("/k8s/c-1/version", "/k8s/c-1/api/v1/namespaces/shop");
+    assertThat(requests.get(1).headers().names())
+        .map(String::toLowerCase)
+        .containsExactlyInAnyOrder("accept", "user-agent", "host");
+  }
+
+  @Test
+  void asksForTheTlsServerNameThroughAProxy() throws Exception {
+    Authority authority = new Authority();
+    Authority.Issued issued = authority.issue("EC");
+    HttpServerOptions tls =
+        new HttpServerOptions()
+            .setSsl(true)
+            .setSni(true)
+            .setKeyCertOptions(
+                new PemKeyCertOptions()
+                    .setCertValue(Buffer.buffer(issued.certificate()))
+                    .setKeyValue(Buffer.buffer(issued.pkcs8Key())));
+    int server = listen(tls, shop);
+    var dialer = vertx.createNetClient();
+    closeLater(dialer::close);
+    int proxy =
+        listen(
+            new HttpServerOptions(),
+            request ->
+                dialer
+                    .connect(server, "127.0.0.1")
+                    .onSuccess(
+                        upstream ->
+                            request
+                                .toNetSocket()
+                                .onSuccess(
+                                    client -> {
+                                      client.pipeTo(upstream);
+                                      upstream.pipeTo(client);
+                                    })));
+    String cluster =
+        "server: 'https://127.0.0.1:%d', tls-server-name: api.test, certificate-authority-data: %s, proxy-url: 'http://me:pass%%40@127.0.0.1:%d'"
+            .formatted(server, Authority.base64(authority.certificate), proxy);
+    found(namespace(fetching(kubeconfig(cluster, "username: a, password: b")), "shop"));
+    assertThat(requests.get(0).method().name()).isEqualTo("CONNECT");
+    assertThat(requests.get(0).getHeader("Proxy-Authorization"))
+        .isEqualTo("Basic " + Authority.base64("me:pass@"));
+    assertThat(requests.get(1).connection().indicatedServerName()).isEqualTo("api.test");
+    assertThat(requests.get(1).getHeader("Authorization"))
+        .isEqualTo("Basic " + Authority.base64("a:b"));
+  }
+
+  @Test
+  void sendsNoTokenInClearBeyondThisMachine() {
+    int port = listen(new HttpServerOptions(), shop);
+    String cluster =
+        "server: 'http://127.0.0.1:%d', proxy-url: 'http://127.0.0.1:%d'".formatted(port, port);
+    found(namespace(fetching(kubeconfig(cluster, "token: hidden")), "shop"));
+    assertThat(requests).allMatch(request -> request.getHeader("Authorization") == null);
+  }
+}
