@@ -11,11 +11,7 @@ clusters:
     labels: {env: prod}
     kubeconfig: prod-eu.kubeconfig
     auth: {tokenFile: prod-eu.token}
-  - name: staging
-    labels: {env: staging}
-    kubeconfig: staging.kubeconfig
-    auth: {tokenFile: staging.token}
-    observe: true # A first trial: log and count, but never deny.
+  observe: true # A first trial: log and count, but never deny. Remove it to enforce.
 policySets:
-  - name: registries
-    path: demo/policies
+  - name: baseline
+    path: policies/pod-security-baseline

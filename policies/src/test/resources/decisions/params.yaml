@@ -26,7 +26,7 @@ cases:
   - name: a kind that is not served is a missing param
     served: {}
     policies: *clusterScoped
-    expect: &missing
+    expect:
       code: 422
       message: >-
         ValidatingAdmissionPolicy 'p' with binding 'p-b' denied request: failed to configure binding:
@@ -58,5 +58,17 @@ cases:
     policies: *bySelector
     expect: {p_from: "shop/b, set/c"}
   - {name: a tenant reads its own params, namespaces: [sh*], policies: *byName, expect: {p_from: shop/a}}
-  - {name: and no others, namespaces: [sh*], policies: *fixed, expect: *missing}
-  - {name: nor cluster-scoped ones, namespaces: ['*'], policies: *clusterScoped, expect: *missing}
+  - name: and no others, which is not the same as their being absent
+    namespaces: [sh*]
+    policies: *fixed
+    expect:
+      code: 503
+      message: 'ConfigMap "platform/a" of cluster "one" is unavailable: it is outside the namespaces of policy set "set"'
+      recorded: [undetermined]
+  - name: nor cluster-scoped ones
+    namespaces: ['*']
+    policies: *clusterScoped
+    expect:
+      code: 503
+      message: 'Limit "a" of cluster "one" is unavailable: it is outside the namespaces of policy set "set"'
+      recorded: [undetermined]

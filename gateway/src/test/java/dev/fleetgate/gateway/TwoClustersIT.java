@@ -12,7 +12,10 @@ import dev.fleetgate.registry.testbed.ControlPlane;
 import dev.fleetgate.registry.testbed.Response;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -196,6 +199,40 @@ class TwoClustersIT {
     assertThat(String.join("\n", response.warnings()))
         .as(response.body())
         .contains("with binding 'echo': " + echo, "failed expression: 1 > 2");
+  }
+
+  @Test
+  void switchingAKubeconfigsCurrentContextDoesNotSwitchTheCluster(@TempDir Path folder)
+      throws IOException {
+    two.namespace("only-in-two", false);
+    Workspace own = new Workspace(folder);
+    String entry = "- {name: %s, cluster: {server: '%s', certificate-authority: %s}}\n";
+    String both =
+        "clusters:\n"
+            + Stream.of(one, two)
+                .map(
+                    each ->
+                        entry.formatted(
+                            each.name(), each.api().url(), each.api().certificateAuthority()))
+                .collect(Collectors.joining())
+            + "users: [{name: one, user: {token: %s}}, {name: two, user: {token: %s}}]\n"
+                .formatted(one.api().admin().token(), two.api().admin().token())
+            + "contexts: [{name: one, context: {cluster: one, user: one}}, {name: two, context: {cluster: two, user: two}}]\n";
+    own.write("policies/tier.yaml", Workspace.TIER_POLICY);
+    own.configure(
+        two.configured(own, own.write("both.kubeconfig", both + "current-context: two"), ""));
+    try (Jar other = Jar.serve(own)) {
+      Endpoint endpoint = other.endpoint(own);
+      own.write("both.kubeconfig", both + "current-context: one");
+      await().until(() -> !other.logged("the token, kubeconfig or snapshot changed").isEmpty());
+      await()
+          .during(Duration.ofSeconds(1))
+          .until(
+              () ->
+                  endpoint
+                      .verdict("two", "only-in-two", "gold", two.credentials())
+                      .equals("allowed"));
+    }
   }
 
   @Test

@@ -24,6 +24,9 @@ final class FleetReport {
                 .put(
                     "errors",
                     ListValue.copyOf(fleet.errors().stream().map(Problem::describe).toList()))
+                .put(
+                    "warnings",
+                    ListValue.copyOf(fleet.warnings().stream().map(Problem::describe).toList()))
                 .build())
         .put(
             "clusters",

@@ -2,8 +2,10 @@ package dev.fleetgate.gateway.admission;
 
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
+import java.util.Base64;
 
 /** Words a decision as an AdmissionReview. */
 final class Answers {
@@ -21,6 +23,11 @@ final class Answers {
               .put("reason", decision.status().reason())
               .put("code", decision.status().code())
               .build());
+    }
+    if (decision.change() != null) {
+      response
+          .put("patchType", "JSONPatch")
+          .put("patch", Base64.getEncoder().encodeToString(Json.bytes(decision.change().patch())));
     }
     if (!decision.warnings().isEmpty()) {
       response.put("warnings", ListValue.ofStrings(decision.warnings()));

@@ -23,9 +23,12 @@ final class Body {
   /** What even an empty request costs to keep, so that their number is bounded too. */
   private static final int OVERHEAD = 4096;
 
+  private static final int FIRST_BUFFER = 64 << 10;
+
   private final BytesInFlight.Share share;
   private final Promise<byte[]> read = Promise.promise();
   private long taken;
+  private long reserved;
   private byte[] bytes = new byte[0];
   private int length;
 
@@ -41,7 +44,7 @@ final class Body {
     String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     long announced =
         header == null ? 0 : requireNonNullElse(Longs.tryParse(header), Long.MAX_VALUE);
-    makeRoom(announced);
+    reserve(announced, 429);
     if (request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
       request.response().writeContinue();
     }
@@ -64,8 +67,13 @@ final class Body {
     }
     try {
       long needed = (long) length + chunk.length();
+      if (needed > reserved) {
+        // Only a body of unannounced length gets here, and 429 would promise that none of it was
+        // read.
+        reserve(Math.max(needed, Math.min(MAX_BYTES, 2 * reserved)), 503);
+      }
       if (needed > bytes.length) {
-        makeRoom(Math.max(needed, Math.min(MAX_BYTES, 2L * bytes.length)));
+        bytes = Arrays.copyOf(bytes, (int) Math.min(reserved, Math.max(FIRST_BUFFER, 4 * needed)));
       }
       chunk.getBytes(bytes, length);
       length += chunk.length();
@@ -74,15 +82,15 @@ final class Body {
     }
   }
 
-  private void makeRoom(long size) throws Refusal {
+  private void reserve(long size, int codeIfFull) throws Refusal {
     if (size < 0 || size > MAX_BYTES) {
       throw new Refusal(413, "the body is larger than " + (MAX_BYTES >> 20) + " MiB");
     }
     if (!share.tryTake(size + OVERHEAD - taken)) {
-      throw new Refusal(429, "too many of this cluster's requests are in flight");
+      throw new Refusal(codeIfFull, "too many of this cluster's requests are in flight");
     }
     taken = size + OVERHEAD;
-    bytes = Arrays.copyOf(bytes, (int) size);
+    reserved = size;
   }
 
   void release() {

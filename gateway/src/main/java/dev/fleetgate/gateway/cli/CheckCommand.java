@@ -5,7 +5,7 @@ import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.gateway.fleet.Caller;
-import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.gateway.state.StateSources;
 import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.load.Linker;
@@ -95,17 +95,15 @@ final class CheckCommand implements Callable<Integer> {
     if (!Files.exists(config)) {
       throw new CannotRunException(config + ": no such file");
     }
-    Definition definition = Definition.load(config, new FileWatch(), problems);
-    for (Definition.Member member :
-        definition == null ? List.<Definition.Member>of() : definition.clusters()) {
+    for (ClusterConfig cluster : Definition.read(config, new FileWatch(), problems).clusters()) {
       // A pipeline that checks policies rarely holds the credentials, so those only warn.
       Problems ofCredentials = new Problems();
-      ClusterConfig cluster = member.config();
+
       Caller.read(cluster.auth(), new FileWatch(), ofCredentials);
-      StateSource.read(
-          cluster,
-          new FileWatch(),
-          cluster.source() instanceof ClusterConfig.Source.Live ? ofCredentials : problems);
+      new StateSources(cluster)
+          .read(
+              new FileWatch(),
+              cluster.source() instanceof ClusterConfig.Source.Live ? ofCredentials : problems);
       ofCredentials.all().forEach(problem -> problems.warn(problem.location(), problem.message()));
     }
   }

@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.review.Requester;
 import dev.fleetgate.gateway.review.Reviewed;
 import dev.fleetgate.gateway.review.Reviewer;
 import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.gateway.state.StateSources;
 import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.Spelling;
@@ -74,7 +75,7 @@ final class ReviewCommand implements Callable<Integer> {
   public Integer call() throws IOException, CannotRunException {
     Problems problems = new Problems();
     Definition.Member member = member(problems);
-    StateSource source = StateSource.read(member.config(), new FileWatch(), problems);
+    StateSource source = new StateSources(member.config()).read(new FileWatch(), problems);
     if (source == null) {
       throw new CannotRunException(problems, "cannot read cluster \"" + cluster + "\"");
     }
@@ -87,7 +88,8 @@ final class ReviewCommand implements Callable<Integer> {
         new Reviewer(member.engine(), source, new Requester(user, groups, namespace))) {
       results = reviewer.review(manifests, ofInput);
     }
-    ofInput
+    problems.addAll(ofInput.all());
+    problems
         .all()
         .forEach(
             warning ->

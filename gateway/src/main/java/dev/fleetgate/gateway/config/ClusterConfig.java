@@ -54,7 +54,10 @@ public record ClusterConfig(
         "observe",
         "webhook");
     MapValue.Builder labels = MapValue.builder();
-    field.get("labels").members().forEach((key, value) -> labels.put(key, value.string()));
+    field
+        .get("labels")
+        .members()
+        .forEach((key, value) -> labels.put(key, value.required().string()));
     Field webhook = field.get("webhook").keys("failurePolicy", "timeoutSeconds");
     webhook.get("failurePolicy").oneOf(FAILURE_POLICIES);
     return new ClusterConfig(

@@ -36,10 +36,20 @@ public record Config(
       record.error("decision records are not supported by this version; only \"none\" is accepted");
     }
     Folder folder = new Folder(path);
-    return new Config(
-        ServerSettings.read(root, folder),
-        named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
-        named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
+    Config config =
+        new Config(
+            ServerSettings.read(root, folder),
+            named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
+            named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
+    Path stateDir = config.server.stateDir().toAbsolutePath().normalize();
+    for (PolicySetConfig set : config.policySets) {
+      if (set.path() != null && stateDir.startsWith(set.path().toAbsolutePath().normalize())) {
+        problems.error(
+            set.location(),
+            "stateDir lies inside this policy set, and would be read as policies; move one of them");
+      }
+    }
+    return config;
   }
 
   static @Nullable Field document(SourceFile file, Problems problems) {

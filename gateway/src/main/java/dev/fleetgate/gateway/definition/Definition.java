@@ -31,12 +31,27 @@ public record Definition(
   /** A cluster, with the engine for the policy sets that select it. */
   public record Member(ClusterConfig config, List<String> policySets, Engine engine) {}
 
-  /** Null if there is an error. Everything read is added to {@code watch}. */
+  /**
+   * What came of reading the files.
+   *
+   * @param clusters none if the configuration itself has errors
+   * @param definition null if anything has errors
+   */
+  public record Reading(List<ClusterConfig> clusters, @Nullable Definition definition) {
+    static final Reading NOTHING = new Reading(List.of(), null);
+  }
+
+  /** Null if anything has errors. */
   public static @Nullable Definition load(Path configFile, FileWatch watch, Problems problems) {
+    return read(configFile, watch, problems).definition();
+  }
+
+  /** Everything read is added to {@code watch}. */
+  public static Reading read(Path configFile, FileWatch watch, Problems problems) {
     watch.add(configFile);
     SourceFile file = Disk.read(configFile, problems);
     return file == null
-        ? null
+        ? Reading.NOTHING
         : compile(
             configFile,
             file,
@@ -45,15 +60,16 @@ public record Definition(
             problems);
   }
 
-  static @Nullable Definition compile(
+  static Reading compile(
       Path configFile,
       SourceFile file,
       BiFunction<PolicySetConfig, Problems, List<SourceFile>> filesOf,
       Problems problems) {
     Config config = Config.read(configFile, file, problems);
     if (config == null) {
-      return null;
+      return Reading.NOTHING;
     }
+    List<ClusterConfig> clusters = problems.hasErrors() ? List.of() : config.clusters();
     Map<String, List<SourceFile>> files = new LinkedHashMap<>();
     Map<String, Linker.Use> uses = new HashMap<>();
     for (PolicySetConfig set : config.policySets()) {
@@ -70,14 +86,12 @@ public record Definition(
       }
     }
     if (problems.hasErrors()) {
-      return null;
+      return new Reading(clusters, null);
     }
     Sources sources = new Sources(file, files);
-    return new Definition(
-        config.server(),
-        link(config, uses, Location.of(file.name()), problems),
-        sources,
-        sources.revision());
+    List<Member> members = link(config, uses, Location.of(file.name()), problems);
+    return new Reading(
+        clusters, new Definition(config.server(), members, sources, sources.revision()));
   }
 
   /** Clusters with the same sets share one index. */
@@ -85,6 +99,7 @@ public record Definition(
       Config config, Map<String, Linker.Use> uses, Location file, Problems problems) {
     Linker linker = new Linker(problems);
     Map<List<String>, PolicyIndex> indexes = new HashMap<>();
+    Map<ClusterConfig.Auth, String> owners = new HashMap<>();
     List<Member> members = new ArrayList<>();
     for (ClusterConfig cluster : config.clusters()) {
       List<String> sets =
@@ -98,6 +113,19 @@ public record Definition(
             "no policy set selects cluster \""
                 + cluster.name()
                 + "\"; only its namespaces are checked");
+      }
+      String twin =
+          cluster.auth() instanceof ClusterConfig.Auth.TokenFile
+              ? owners.putIfAbsent(cluster.auth(), cluster.name())
+              : null;
+      if (twin != null) {
+        problems.warn(
+            file,
+            "clusters \""
+                + twin
+                + "\" and \""
+                + cluster.name()
+                + "\" share a token, so each can pass for the other");
       }
       PolicyIndex index =
           indexes.computeIfAbsent(

@@ -47,9 +47,13 @@ public final class LastGood {
                 .build()));
   }
 
+  public boolean exists() {
+    return Files.exists(file);
+  }
+
   /** Null if none is stored, or after reporting why it cannot be used. */
   public @Nullable Definition load(Path configFile, Problems problems) {
-    if (!Files.exists(file)) {
+    if (!exists()) {
       return null;
     }
     try {
@@ -64,13 +68,14 @@ public final class LastGood {
         return null;
       }
       return Definition.compile(
-          configFile,
-          decode(stored.at("config")),
-          (set, found) ->
-              stored.at("policySets").at(set.name()).items().stream()
-                  .map(LastGood::decode)
-                  .toList(),
-          problems);
+              configFile,
+              decode(stored.at("config")),
+              (set, found) ->
+                  stored.at("policySets").at(set.name()).items().stream()
+                      .map(LastGood::decode)
+                      .toList(),
+              problems)
+          .definition();
     } catch (IOException error) {
       problems.error(Location.of(file), "cannot be read: " + Disk.cause(error));
     } catch (JacksonException | IllegalArgumentException error) {

@@ -9,6 +9,14 @@ public final class BytesInFlight {
   /** Each cluster may hold this much even when others have taken all the rest. */
   private static final long GUARANTEED = 256 << 10;
 
+  /**
+   * Large bodies, stalled ones too, leave this much of a cluster's share to those of the usual
+   * size.
+   */
+  private static final long KEPT_FOR_SMALL = 1 << 20;
+
+  private static final long SMALL = 128 << 10;
+
   private final long limit;
   private final AtomicLong held = new AtomicLong();
 
@@ -19,7 +27,7 @@ public final class BytesInFlight {
   /** Parsed JSON can take twelve times its size. Half the limit always fits one body of 8 MiB. */
   static BytesInFlight forThisHeap() {
     return new BytesInFlight(
-        Math.max(18 << 20, Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 20)));
+        Math.max(20 << 20, Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 20)));
   }
 
   public Share share() {
@@ -35,7 +43,8 @@ public final class BytesInFlight {
     public boolean tryTake(long bytes) {
       long ofCluster = own.addAndGet(bytes);
       long ofAll = held.addAndGet(bytes);
-      if (ofCluster <= GUARANTEED || (ofCluster <= limit / 2 && ofAll <= limit)) {
+      long spared = bytes <= SMALL ? 0 : KEPT_FOR_SMALL;
+      if (ofCluster <= GUARANTEED || (ofCluster + spared <= limit / 2 && ofAll + spared <= limit)) {
         return true;
       }
       give(bytes);

@@ -1,17 +1,20 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.policies.source.Problems;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The result of reading the configuration and all that it names.
  *
- * @param definition null if the change cannot be taken
+ * @param definition null if the configuration or a policy has errors
+ * @param problems also those of the files of clusters that are new or changed
  */
 record Candidate(
     @Nullable Definition definition,
@@ -21,11 +24,8 @@ record Candidate(
   static Candidate read(Path configFile, Map<String, ClusterFiles> current) {
     FileWatch watch = new FileWatch();
     Problems problems = new Problems();
-    Definition definition = Definition.load(configFile, watch, problems);
-    if (definition == null) {
-      return new Candidate(null, Map.of(), watch, problems);
-    }
-    Map<String, ClusterFiles> clusters = filesOf(definition, current);
+    Definition.Reading reading = Definition.read(configFile, watch, problems);
+    Map<String, ClusterFiles> clusters = filesOf(reading.clusters(), current);
     clusters.forEach(
         (name, files) -> {
           ClusterFiles before = current.get(name);
@@ -38,16 +38,15 @@ record Candidate(
             }
           }
         });
-    return new Candidate(problems.hasErrors() ? null : definition, clusters, watch, problems);
+    return new Candidate(reading.definition(), clusters, watch, problems);
   }
 
   static Map<String, ClusterFiles> filesOf(
-      Definition definition, Map<String, ClusterFiles> current) {
-    Map<String, ClusterFiles> clusters = new LinkedHashMap<>();
-    for (Definition.Member member : definition.clusters()) {
-      String name = member.config().name();
-      clusters.put(name, ClusterFiles.read(member, current.get(name)));
-    }
-    return clusters;
+      List<ClusterConfig> configs, Map<String, ClusterFiles> current) {
+    return configs.stream()
+        .collect(
+            Collectors.toMap(
+                ClusterConfig::name,
+                config -> ClusterFiles.read(config, current.get(config.name()))));
   }
 }

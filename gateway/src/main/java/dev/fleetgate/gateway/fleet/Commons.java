@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What all cluster contexts draw on. It holds no cluster's state. */
 public final class Commons implements AutoCloseable {
   private static final int WAITING_EVALUATIONS = 256;
+  private static final int WAITING_ADVICE = 16;
 
   /** Long enough for the requests that still hold a replaced context. */
   private static final Duration BEFORE_CLOSING = Duration.ofSeconds(10);
@@ -22,6 +23,7 @@ public final class Commons implements AutoCloseable {
   private final BytesInFlight bytes = BytesInFlight.forThisHeap();
   private final WorkerPool parsers;
   private final WorkerPool judges;
+  private final WorkerPool advisers;
 
   public Commons(Vertx vertx, Metrics metrics) {
     int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
@@ -31,6 +33,7 @@ public final class Commons implements AutoCloseable {
     // Apart, because even a "could not tell" needs the uid from the body.
     this.parsers = new WorkerPool("fleetgate-parser", threads);
     this.judges = new WorkerPool("fleetgate-judge", threads);
+    this.advisers = new WorkerPool("fleetgate-adviser", threads / 2);
   }
 
   Shares sharesFor(String cluster) {
@@ -39,6 +42,7 @@ public final class Commons implements AutoCloseable {
         bytes.share(),
         parsers.lane(Integer.MAX_VALUE),
         judges.lane(WAITING_EVALUATIONS),
+        advisers.lane(WAITING_ADVICE),
         metrics.forCluster(cluster));
   }
 
@@ -54,6 +58,7 @@ public final class Commons implements AutoCloseable {
   public void close() {
     parsers.close();
     judges.close();
+    advisers.close();
     connector.close();
   }
 }

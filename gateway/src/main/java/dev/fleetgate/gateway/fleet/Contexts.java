@@ -1,15 +1,17 @@
 package dev.fleetgate.gateway.fleet;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
 import io.vertx.core.Future;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +28,17 @@ final class Contexts {
   }
 
   /** A cluster keeps its caches and connections unless its kubeconfig or snapshot changed. */
-  Map<String, ClusterContext> update(Collection<ClusterFiles> clusters) {
+  Map<String, ClusterContext> update(
+      List<Definition.Member> members, Map<String, ClusterFiles> filesByName) {
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
 
-    for (ClusterFiles files : clusters) {
-      String name = files.member().config().name();
-      ClusterContext context = context(files, running.get(name));
-      context.judge().state().watch(files.member().engine().policies().reads());
+    for (Definition.Member member : members) {
+      String name = member.config().name();
+      ClusterFiles files = requireNonNull(filesByName.get(name));
+      ClusterContext context = context(member, files, running.get(name));
+      context.judge().state().watch(member.engine().policies().reads());
+      context.shares().metrics().policiesInForce(member.engine().policies().size());
       contexts.put(name, context);
       next.put(name, new Running(context, files.source().value()));
     }
@@ -52,18 +57,18 @@ final class Contexts {
     return Collections.unmodifiableMap(contexts);
   }
 
-  private ClusterContext context(ClusterFiles files, @Nullable Running old) {
+  private ClusterContext context(
+      Definition.Member member, ClusterFiles files, @Nullable Running old) {
     StateSource source = files.source().value();
-    Shares shares =
-        old != null ? old.context.shares() : commons.sharesFor(files.member().config().name());
+    Shares shares = old != null ? old.context.shares() : commons.sharesFor(member.config().name());
     ClusterState state =
         old != null && Objects.equals(old.source, source)
             ? old.context.judge().state()
             : commons.open(source);
     return new ClusterContext(
-        files.member(),
+        member,
         requireNonNullElse(files.caller().value(), Caller.NOBODY),
-        new Judge(files.member().engine(), state, shares.judging(), shares.metrics()),
+        new Judge(member.engine(), state, shares.judging(), shares.advising(), shares.metrics()),
         shares);
   }
 

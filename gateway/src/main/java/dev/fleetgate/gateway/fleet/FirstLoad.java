@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.fleet;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.definition.LastGood;
@@ -8,6 +9,7 @@ import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 
 /** What the gateway starts from: its files, or else the last good state. */
@@ -38,7 +40,11 @@ public final class FirstLoad {
       candidate = Candidate.read(configFile, Map.of());
     }
     Definition definition = candidate.definition();
-    if (definition != null) {
+    // Once a fleet has run, one cluster's lost file keeps neither it nor its new policies from
+    // starting.
+    if (definition != null
+        && (!candidate.problems().hasErrors()
+            || new LastGood(definition.server().stateDir()).exists())) {
       return new FirstLoad(
           configFile, candidate, definition, candidate.clusters(), definition.server());
     }
@@ -54,9 +60,15 @@ public final class FirstLoad {
       throw new CannotRunException(
           ofLastGood, "cannot start, and there is no last good state to start from");
     }
+    List<ClusterConfig> configs =
+        lastGood.clusters().stream().map(Definition.Member::config).toList();
     ServerSettings settings = ServerSettings.salvage(configFile, file).orElse(lastGood.server());
     return new FirstLoad(
-        configFile, candidate, lastGood, Candidate.filesOf(lastGood, Map.of()), settings);
+        configFile,
+        candidate,
+        lastGood,
+        Candidate.filesOf(configs, candidate.clusters()),
+        settings);
   }
 
   public ServerSettings settings() {

@@ -9,9 +9,11 @@ import java.util.Map;
  * The contexts in force. It is replaced whole, so no request sees half a change.
  *
  * @param errors what is wrong with the files, if what is in force is older than they are
+ * @param warnings of what is in force, such as a binding that names no policy
  */
 public record Fleet(
     String revision,
     Instant loadedAt,
     Map<String, ClusterContext> clusters,
-    List<Problem> errors) {}
+    List<Problem> errors,
+    List<Problem> warnings) {}

@@ -7,13 +7,12 @@ import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problem;
-import dev.fleetgate.policies.source.Problems;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -32,9 +31,12 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   private final ServerSettings settings;
   private final Contexts contexts;
   private final Metrics metrics;
+  private Definition definition;
+  private Instant loadedAt = Instant.now();
   private Map<String, ClusterFiles> clusters;
   private FileWatch watch;
-  private List<Problem> refused;
+  private List<Problem> refused = List.of();
+  private List<Problem> warnings = List.of();
   private volatile Fleet fleet;
 
   public FleetKeeper(FirstLoad first, Commons commons, Metrics metrics) {
@@ -42,18 +44,15 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     this.settings = first.settings();
     this.contexts = new Contexts(commons);
     this.metrics = metrics;
+    this.definition = first.definition;
     this.clusters = first.clusters;
     this.watch = first.candidate.watch();
-    this.refused = first.candidate.problems().errors();
-    this.fleet =
-        new Fleet(
-            first.definition.revision(),
-            Instant.now(),
-            contexts.update(clusters.values()),
-            errors());
-    if (refused.isEmpty()) {
-      announce(first.definition, first.candidate.problems());
+    if (first.candidate.definition() == null) {
+      refused = first.candidate.problems().errors();
+    } else {
+      accept(first.definition, first.candidate);
     }
+    this.fleet = assemble();
     logNew(List.of());
   }
 
@@ -66,22 +65,46 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     return contexts.synced();
   }
 
-  /** Looks at the files once, and takes any change that has settled. */
+  /**
+   * Looks at the files once, and takes any change that has settled. It reports its own failures.
+   */
   public void poll() {
     List<Problem> before = fleet.errors();
-    Map<String, ClusterFiles> refreshed = new LinkedHashMap<>();
-    clusters.forEach((name, files) -> refreshed.put(name, files.refreshed()));
-    if (!refreshed.equals(clusters)) {
-      clusters = refreshed;
+    try {
+      if (followClusterFiles()) {
+        fleet = assemble();
+      }
+      if (watch.changedAndSettled()) {
+        reload();
+      }
+    } catch (RuntimeException | VirtualMachineError fault) {
+      List<Problem> failed =
+          List.of(
+              new Problem(
+                  Problem.Severity.ERROR,
+                  Location.of(configFile),
+                  "cannot be reloaded: " + fault.getClass().getName()));
+      if (!failed.equals(before)) {
+        LOG.error("internal error while reloading", fault);
+      }
       fleet =
-          new Fleet(
-              fleet.revision(), fleet.loadedAt(), contexts.update(clusters.values()), errors());
-      LOG.info("a cluster's token, kubeconfig or snapshot changed");
-    }
-    if (watch.changedAndSettled()) {
-      reload();
+          new Fleet(fleet.revision(), fleet.loadedAt(), fleet.clusters(), failed, fleet.warnings());
     }
     logNew(before);
+  }
+
+  private boolean followClusterFiles() {
+    boolean changed = false;
+    for (Map.Entry<String, ClusterFiles> entry : clusters.entrySet()) {
+      ClusterFiles refreshed = entry.getValue().refreshed();
+      if (!refreshed.equals(entry.setValue(refreshed))) {
+        LOG.atInfo()
+            .addKeyValue(LogKeys.CLUSTER, entry.getKey())
+            .log("the token, kubeconfig or snapshot changed");
+        changed = true;
+      }
+    }
+    return changed;
   }
 
   private void reload() {
@@ -92,38 +115,43 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     }
     watch = candidate.watch();
     refused = candidate.problems().errors();
-    Definition definition = candidate.definition();
-    metrics.reloaded(definition != null);
-    if (definition == null) {
-      fleet = new Fleet(fleet.revision(), fleet.loadedAt(), fleet.clusters(), errors());
-      return;
+    Definition read = candidate.definition();
+    metrics.reloaded(refused.isEmpty());
+    if (read != null && refused.isEmpty()) {
+      accept(read, candidate);
     }
-    clusters = candidate.clusters();
-    fleet =
-        new Fleet(
-            definition.revision(), Instant.now(), contexts.update(clusters.values()), errors());
-    announce(definition, candidate.problems());
-    if (!definition.server().equals(settings)) {
-      LOG.warn("changes to stateDir, admission and admin take effect at the next start");
-    }
+    fleet = assemble();
   }
 
-  private void announce(Definition definition, Problems warnings) {
+  private void accept(Definition read, Candidate candidate) {
+    definition = read;
+    loadedAt = Instant.now();
+    clusters = candidate.clusters();
+    warnings = candidate.problems().all().stream().filter(problem -> !problem.isError()).toList();
     try {
-      new LastGood(settings.stateDir()).save(definition.sources());
+      new LastGood(settings.stateDir()).save(read.sources());
     } catch (IOException error) {
       LOG.warn("cannot keep the last good state in {}: {}", settings.stateDir(), Disk.cause(error));
     }
-    warnings.all().forEach(warning -> LOG.warn("{}", warning));
-    LOG.atInfo().addKeyValue(LogKeys.REVISION, definition.revision()).log("configuration loaded");
+    warnings.forEach(warning -> LOG.warn("{}", warning));
+    if (!read.server().equals(settings)) {
+      LOG.warn("changes to stateDir, admission and admin take effect at the next start");
+    }
+    LOG.atInfo().addKeyValue(LogKeys.REVISION, read.revision()).log("configuration loaded");
   }
 
-  private List<Problem> errors() {
+  private Fleet assemble() {
     Stream<Problem> ofClusters =
         clusters.values().stream()
             .flatMap(files -> files.all().stream())
             .flatMap(part -> part.errors().stream());
-    return Stream.concat(refused.stream(), ofClusters).distinct().toList();
+    List<Problem> errors = Stream.concat(refused.stream(), ofClusters).distinct().toList();
+    return new Fleet(
+        definition.revision(),
+        loadedAt,
+        contexts.update(definition.clusters(), clusters),
+        errors,
+        warnings);
   }
 
   private void logNew(List<Problem> before) {

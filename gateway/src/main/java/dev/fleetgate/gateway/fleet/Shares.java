@@ -8,4 +8,5 @@ public record Shares(
     BytesInFlight.Share bytes,
     WorkerPool.Lane parsing,
     WorkerPool.Lane judging,
+    WorkerPool.Lane advising,
     ClusterMetrics metrics) {}

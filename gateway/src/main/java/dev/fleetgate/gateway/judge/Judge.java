@@ -9,9 +9,17 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 
-/** Decides one cluster's requests. Safe on any event loop. */
+/**
+ * Decides one cluster's requests. Safe on any event loop.
+ *
+ * @param spareWorkers for requests whose answer is settled but for advisory policies
+ */
 public record Judge(
-    Engine engine, ClusterState state, WorkerPool.Lane workers, LookupListener listener) {
+    Engine engine,
+    ClusterState state,
+    WorkerPool.Lane workers,
+    WorkerPool.Lane spareWorkers,
+    LookupListener listener) {
   /** Hears where each fact came from. Called on any thread. */
   public interface LookupListener {
     LookupListener NONE = new LookupListener() {};

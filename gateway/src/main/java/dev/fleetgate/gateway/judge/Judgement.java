@@ -10,6 +10,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request on its way to a decision. All but the work given to a worker runs on its event loop.
@@ -33,6 +34,7 @@ final class Judgement {
   private final RequestFacts facts;
   private final Promise<Decision> decision = Promise.promise();
   private volatile boolean over;
+  private @Nullable Decision standby;
   private boolean heavy;
   private int rounds;
 
@@ -60,15 +62,22 @@ final class Judgement {
       return;
     }
     if (!heavy) {
-      proceed(judge.engine().attempt(phase, request, facts, Steps.atMost(STEPS_ON_EVENT_LOOP)));
+      proceed(judge.engine().attempt(phase, request, facts, few(), few()));
       return;
     }
+    // Work that cannot change the answer has its own threads, and never holds up work that can.
     Future<Outcome> outcome =
-        judge
-            .workers()
-            .submit(
-                context,
-                () -> judge.engine().attempt(phase, request, facts, Steps.whileTrue(() -> !over)));
+        standby == null
+            ? judge
+                .workers()
+                .submit(
+                    context,
+                    () -> judge.engine().attempt(phase, request, facts, untilOver(), few()))
+            : judge
+                .spareWorkers()
+                .submit(
+                    context,
+                    () -> judge.engine().attempt(phase, request, facts, untilOver(), untilOver()));
     if (outcome == null) {
       conclude("the cluster's share of the worker pool is full");
     } else {
@@ -78,9 +87,20 @@ final class Judgement {
     }
   }
 
+  private static Steps few() {
+    return Steps.atMost(STEPS_ON_EVENT_LOOP);
+  }
+
+  private Steps untilOver() {
+    return Steps.whileTrue(() -> !over);
+  }
+
   private void proceed(Outcome outcome) {
     if (over) {
       return;
+    }
+    if (outcome.standby() != null) {
+      standby = outcome.standby();
     }
     if (outcome instanceof Decision decided) {
       finish(decided);
@@ -103,7 +123,10 @@ final class Judgement {
 
   private void conclude(String cause) {
     if (!over) {
-      finish(judge.engine().conclude(phase, request, facts, 2 * STEPS_ON_EVENT_LOOP, cause));
+      finish(
+          standby != null
+              ? standby
+              : judge.engine().conclude(phase, request, facts, 2 * STEPS_ON_EVENT_LOOP, cause));
     }
   }
 

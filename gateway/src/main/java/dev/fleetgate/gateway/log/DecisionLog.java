@@ -13,6 +13,7 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.spi.LoggingEventBuilder;
@@ -24,13 +25,14 @@ public final class DecisionLog {
   private static final Logger LOG = LoggerFactory.getLogger(DecisionLog.class);
   private static final int LONGEST_TEXT = 1024;
   private static final int MOST_RESULTS = 10;
+  private static final int FRAMES_OF_A_FAULT = 12;
 
   private DecisionLog() {}
 
   public static void record(
       String cluster, Phase phase, AdmissionRequest request, Decision decision) {
     boolean clean = decision.verdict() == Decision.Verdict.ALLOWED;
-    if ((clean && decision.results().isEmpty()) || !LOG.isInfoEnabled()) {
+    if ((clean && isRoutine(decision)) || !LOG.isInfoEnabled()) {
       return;
     }
     Target target = request.target();
@@ -63,8 +65,24 @@ public final class DecisionLog {
             .map(result -> describe(result, target))
             .toList();
     String allowed = clean ? "allowed with findings" : "would deny";
+    for (PolicyResult result : decision.results()) {
+      if (result instanceof PolicyResult.Undetermined undetermined
+          && undetermined.fault() != null) {
+        line = line.addKeyValue(LogKeys.FAULT, origin(undetermined.fault()));
+      }
+    }
     line.addKeyValue(LogKeys.RESULTS, ListValue.copyOf(results))
         .log(decision.allowed() ? allowed : "denied");
+  }
+
+  /** A patch that was sent shows in the object and in the API server's audit log. */
+  private static boolean isRoutine(Decision decision) {
+    for (PolicyResult result : decision.results()) {
+      if (decision.observed() || result.effect() != PolicyResult.Effect.MUTATE) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static MapValue describe(PolicyResult result, Target target) {
@@ -77,6 +95,13 @@ public final class DecisionLog {
             "message",
             new StringValue(
                 mayQuoteSecret ? "(withheld: it may quote a Secret)" : brief(result.message())));
+  }
+
+  /** Without the exception's message, which could quote the object. */
+  private static String origin(Throwable fault) {
+    return fault.getClass().getName()
+        + " at "
+        + Stream.of(fault.getStackTrace()).limit(FRAMES_OF_A_FAULT).toList();
   }
 
   private static boolean holdsSecret(Target target) {

@@ -14,6 +14,7 @@ public final class LogKeys {
   public static final String VERDICT = "verdict";
   public static final String CODE = "code";
   public static final String CAUSE = "cause";
+  public static final String FAULT = "fault";
   public static final String RESULTS = "results";
   public static final String REVISION = "revision";
   public static final String ADMISSION = "admission";

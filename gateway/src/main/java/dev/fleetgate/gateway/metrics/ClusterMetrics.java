@@ -9,6 +9,7 @@ import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.value.Labels;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -18,6 +19,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +40,7 @@ public final class ClusterMetrics implements Judge.LookupListener {
   private final Map<String, Counter> refusals;
   private final Counter cacheHits;
   private final Timer latency;
+  private final AtomicInteger policies = new AtomicInteger();
 
   ClusterMetrics(MeterRegistry registry, String cluster) {
     this.registry = registry;
@@ -62,11 +65,7 @@ public final class ClusterMetrics implements Judge.LookupListener {
             "fleetgate.findings",
             "Policy results other than a pass",
             "effect",
-            "deny",
-            "warn",
-            "audit",
-            "shadow",
-            "undetermined");
+            Stream.of(PolicyResult.Effect.values()).map(Labels::of).toArray(String[]::new));
     lookups =
         counters(
             "fleetgate.direct.lookups",
@@ -95,6 +94,11 @@ public final class ClusterMetrics implements Judge.LookupListener {
             .serviceLevelObjectives(BUCKETS)
             .register(registry);
     meters.add(latency);
+    meters.add(
+        Gauge.builder("fleetgate.policies", policies::get)
+            .description("Policies in force, each with one binding")
+            .tag(Metrics.CLUSTER, cluster)
+            .register(registry));
   }
 
   private Map<String, Counter> counters(String name, String help, String label, String... values) {
@@ -119,6 +123,10 @@ public final class ClusterMetrics implements Judge.LookupListener {
     for (PolicyResult result : decision.results()) {
       count(findings, Labels.of(result.effect()));
     }
+  }
+
+  public void policiesInForce(int count) {
+    policies.set(count);
   }
 
   public void refused(int code) {

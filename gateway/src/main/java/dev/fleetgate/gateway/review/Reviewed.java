@@ -47,6 +47,10 @@ public record Reviewed(Location location, AdmissionRequest request, List<Decisio
           .put("reason", last().status().reason())
           .put("message", last().message());
     }
+    Decision.Change change = decisions.get(0).change();
+    if (change != null) {
+      json.put("patch", change.patch());
+    }
     return json.put("warnings", ListValue.ofStrings(warnings()))
         .put("results", ListValue.copyOf(results().stream().map(PolicyResult::describe).toList()))
         .build();

@@ -43,7 +43,12 @@ public final class Reviewer implements AutoCloseable {
 
   public Reviewer(Engine engine, StateSource source, Requester requester) {
     this.judge =
-        new Judge(engine, source.open(connector), workers.lane(1), Judge.LookupListener.NONE);
+        new Judge(
+            engine,
+            source.open(connector),
+            workers.lane(1),
+            workers.lane(1),
+            Judge.LookupListener.NONE);
     this.requester = requester;
   }
 
@@ -81,12 +86,12 @@ public final class Reviewer implements AutoCloseable {
 
   private Reviewed review(Location location, AdmissionRequest request) throws CannotRunException {
     Decision mutation = decide(Phase.MUTATE, request);
-    return new Reviewed(
-        location,
-        request,
-        mutation.allowed()
-            ? List.of(mutation, decide(Phase.VALIDATE, request))
-            : List.of(mutation));
+    if (!mutation.allowed()) {
+      return new Reviewed(location, request, List.of(mutation));
+    }
+    AdmissionRequest mutated =
+        mutation.change() == null ? request : request.withObject(mutation.change().object());
+    return new Reviewed(location, request, List.of(mutation, decide(Phase.VALIDATE, mutated)));
   }
 
   private Decision decide(Phase phase, AdmissionRequest request) throws CannotRunException {

@@ -87,7 +87,7 @@ public final class Gateway implements AutoCloseable {
                 listenOn(settings.admin()))
             .actualPort();
     reloader.scheduleWithFixedDelay(
-        this::poll, BETWEEN_POLLS.toMillis(), BETWEEN_POLLS.toMillis(), TimeUnit.MILLISECONDS);
+        keeper::poll, BETWEEN_POLLS.toMillis(), BETWEEN_POLLS.toMillis(), TimeUnit.MILLISECONDS);
     serving = true;
     LOG.atInfo()
         .addKeyValue(LogKeys.ADMISSION, settings.admission().host() + ":" + admissionPort())
@@ -97,15 +97,6 @@ public final class Gateway implements AutoCloseable {
 
   private static String listenOn(ServerSettings.Listener listener) {
     return "listen on " + listener.host() + ":" + listener.port();
-  }
-
-  private void poll() {
-    try {
-      keeper.poll();
-    } catch (RuntimeException | StackOverflowError error) {
-      // Left to the executor, it would end all reloading without a word.
-      LOG.error("internal error while reloading", error);
-    }
   }
 
   public int admissionPort() {

@@ -36,6 +36,10 @@ public final class ServerCertificate {
           given != null
               ? KeyedCertificate.read(given.certFile(), given.keyFile())
               : own(settings, now);
+      Instant expiry = served.certificate().getNotAfter().toInstant();
+      if (given != null && expiry.isBefore(now)) {
+        throw new GeneralSecurityException(given.certFile() + " expired at " + expiry);
+      }
       return new PemKeyCertOptions()
           .setCertValue(Buffer.buffer(served.chainPem()))
           .setKeyValue(Buffer.buffer(served.keyPem()));

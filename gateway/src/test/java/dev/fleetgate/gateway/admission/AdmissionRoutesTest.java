@@ -244,9 +244,11 @@ class AdmissionRoutesTest {
           endpoint.begin(
               head(
                   "/clusters/locked/validate?timeout=3s",
-                  "Authorization: Bearer sesame\r\nContent-Length: " + Body.MAX_BYTES)));
+                  "Authorization: Bearer sesame\r\nContent-Length: " + (Body.MAX_BYTES - 4096))));
     }
     assertThat(endpoint.verdict("open", "shop", "gold")).isEqualTo("allowed");
+    assertThat(endpoint.verdict("locked", "shop", "gold", "Authorization", "Bearer sesame"))
+        .isEqualTo("allowed");
     List<String> statuses = new ArrayList<>();
     for (Socket socket : flood) {
       statuses.add(untilClosed(socket).substring(9, 12));

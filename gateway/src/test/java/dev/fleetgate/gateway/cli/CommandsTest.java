@@ -92,6 +92,31 @@ class CommandsTest {
   }
 
   @Test
+  void checkLooksAtTheClustersFilesEvenWhenAPolicyIsBroken() {
+    workspace.write("policies/bad.yaml", "password: *hunter2");
+    workspace.write("gold.yaml", Workspace.shop("gold").replace("\"true\"", "true"));
+    workspace.configure("{name: one, snapshot: gold.yaml, auth: {tokenFile: lost}}");
+    assertThat(run("check --config /fleetgate.yaml")).isEqualTo(1);
+    assertThat(text(out))
+        .isEqualTo(
+            """
+            gold.yaml:1: error: metadata.labels.guarded: must be a string; put it in quotes
+            lost: warning: cannot be read: no such file or folder
+            policies/bad.yaml:1: error: invalid YAML: found undefined alias; quote a value that starts with * or !
+            2 errors, 1 warning
+            """);
+  }
+
+  @Test
+  void checkRefusesAStateFolderInsideAPolicySet() {
+    workspace.write(
+        "policies/fleet.conf",
+        "version: 1\nclusters: [{name: one, snapshot: ../gold.yaml, auth: none}]\npolicySets: [{name: a, path: .}]");
+    assertThat(run("check --config /policies/fleet.conf")).isEqualTo(1);
+    assertThat(text(out)).contains("fleet.conf:3: error: stateDir lies inside this policy set");
+  }
+
+  @Test
   void checkPassesTheProjectsOwnConfigurations() {
     for (String config : List.of("example.yaml", "compose.yaml", "demo/fleetgate.yaml")) {
       assertThat(run("check --config ../config/" + config)).as(text(out)).isZero();
@@ -142,6 +167,8 @@ class CommandsTest {
             in.json:5: Pod c/web: denied (403)
               namespace "c" is unknown to cluster "one"
             """);
+    assertThat(text(err))
+        .isEqualTo("fleetgate.yaml:6: warning: not used: policy set \"lab\" selects no cluster\n");
     assertThat(folder.resolve("state")).doesNotExist();
   }
 

@@ -178,10 +178,26 @@ class ReloadTest {
       throws IOException, CannotRunException {
     startDenying(ONE);
     Files.delete(folder.resolve("shop.yaml"));
+    workspace.write("policies/a.yaml", Workspace.denyAll("second"));
     start();
     assertThat(verdict()).startsWith("503 ");
     workspace.write("shop.yaml", Workspace.shop("gold"));
     await().untilAsserted(() -> assertThat(errors()).isEqualTo("[]"));
-    assertThat(verdict()).endsWith("first");
+    assertThat(verdict()).endsWith("second");
+  }
+
+  @Test
+  void aBindingThatLosesItsPolicyShowsInTheStatusAndTheMetrics() throws CannotRunException {
+    startDenying(ONE);
+    assertThat(endpoint.metric("fleetgate_policies{cluster=\"one\"}")).isOne();
+    workspace.write(
+        "policies/a.yaml",
+        Workspace.denyAll("first").replace("policyName: deny", "policyName: den"));
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Json.text(endpoint.status().at("config").at("warnings")))
+                    .contains("which is not defined"));
+    assertThat(endpoint.metric("fleetgate_policies{cluster=\"one\"}")).isZero();
   }
 }

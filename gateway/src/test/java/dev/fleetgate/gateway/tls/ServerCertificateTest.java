@@ -60,6 +60,13 @@ class ServerCertificateTest {
                     Instant.now(),
                     new ServerSettings.TlsFiles(served, folder.resolve("ca.key"))))
         .hasMessageContaining("ca.key is not the RSA or EC key of");
+    assertThatThrownBy(
+            () ->
+                provide(
+                    "other",
+                    Instant.now().plus(Duration.ofDays(900)),
+                    new ServerSettings.TlsFiles(served, served)))
+        .hasMessageContaining("server.pem expired at");
   }
 
   @Test

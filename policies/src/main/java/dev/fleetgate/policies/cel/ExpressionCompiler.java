@@ -24,11 +24,6 @@ public final class ExpressionCompiler {
     this.hasParams = hasParams;
   }
 
-  /** As in the API server, the patch types are for the mutations only, not for their variables. */
-  public static ExpressionCompiler forMutation(boolean hasParams) {
-    return new ExpressionCompiler(hasParams);
-  }
-
   /**
    * Makes {@code variables.<name>} visible to what is compiled later. A variable with issues is
    * declared too, as {@code dyn}, so that one mistake is reported once.

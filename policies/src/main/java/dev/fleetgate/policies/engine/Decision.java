@@ -1,8 +1,11 @@
 package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The answer to a request, and how it came about.
@@ -10,6 +13,7 @@ import java.util.Map;
  * @param verdict what the policies call for; under {@code observed} it is recorded but not sent
  * @param message one line for each reason to deny
  * @param results of the policies that had something to say, or could not tell
+ * @param change null unless a patch is to be sent
  */
 public record Decision(
     Verdict verdict,
@@ -18,14 +22,23 @@ public record Decision(
     String message,
     List<String> warnings,
     Map<String, String> auditAnnotations,
-    List<PolicyResult> results)
+    List<PolicyResult> results,
+    @Nullable Change change)
     implements Outcome {
+
+  /** The mutated object, and the JSON patch that leads to it from the request's. */
+  public record Change(MapValue object, ListValue patch) {}
 
   public enum Verdict {
     ALLOWED,
     DENIED,
     UNKNOWN_NAMESPACE,
     UNAVAILABLE
+  }
+
+  @Override
+  public Decision standby() {
+    return this;
   }
 
   public boolean allowed() {

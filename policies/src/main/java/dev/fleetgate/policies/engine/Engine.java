@@ -7,6 +7,7 @@ import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import java.util.List;
 
 /**
  * Judges one cluster's requests. Safe on any thread.
@@ -16,16 +17,18 @@ import dev.fleetgate.policies.policy.Validator;
  */
 public record Engine(
     String cluster, PolicyIndex policies, boolean ignoreUnavailable, boolean observe) {
-  private static final int STEPS_TO_MATCH = 10;
-
-  public Outcome attempt(Phase phase, AdmissionRequest request, Facts facts, Steps steps) {
-    Pass pass = new Pass(cluster, request, facts, new Allowance.Shared(steps));
-    try {
-      Tally tally = run(phase, pass);
-      return pass.needs().isEmpty() ? tally.decision() : new Outcome.Needs(pass.needs());
-    } catch (Steps.Exhausted exhausted) {
-      return new Outcome.OutOfSteps();
-    }
+  /**
+   * Policies that can deny or mutate use the {@code decisive} steps, and the others the {@code
+   * advisory}.
+   */
+  public Outcome attempt(
+      Phase phase, AdmissionRequest request, Facts facts, Steps decisive, Steps advisory) {
+    Tally tally = new Tally(ignoreUnavailable, observe);
+    Pass.Terms terms =
+        new Pass.Terms(new Allowance.Shared(decisive), new Allowance.Shared(advisory), null);
+    Pass pass = new Pass(cluster, request, facts, terms, tally);
+    run(phase, pass, tally);
+    return pass.outcome();
   }
 
   /**
@@ -34,16 +37,21 @@ public record Engine(
    */
   public Decision conclude(
       Phase phase, AdmissionRequest request, Facts facts, long steps, String cause) {
-    return run(phase, new Pass(cluster, request, facts, new Allowance.Last(steps, cause)))
-        .decision();
+    Tally tally = new Tally(ignoreUnavailable, observe);
+    Pass.Terms terms =
+        new Pass.Terms(new Allowance.Halving(steps), new Allowance.Halving(steps), cause);
+    run(phase, new Pass(cluster, request, facts, terms, tally), tally);
+    return tally.decision();
   }
 
-  private Tally run(Phase phase, Pass pass) {
-    Tally tally = new Tally(ignoreUnavailable, observe);
-    if (passesGate(pass, tally) && phase == Phase.VALIDATE) {
-      validate(pass, tally);
+  private void run(Phase phase, Pass pass, Tally tally) {
+    if (passesGate(pass, tally)) {
+      PolicyIndex.Candidates candidates = policies.candidates(pass.request().target());
+      switch (phase) {
+        case MUTATE -> MutationRounds.run(candidates.mutators(), pass, tally);
+        case VALIDATE -> validate(candidates.validators(), pass, tally);
+      }
     }
-    return tally;
   }
 
   /** While the namespace is still to be fetched the policies run too, to gather their needs. */
@@ -59,26 +67,19 @@ public record Engine(
       return false;
     }
     if (namespace instanceof Fact.Unavailable unavailable) {
-      tally.unavailable("the namespace check", pass.explain(key, unavailable));
-      return ignoreUnavailable;
+      tally.unavailable("the namespace check", pass.explain(key.describe(), unavailable.cause()));
+      return ignoreUnavailable || pass.decisiveOpen();
     }
     return true;
   }
 
-  private void validate(Pass pass, Tally tally) {
-    for (Placed<Validator> placed : policies.validators(pass.request().target())) {
-      if (!placed.placement().covers(pass.request())) {
-        continue;
-      }
+  private static void validate(List<Placed<Validator>> validators, Pass pass, Tally tally) {
+    for (Placed<Validator> placed : validators) {
       Validator validator = placed.policy();
       Validation validation =
-          pass.run(
-              placed.placement(),
-              evaluation -> {
-                evaluation.steps().take(STEPS_TO_MATCH);
-                return validator.validate(evaluation);
-              },
-              cause -> tally.undetermined(placed, cause, validator.canDeny()));
+          placed.placement().covers(pass.request())
+              ? pass.run(placed, validator.canDeny(), validator::validate)
+              : null;
       if (validation != null) {
         tally.add(placed, validation);
       }

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.fleetgate.policies.budget.Interruption;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
@@ -12,103 +14,115 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the policies over one request: hands them facts, and notes those that are missing. */
+/**
+ * One run of the policies over one request: hands them facts, and notes what they could not get.
+ */
 final class Pass implements Evaluation {
+  private static final int STEPS_TO_MATCH = 10;
+  private static final String NOT_IN_TIME = "the request was answered without waiting for it";
+
+  /**
+   * Advisory policies, which cannot change the answer, never use the steps of decisive ones.
+   *
+   * @param excuse why there will be no further pass; null if there can be one
+   */
+  record Terms(Allowance decisive, Allowance advisory, @Nullable String excuse) {}
+
   private final String cluster;
-  private final AdmissionRequest request;
   private final Facts facts;
+  private final Terms terms;
+  private final Tally tally;
   private final Set<FactKey> needs = new LinkedHashSet<>();
   private final Map<Class<?>, Object> shared = new HashMap<>(2);
-  private final Allowance allowance;
-  private Steps steps;
+  private AdmissionRequest request;
+  private Steps steps = Steps.atMost(0);
   private @Nullable Placement placement;
+  private boolean decisive = true;
+  private boolean decisiveOpen;
+  private boolean outOfSteps;
 
-  Pass(String cluster, AdmissionRequest request, Facts facts, Allowance allowance) {
+  Pass(String cluster, AdmissionRequest request, Facts facts, Terms terms, Tally tally) {
     this.cluster = cluster;
     this.request = request;
     this.facts = facts;
-    this.allowance = allowance;
-    this.steps = Steps.atMost(0);
+    this.terms = terms;
+    this.tally = tally;
   }
 
-  /**
-   * Runs one policy. Null if it gave no result; {@code undetermined} then hears why, unless it
-   * needs a fact.
-   */
-  <R> @Nullable R run(
-      Placement terms, Function<Evaluation, R> policy, Consumer<String> undetermined) {
-    placement = terms;
-    steps = allowance.next();
+  /** Runs one policy. Null if it gave no result; it is then tallied as undetermined. */
+  <R> @Nullable R run(Placed<?> source, boolean canAct, Function<Evaluation, R> policy) {
+    placement = source.placement();
+    decisive = canAct && placement.mode() == Mode.ENFORCE;
+    steps = (decisive ? terms.decisive : terms.advisory).next();
+    String cause;
+    Throwable fault = null;
     try {
+      steps.take(STEPS_TO_MATCH);
       return policy.apply(this);
     } catch (Missing missing) {
-      if (missing.explanation != null) {
-        undetermined.accept(missing.explanation);
-      }
+      cause = String.valueOf(missing.getMessage());
     } catch (Steps.Exhausted exhausted) {
-      String excuse = allowance.excuse();
-      if (excuse == null) {
-        throw exhausted;
-      }
-      undetermined.accept(
-          "the evaluation for cluster \"" + cluster + "\" is unavailable: " + excuse);
-    } catch (RuntimeException | StackOverflowError fault) {
+      outOfSteps = true;
+      decisiveOpen |= decisive;
+      cause = explain("the evaluation", requireNonNullElse(terms.excuse, NOT_IN_TIME));
+    } catch (RuntimeException | StackOverflowError error) {
       // A fault in one policy's code must not pass for its verdict, nor take the others down.
-      StackTraceElement[] trace = fault.getStackTrace();
-      undetermined.accept(
-          "internal error in cluster \""
-              + cluster
-              + "\": "
-              + fault.getClass().getName()
-              + (trace.length == 0 ? "" : " at " + trace[0]));
+      fault = error;
+      cause = explain("the evaluation", "internal error; the gateway's log has the cause");
     }
+    tally.undetermined(new PolicyResult.Undetermined(source, cause, fault), decisive);
     return null;
   }
 
-  /** Null if the fact has yet to be fetched; it is then among the needs. */
-  @Nullable Fact fact(FactKey key) {
+  /** A fact that has yet to be fetched is added to the needs, and is unavailable for this pass. */
+  Fact fact(FactKey key) {
     Fact fact = facts.get(key);
     if (fact != null) {
       return fact;
     }
-    String excuse = allowance.excuse();
-    if (excuse != null) {
-      return new Fact.Unavailable(excuse);
+    if (terms.excuse != null) {
+      return new Fact.Unavailable(terms.excuse);
     }
     needs.add(key);
-    return null;
+    decisiveOpen |= decisive;
+    return new Fact.Unavailable(NOT_IN_TIME);
   }
 
-  Set<FactKey> needs() {
-    return needs;
+  /** True if this pass cannot give the answer, whatever the policies still to run say. */
+  boolean decisiveOpen() {
+    return decisiveOpen && terms.excuse == null;
   }
 
-  String explain(FactKey key, Fact.Unavailable unavailable) {
-    return key.describe()
-        + " of cluster \""
-        + cluster
-        + "\" is unavailable: "
-        + unavailable.cause();
+  Outcome outcome() {
+    Decision standby = decisiveOpen ? null : tally.decision();
+    if (!needs.isEmpty()) {
+      return new Outcome.Needs(needs, standby);
+    }
+    return standby == null || outOfSteps ? new Outcome.OutOfSteps(standby) : standby;
+  }
+
+  void startRound(Value object) {
+    request = request.withObject(object);
+  }
+
+  String explain(String what, String cause) {
+    return what + " of cluster \"" + cluster + "\" is unavailable: " + cause;
   }
 
   @Override
   public @Nullable Value read(FactKey key) {
-    if (placement != null && !placement.mayRead(key)) {
-      return null;
+    Fact fact =
+        placement == null || placement.mayRead(key)
+            ? fact(key)
+            : new Fact.Unavailable(
+                "it is outside the namespaces of policy set \"" + placement.set() + "\"");
+    if (fact instanceof Fact.Unavailable unavailable) {
+      throw new Missing(explain(key.describe(), unavailable.cause()));
     }
-    Fact fact = fact(key);
-    if (fact instanceof Fact.Found found) {
-      return found.value();
-    }
-    if (fact instanceof Fact.Absent) {
-      return null;
-    }
-    throw new Missing(
-        fact instanceof Fact.Unavailable unavailable ? explain(key, unavailable) : null);
+    return fact instanceof Fact.Found found ? found.value() : null;
   }
 
   @Override
@@ -132,12 +146,8 @@ final class Pass implements Evaluation {
   }
 
   private static final class Missing extends Interruption {
-    /** Null if the fact can still be fetched. */
-    private final @Nullable String explanation;
-
-    Missing(@Nullable String explanation) {
-      super("a fact is missing");
-      this.explanation = explanation;
+    Missing(String explanation) {
+      super(explanation);
     }
   }
 }

@@ -16,13 +16,14 @@ public record Placement(String set, Mode mode, List<NameGlob> namespaces) {
     return namespaces.isEmpty() || (request.namespaced() && owns(request.namespace()));
   }
 
-  /** A tenant reads objects only in its own namespaces. */
+  /** A tenant reads objects only in its own namespaces, and the definitions of kinds. */
   boolean mayRead(FactKey key) {
     if (namespaces.isEmpty()) {
       return true;
     }
     if (key instanceof FactKey.Named named) {
-      return owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
+      return named.type().equals(ObjectType.CUSTOM_RESOURCE_DEFINITION)
+          || owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
     }
     return !(key instanceof FactKey.Selected selected) || owns(selected.namespace());
   }

@@ -2,9 +2,9 @@ package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Mutator;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.policy.Validator;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,8 +15,10 @@ import java.util.stream.Collectors;
 public final class PolicyIndex {
   private static final int MAX_TARGETS = 4096;
 
+  record Candidates(List<Placed<Mutator>> mutators, List<Placed<Validator>> validators) {}
+
   private final List<Placed<Policy>> policies;
-  private final Map<Target, List<Placed<Validator>>> byTarget = new ConcurrentHashMap<>();
+  private final Map<Target, Candidates> byTarget = new ConcurrentHashMap<>();
 
   public PolicyIndex(List<Placed<Policy>> policies) {
     this.policies = List.copyOf(policies);
@@ -32,21 +34,22 @@ public final class PolicyIndex {
         .collect(Collectors.toSet());
   }
 
-  List<Placed<Validator>> validators(Target target) {
-    List<Placed<Validator>> known = byTarget.get(target);
-    if (known != null) {
-      return known;
-    }
-    List<Placed<Validator>> found = new ArrayList<>();
-    for (Placed<Policy> placed : policies) {
-      if (placed.policy() instanceof Validator validator && validator.mayApplyTo(target)) {
-        found.add(new Placed<>(validator, placed.placement()));
+  Candidates candidates(Target target) {
+    Candidates candidates = byTarget.get(target);
+    if (candidates == null) {
+      candidates = new Candidates(find(Mutator.class, target), find(Validator.class, target));
+      if (byTarget.size() >= MAX_TARGETS) {
+        byTarget.clear();
       }
+      byTarget.put(target, candidates);
     }
-    if (byTarget.size() >= MAX_TARGETS) {
-      byTarget.clear();
-    }
-    byTarget.put(target, found);
-    return found;
+    return candidates;
+  }
+
+  private <P extends Policy> List<Placed<P>> find(Class<P> type, Target target) {
+    return policies.stream()
+        .filter(placed -> type.isInstance(placed.policy()) && placed.policy().mayApplyTo(target))
+        .map(placed -> new Placed<>(type.cast(placed.policy()), placed.placement()))
+        .toList();
   }
 }

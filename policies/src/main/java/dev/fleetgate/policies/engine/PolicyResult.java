@@ -3,6 +3,7 @@ package dev.fleetgate.policies.engine;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.MapValue;
+import org.jspecify.annotations.Nullable;
 
 /** What came of one policy, other than a pass. */
 public sealed interface PolicyResult {
@@ -10,6 +11,7 @@ public sealed interface PolicyResult {
   enum Effect {
     DENY,
     WARN,
+    MUTATE,
     AUDIT,
     SHADOW,
     UNDETERMINED
@@ -50,8 +52,33 @@ public sealed interface PolicyResult {
     }
   }
 
-  /** Neither a pass nor a violation. The message says what could not be had. */
-  record Undetermined(Placed<?> source, String message) implements PolicyResult {
+  /** A mutator changed the object at these paths, or would have in enforce mode. */
+  record Changed(Placed<?> source, String paths) implements PolicyResult {
+    @Override
+    public Effect effect() {
+      return switch (source.placement().mode()) {
+        case ENFORCE -> Effect.MUTATE;
+        case WARN -> Effect.WARN;
+        case SHADOW -> Effect.SHADOW;
+      };
+    }
+
+    @Override
+    public String message() {
+      return effect() == Effect.MUTATE
+          ? "changes " + paths
+          : "policy \"" + source.policy().name() + "\" would change " + paths;
+    }
+  }
+
+  /**
+   * Neither a pass nor a violation.
+   *
+   * @param message what could not be had
+   * @param fault null unless the cause is a fault in Fleetgate
+   */
+  record Undetermined(Placed<?> source, String message, @Nullable Throwable fault)
+      implements PolicyResult {
     @Override
     public Effect effect() {
       return Effect.UNDETERMINED;

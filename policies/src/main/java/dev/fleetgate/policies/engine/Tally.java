@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds the policies' results up to a decision. Modes and the failure policy are applied here alone.
@@ -22,6 +23,7 @@ final class Tally {
   private final AuditAnnotations annotations = new AuditAnnotations();
   private Decision.Verdict verdict = Decision.Verdict.ALLOWED;
   private Status status = Status.FORBIDDEN;
+  private Decision.@Nullable Change change;
 
   Tally(boolean ignoreUnavailable, boolean observe) {
     this.ignoreUnavailable = ignoreUnavailable;
@@ -43,10 +45,10 @@ final class Tally {
     }
   }
 
-  void undetermined(Placed<?> source, String cause, boolean couldHaveActed) {
-    results.add(new PolicyResult.Undetermined(source, cause));
-    if (couldHaveActed && source.placement().mode() == Mode.ENFORCE) {
-      unavailable("policy \"" + source.policy().name() + "\"", cause);
+  void undetermined(PolicyResult.Undetermined result, boolean decisive) {
+    results.add(result);
+    if (decisive) {
+      unavailable("policy \"" + result.source().policy().name() + "\"", result.message());
     }
   }
 
@@ -63,6 +65,21 @@ final class Tally {
     if (source.placement().mode() != Mode.SHADOW) {
       validation.annotations().forEach(annotations::add);
     }
+  }
+
+  void add(PolicyResult.Changed result) {
+    results.add(result);
+    if (result.effect() == PolicyResult.Effect.WARN) {
+      warnings.add(Warnings.sendable(result.message()));
+    }
+  }
+
+  void change(Decision.@Nullable Change latest) {
+    change = latest;
+  }
+
+  boolean allows() {
+    return verdict == Decision.Verdict.ALLOWED;
   }
 
   private void deny(Finding finding) {
@@ -83,6 +100,7 @@ final class Tally {
         String.join("\n", lines),
         observe ? List.of() : Warnings.capped(warnings),
         observe ? Map.of() : annotations.sendable(),
-        results);
+        results,
+        allows() && !observe ? change : null);
   }
 }

@@ -20,6 +20,9 @@ public interface Evaluation {
 
   Steps steps();
 
-  /** A value that all policies derive from the request alike, made at most once for each pass. */
+  /**
+   * A value that all policies derive alike from the request, its object aside. Made once for each
+   * pass.
+   */
   <T> T shared(Class<T> type, Function<AdmissionRequest, T> derive);
 }

@@ -5,7 +5,7 @@ import dev.fleetgate.policies.kubernetes.Target;
 import java.util.Set;
 
 /** One thing to enforce, such as a Kubernetes policy with one of its bindings. */
-public sealed interface Policy permits Validator {
+public sealed interface Policy permits Validator, Mutator {
   /** Unique within a policy set. */
   String name();
 

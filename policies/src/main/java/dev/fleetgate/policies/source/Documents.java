@@ -65,7 +65,15 @@ public final class Documents {
     } catch (MarkedYAMLException error) {
       int line = error.getProblemMark() == null ? 0 : error.getProblemMark().getLine() + 1;
       String context = error.getContext() == null ? "" : error.getContext() + ", ";
-      problems.error(new Location(file, line), "invalid YAML: " + context + error.getProblem());
+      problems.error(
+          new Location(file, line),
+          "invalid YAML: "
+              + context
+              + error
+                  .getProblem()
+                  .replaceFirst(
+                      "(?s)(undefined alias|undefined tag handle).*",
+                      "$1; quote a value that starts with * or !"));
     } catch (ReaderException error) {
       String before = text.substring(0, Math.max(0, text.indexOf(error.getCodePoint())));
       problems.error(

@@ -40,8 +40,10 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
     return !type.kind().isEmpty() && !type.apiVersion().isEmpty();
   }
 
-  /** The object as policies see one that a cluster holds. */
+  /** The object as policies see one that a cluster holds. Reports labels that are not text. */
   public MapValue stored() {
+    // kubectl refuses an unquoted true here, and a selector would pass over it.
+    root.get("metadata").get("labels").members().values().forEach(Field::string);
     MapValue object = StoredObjects.normalize(root.value(), type);
     if (!type.equals(ObjectType.NAMESPACE)) {
       return object;

@@ -22,7 +22,11 @@ public final class KubernetesDialect implements Dialect {
           ValidatingDefinition.KIND,
           ValidatingDefinition::read,
           ValidatingDefinition.KIND + "Binding",
-          ValidatingBinding::read);
+          ValidatingBinding::read,
+          MutatingDefinition.KIND,
+          MutatingDefinition::read,
+          MutatingDefinition.KIND + "Binding",
+          MutatingBinding::read);
 
   /**
    * Also claims near misses, so that a mistyped kind or group is an error and not an unused object.

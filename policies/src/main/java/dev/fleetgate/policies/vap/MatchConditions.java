@@ -47,13 +47,13 @@ record MatchConditions(List<Expression> expressions) {
   }
 
   /** A false condition beats one that fails, in either order. */
-  Answer evaluate(Evaluation evaluation, Value params) {
+  Answer evaluate(Evaluation evaluation, Value object, Value params) {
     if (expressions.isEmpty()) {
       return Answer.HOLD;
     }
     Activation activation =
         new Activation(
-            PolicyInputs.withoutNamespace(evaluation, params),
+            PolicyInputs.withoutNamespace(evaluation, object, params),
             Activation.MATCH_CONDITIONS_BUDGET,
             evaluation.steps());
     Set<String> errors = new LinkedHashSet<>();

@@ -28,24 +28,26 @@ final class PolicyInputs implements Inputs {
           "finalizers");
 
   private final Evaluation evaluation;
+  private final Value object;
   private final Value params;
   private @Nullable Value namespace;
 
-  PolicyInputs(Evaluation evaluation, Value params) {
+  PolicyInputs(Evaluation evaluation, Value object, Value params) {
     this.evaluation = evaluation;
+    this.object = object;
     this.params = params;
   }
 
   /** Match conditions get no namespace. */
-  static PolicyInputs withoutNamespace(Evaluation evaluation, Value params) {
-    PolicyInputs inputs = new PolicyInputs(evaluation, params);
+  static PolicyInputs withoutNamespace(Evaluation evaluation, Value object, Value params) {
+    PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
     inputs.namespace = NullValue.NULL;
     return inputs;
   }
 
   @Override
   public Value object() {
-    return evaluation.request().object();
+    return object;
   }
 
   @Override

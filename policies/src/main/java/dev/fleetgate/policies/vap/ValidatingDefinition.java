@@ -56,13 +56,14 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
 
   /** One run, with one param. Adds the annotations' values to {@code published}. */
   List<Failure> run(Evaluation evaluation, Value params, List<Validation.Annotation> published) {
-    MatchConditions.Answer conditions = spec.conditions().evaluate(evaluation, params);
+    Value object = evaluation.request().object();
+    MatchConditions.Answer conditions = spec.conditions().evaluate(evaluation, object, params);
     if (!conditions.hold()) {
       return conditions.error() == null
           ? List.of()
           : List.of(Failure.error(0, conditions.error(), spec.location()));
     }
-    PolicyInputs inputs = new PolicyInputs(evaluation, params);
+    PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
     Activation activation = new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps());
     Result[] results = new Result[checks.size()];
     boolean allPassed = true;

@@ -87,7 +87,7 @@ class ExpressionCasesTest {
 
   private static void checkPatch(Matcher row, Usage usage) {
     String answer = "rejected";
-    if (ExpressionCompiler.forMutation(false).compile(row.group(1), usage)
+    if (new ExpressionCompiler(false).compile(row.group(1), usage)
         instanceof Compilation.Compiled compiled) {
       Result result = new Fixture().activation().evaluate(compiled.expression());
       answer =

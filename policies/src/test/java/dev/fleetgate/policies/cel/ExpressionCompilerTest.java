@@ -71,8 +71,7 @@ class ExpressionCompilerTest {
 
   @Test
   void theVariablesOfAMutationHaveNoPatchTypes() {
-    assertThat(ExpressionCompiler.forMutation(false).declareVariable("patch", "Object{}"))
-        .isNotEmpty();
+    assertThat(new ExpressionCompiler(false).declareVariable("patch", "Object{}")).isNotEmpty();
   }
 
   @Test

@@ -38,11 +38,15 @@ class LimitsTest {
   }
 
   @Test
-  void aVariableThatPassesTheCostLimitEndsEachReaderAndIsChargedOnce() {
+  void aVariableThatPassesTheCostLimitIsAnErrorToItsReadersAndIsChargedOnce() {
     ExpressionCompiler compiler = new ExpressionCompiler(false);
     compiler.declareVariable("heavy", SQUARE);
-    Expression reader = Fixture.compiled(compiler, "variables.heavy || true", Usage.VALIDATION);
+    Expression reader = Fixture.compiled(compiler, "variables.heavy == true", Usage.VALIDATION);
     Activation activation = fixture.activation();
+    assertThat(
+            activation.evaluate(
+                Fixture.compiled(compiler, "variables.heavy || true", Usage.VALIDATION)))
+        .isEqualTo(new Result.Ok(BoolValue.TRUE));
     for (int i = 0; i < 20; i++) {
       assertThat(Fixture.cause(activation.evaluate(reader)))
           .isEqualTo("composited variable \"heavy\" fails to evaluate: " + COST);
@@ -109,7 +113,7 @@ class LimitsTest {
     String value = "[1]" + ".map(x, [x, x, x, x].map(y, dyn(y)))".repeat(30);
     Expression patch =
         Fixture.compiled(
-            ExpressionCompiler.forMutation(false),
+            new ExpressionCompiler(false),
             "Object{spec: " + value + "}",
             Usage.APPLY_CONFIGURATION);
     assertThat(Fixture.cause(fixture.activation().evaluate(patch))).isEqualTo(MEMORY);

@@ -56,14 +56,16 @@ class DecisionCasesTest {
     Engine engine = scenario.engine();
     Phase phase = row.at("route").text().equals("mutate") ? Phase.MUTATE : Phase.VALIDATE;
     AdmissionRequest request = Scenario.request(row.at("request"));
-    Decision warm = (Decision) engine.attempt(phase, request, scenario, Steps.unlimited());
+    Decision warm =
+        (Decision) engine.attempt(phase, request, scenario, Steps.unlimited(), Steps.unlimited());
     assertThat(Json.indented(summary(warm)))
         .as(row.at("name").text())
         .satisfies(text -> assertThat(Json.parse(text)).isEqualTo(row.at("expect")));
 
     Map<FactKey, Fact> fetched = new HashMap<>();
     Outcome cold;
-    while ((cold = engine.attempt(phase, request, fetched::get, Steps.unlimited()))
+    while ((cold =
+            engine.attempt(phase, request, fetched::get, Steps.unlimited(), Steps.unlimited()))
         instanceof Outcome.Needs needs) {
       assertThat(needs.keys())
           .isNotEmpty()
@@ -83,11 +85,15 @@ class DecisionCasesTest {
       summary.put("warnings", ListValue.ofStrings(decision.warnings()));
     }
     decision.auditAnnotations().forEach(summary::put);
+    if (decision.change() != null) {
+      summary.put("spec", decision.change().object().at("spec"));
+    }
     List<String> unseen =
         decision.results().stream()
             .filter(
                 result ->
-                    decision.observed() || result.effect().compareTo(PolicyResult.Effect.WARN) > 0)
+                    decision.observed()
+                        || result.effect().compareTo(PolicyResult.Effect.MUTATE) > 0)
             .map(result -> Labels.of(result.effect()))
             .toList();
     if (!unseen.isEmpty()) {

@@ -54,22 +54,53 @@ class EngineTest {
             .engine();
     Outcome outcome =
         engine.attempt(
-            Phase.VALIDATE, Scenario.request(NullValue.NULL), key -> null, Steps.unlimited());
+            Phase.VALIDATE,
+            Scenario.request(NullValue.NULL),
+            key -> null,
+            Steps.unlimited(),
+            Steps.unlimited());
     assertThat(outcome)
         .isEqualTo(
             new Outcome.Needs(
                 Set.of(
                     FactKey.namespace("shop"),
                     new FactKey.Served(new ObjectType("v1", "ConfigMap")),
-                    new FactKey.Served(ObjectType.SECRET))));
+                    new FactKey.Served(ObjectType.SECRET)),
+                null));
   }
 
   @Test
   void noExpressionOrFailurePolicySwallowsTheEndOfTheSteps() throws InvalidReviewException {
     Scenario scenario = new Scenario(Yaml.value(COSTLY_THEN_CHEAP));
     assertThat(
-            scenario.engine().attempt(Phase.VALIDATE, largeRequest(), scenario, Steps.atMost(5000)))
-        .isInstanceOf(Outcome.OutOfSteps.class);
+            scenario
+                .engine()
+                .attempt(
+                    Phase.VALIDATE,
+                    largeRequest(),
+                    scenario,
+                    Steps.atMost(5000),
+                    Steps.unlimited()))
+        .isEqualTo(new Outcome.OutOfSteps(null));
+  }
+
+  @Test
+  void anAdvisoryPolicyThatRunsOutLeavesADecisionToFallBackOn() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                COSTLY_THEN_CHEAP.replace(
+                    "a-costly,", "a-costly, binding: {validationActions: [Warn]},")));
+    Outcome outcome =
+        scenario
+            .engine()
+            .attempt(
+                Phase.VALIDATE, largeRequest(), scenario, Steps.atMost(100), Steps.atMost(5000));
+    assertThat(outcome).isInstanceOf(Outcome.OutOfSteps.class);
+    assertThat(outcome.standby().message()).endsWith("denied request: cheap").hasLineCount(1);
+    assertThat(outcome.standby().results())
+        .map(PolicyResult::effect)
+        .containsExactly(PolicyResult.Effect.UNDETERMINED, PolicyResult.Effect.DENY);
   }
 
   @Test
@@ -81,7 +112,7 @@ class EngineTest {
             .conclude(Phase.VALIDATE, largeRequest(), scenario, 5000, "the pool is full");
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
     assertThat(decision.message())
-        .startsWith("the evaluation for cluster \"one\" is unavailable: the pool is full\n");
+        .startsWith("the evaluation of cluster \"one\" is unavailable: the pool is full\n");
   }
 
   @Test
@@ -111,9 +142,15 @@ class EngineTest {
             scenario
                 .engine()
                 .attempt(
-                    Phase.VALIDATE, Scenario.request(NullValue.NULL), faulty, Steps.unlimited());
+                    Phase.VALIDATE,
+                    Scenario.request(NullValue.NULL),
+                    faulty,
+                    Steps.unlimited(),
+                    Steps.unlimited());
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
-    assertThat(decision.message()).contains("internal error", "IndexOutOfBoundsException");
+    assertThat(decision.message()).contains("internal error");
+    assertThat(((PolicyResult.Undetermined) decision.results().get(0)).fault())
+        .isInstanceOf(IndexOutOfBoundsException.class);
   }
 
   @Test

@@ -5,7 +5,6 @@ import dev.fleetgate.policies.cel.runtime.Input;
 import dev.fleetgate.policies.cel.runtime.LimitExceeded;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.Source;
-import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -28,7 +27,7 @@ public final class Frame {
   private @Nullable Computed[] variables = NOTHING_COMPUTED;
   private boolean authorizerOffered = true;
 
-  private record Computed(Variable variable, Value value, @Nullable LimitExceeded limit) {}
+  private record Computed(Variable variable, Value value) {}
 
   public Frame(Source source, Meter meter) {
     this.source = source;
@@ -60,28 +59,24 @@ public final class Frame {
     }
     Computed computed = variables[index];
     if (computed == null || computed.variable().program() != variable.program()) {
-      computed = compute(variable);
+      computed = new Computed(variable, compute(variable));
       variables[index] = computed;
-    }
-    if (computed.limit() != null) {
-      throw computed.limit();
     }
     return computed.value();
   }
 
-  private Computed compute(Variable variable) {
+  /** As in the API server, a limit ends the variable, and its reader sees an ordinary error. */
+  private Value compute(Variable variable) {
     try {
       Value value = meter.apart(() -> variable.program().run(this));
-      if (value instanceof ErrorValue error) {
-        value = new ErrorValue(failureOf(variable) + error.message());
-      }
-      return new Computed(variable, value, null);
+      return value instanceof ErrorValue error ? failure(variable, error.message()) : value;
     } catch (LimitExceeded limit) {
-      return new Computed(variable, NullValue.NULL, limit.prefixed(failureOf(variable)));
+      return failure(variable, limit.reason());
     }
   }
 
-  private static String failureOf(Variable variable) {
-    return "composited variable \"" + variable.name() + "\" fails to evaluate: ";
+  private static Value failure(Variable variable, String cause) {
+    return new ErrorValue(
+        "composited variable \"" + variable.name() + "\" fails to evaluate: " + cause);
   }
 }

@@ -5,16 +5,8 @@ public final class LimitExceeded extends RuntimeException {
   private final String reason;
 
   public LimitExceeded(String limit) {
-    this("", "operation cancelled: " + limit);
-  }
-
-  private LimitExceeded(String prefix, String cause) {
-    super(prefix + cause, null, false, false);
-    this.reason = prefix + cause;
-  }
-
-  public LimitExceeded prefixed(String prefix) {
-    return new LimitExceeded(prefix, reason);
+    super(limit, null, false, false);
+    this.reason = "operation cancelled: " + limit;
   }
 
   public String reason() {

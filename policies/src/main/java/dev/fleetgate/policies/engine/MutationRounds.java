@@ -1,0 +1,97 @@
+package dev.fleetgate.policies.engine;
+
+import dev.fleetgate.policies.patch.Diff;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Mutation;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Takes one request's object through the mutators. Only sets in enforce mode move it on. */
+final class MutationRounds {
+  private static final int PATHS_NAMED = 5;
+
+  private record Turn(Placed<Mutator> source, Mutation.Round round) {}
+
+  /**
+   * {@code own} leads from the mutator's input to its result, and {@code whole} from the request's
+   * object.
+   */
+  private record Result(Mutation mutation, ListValue own, ListValue whole) {}
+
+  private final Pass pass;
+  private final Tally tally;
+  private final MapValue original;
+  private MapValue object;
+
+  private MutationRounds(Pass pass, Tally tally, MapValue original) {
+    this.pass = pass;
+    this.tally = tally;
+    this.original = original;
+    this.object = original;
+  }
+
+  static void run(List<Placed<Mutator>> mutators, Pass pass, Tally tally) {
+    if (mutators.isEmpty() || !(pass.request().object() instanceof MapValue original)) {
+      return;
+    }
+    MutationRounds rounds = new MutationRounds(pass, tally, original);
+    List<Turn> turns =
+        mutators.stream()
+            .filter(placed -> placed.placement().covers(pass.request()))
+            .map(placed -> new Turn(placed, placed.policy()))
+            .toList();
+    while (!turns.isEmpty()) {
+      turns = rounds.round(turns);
+    }
+  }
+
+  /** Gives the turns of the next round. */
+  private List<Turn> round(List<Turn> turns) {
+    pass.startRound(object);
+    boolean changed = false;
+    List<Turn> next = new ArrayList<>();
+    for (Turn turn : turns) {
+      Result result = pass.run(turn.source, true, evaluation -> take(turn, evaluation));
+      if (result == null) {
+        continue;
+      }
+      tally.add(turn.source, new Validation(result.mutation.findings(), List.of()));
+      boolean enforced = turn.source.placement().mode() == Mode.ENFORCE;
+      if (result.own.size() > 0) {
+        tally.add(new PolicyResult.Changed(turn.source, paths(result.own)));
+      }
+      if (enforced && result.own.size() > 0) {
+        changed = true;
+        object = result.mutation.object();
+        tally.change(result.whole.size() == 0 ? null : new Decision.Change(object, result.whole));
+      }
+      if (enforced && result.mutation.again() != null) {
+        next.add(new Turn(turn.source, result.mutation.again()));
+      }
+    }
+    return changed && tally.allows() && !pass.decisiveOpen() ? next : List.of();
+  }
+
+  /** The differences are taken here, so that they are paid for with the mutator's steps. */
+  private Result take(Turn turn, Evaluation evaluation) {
+    Mutation mutation = turn.round.mutate(evaluation, object);
+    ListValue own = Diff.between(object, mutation.object(), evaluation.steps());
+    return new Result(
+        mutation,
+        own,
+        own.size() == 0 ? own : Diff.between(original, mutation.object(), evaluation.steps()));
+  }
+
+  private static String paths(ListValue patch) {
+    return patch.items().stream()
+            .limit(PATHS_NAMED)
+            .map(operation -> operation.at("path").text())
+            .collect(Collectors.joining(", "))
+        + (patch.size() > PATHS_NAMED ? " and more" : "");
+  }
+}

@@ -1,0 +1,110 @@
+package dev.fleetgate.policies.vap;
+
+import com.google.common.collect.Sets;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Mutation;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** A MutatingAdmissionPolicy with one of its bindings. */
+record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
+    implements Mutator {
+  private static final Status FAILED = new Status(403, "Invalid");
+
+  @Override
+  public String name() {
+    return binding.boundName();
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return target.operation() != Operation.DELETE && scope.mayApplyTo(target);
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return policy.readsDefinitions()
+        ? Sets.union(scope.reads(), Set.of(ObjectType.CUSTOM_RESOURCE_DEFINITION))
+        : scope.reads();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return scope.seesSecrets();
+  }
+
+  /**
+   * As in the API server there are two rounds at most. The second matches afresh and can fail, but
+   * mutates only with the params that an IfNeeded policy ran with in the first.
+   */
+  @Override
+  public Mutation mutate(Evaluation evaluation, MapValue object) {
+    Set<String> ran = new HashSet<>();
+    Mutation first = round(evaluation, object, ran::add);
+    return new Mutation(
+        first.object(),
+        first.findings(),
+        (again, changed) ->
+            round(again, changed, param -> policy.reinvoked() && ran.contains(param)));
+  }
+
+  /** {@code mayRun} is asked with the name of each param for which the conditions hold. */
+  private Mutation round(Evaluation evaluation, MapValue input, Predicate<String> mayRun) {
+    MapValue object = input;
+    List<Finding> failures = new ArrayList<>();
+    try {
+      for (Value params : scope.runs(evaluation)) {
+        MatchConditions.Answer conditions =
+            policy.spec().conditions().evaluate(evaluation, object, params);
+        if (conditions.error() != null) {
+          failures.add(failure(FAILED, conditions.error(), policy.spec().location()));
+        } else if (conditions.hold() && mayRun.test(StoredObjects.name(params))) {
+          object = patch(evaluation, object, params, failures);
+        }
+      }
+    } catch (Misconfiguration error) {
+      failures.add(failure(Status.FORBIDDEN, error.describe(), binding.location()));
+    }
+    return new Mutation(
+        object,
+        failures.isEmpty() || policy.spec().ignoreErrors() ? List.of() : failures.subList(0, 1),
+        null);
+  }
+
+  /** A mutation that fails is skipped, and the others apply. */
+  private MapValue patch(
+      Evaluation evaluation, MapValue input, Value params, List<Finding> failures) {
+    MapValue object = input;
+    for (Patcher patcher : policy.patchers()) {
+      Patcher.Patched patched = patcher.apply(evaluation, object, params);
+      object = patched.object();
+      if (patched.error() != null) {
+        failures.add(failure(FAILED, patched.error(), patcher.location()));
+      }
+    }
+    return object;
+  }
+
+  private Finding failure(Status status, String cause, Location location) {
+    String who = "policy '" + policy.spec().name() + "' with binding '" + binding.name() + "'";
+    return new Finding(
+        Finding.Action.DENY,
+        status,
+        who + " denied request: " + cause,
+        who + " failed: " + cause,
+        location);
+  }
+}

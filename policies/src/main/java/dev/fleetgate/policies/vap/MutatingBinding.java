@@ -1,0 +1,27 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.policy.Policy;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
+
+/** A MutatingAdmissionPolicyBinding. */
+record MutatingBinding(BindingSpec spec) implements Part.Binding {
+  static MutatingBinding read(String name, Field spec) {
+    spec.keys("policyName", "paramRef", "matchResources");
+    MutatingDefinition.refuseDelete(spec.get("matchResources"));
+    return new MutatingBinding(BindingSpec.read(name, spec));
+  }
+
+  @Override
+  public Part.Id definition() {
+    return new Part.Id(MutatingDefinition.KIND, spec.policyName());
+  }
+
+  @Override
+  public Policy bind(Part.Definition definition, List<MapValue> objects) {
+    MutatingDefinition policy = (MutatingDefinition) definition;
+    return new BoundMutator(policy, spec, Scope.of(policy.spec(), spec, objects));
+  }
+}

@@ -1,0 +1,15 @@
+policies:
+  - name: p
+    policy:
+      failurePolicy: Ignore
+      validations:
+        - expression: "['get', 'delete'].all(verb, authorizer.requestResource.check(verb).allowed())"
+          message: not permitted
+cases:
+  - {name: each check is a fact, allowedVerbs: [get, delete], expect: {}}
+  - name: a refusal is an answer
+    allowedVerbs: [get]
+    expect: {code: 422, message: "ValidatingAdmissionPolicy 'p' with binding 'p-b' denied request: not permitted"}
+  - name: no answer is not a refusal, nor an error to ignore
+    unavailable: [authorization]
+    expect: {code: 503, message: 'an authorization check of cluster "one" is unavailable: timed out', recorded: [undetermined]}
