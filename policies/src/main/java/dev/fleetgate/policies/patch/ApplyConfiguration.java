@@ -59,7 +59,8 @@ public final class ApplyConfiguration {
     }
     boolean stays =
         wanted.isNull() ? hasMergeableParts(live, schema) : Equality.same(live, wanted, steps);
-    return stays ? live : wanted;
+    // The API server would not read 2.0 into an integer field from the patch that it is sent.
+    return stays ? live : Equality.canonical(wanted);
   }
 
   private static boolean hasMergeableParts(Value live, Schema schema) {

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import org.jspecify.annotations.Nullable;
@@ -92,5 +93,12 @@ final class CustomSchema extends Schema {
       }
       default -> null;
     };
+  }
+
+  @Override
+  boolean omits(Value value) {
+    return value.isNull()
+        ? node.at("nullable") != BoolValue.TRUE
+        : value.equals(ListValue.EMPTY) && listKeys() != null;
   }
 }

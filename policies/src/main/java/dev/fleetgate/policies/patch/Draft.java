@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.cel.runtime.GoText;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
@@ -47,7 +48,7 @@ final class Draft {
     try {
       index = token.equals("-") ? -1 : index(token);
     } catch (PatchException e) {
-      throw e.within("value was not a proper array index: '" + GoText.shorten(token) + "'");
+      throw e.within("value was not a proper array index: '" + GoValues.shorten(token) + "'");
     }
     int position = position(index, list.size() + 1);
     steps.take((list.size() - position) / 50);
@@ -68,7 +69,7 @@ final class Draft {
       Draft removed = members(map, steps).remove(token);
       if (removed == null) {
         throw new PatchException(
-            "Unable to remove nonexistent key: " + GoText.shorten(token) + ": missing value");
+            "Unable to remove nonexistent key: " + GoValues.shorten(token) + ": missing value");
       }
       return removed;
     }
@@ -153,8 +154,7 @@ final class Draft {
   }
 
   private static PatchException notAnIndex(String token, String why) {
-    return new PatchException(
-        "strconv.Atoi: parsing " + GoText.quote(GoText.shorten(token)) + ": " + why);
+    return new PatchException("strconv.Atoi: parsing " + GoText.excerpt(token) + ": " + why);
   }
 
   /** A negative index counts from the end. */

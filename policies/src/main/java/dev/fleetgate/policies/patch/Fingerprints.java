@@ -43,7 +43,8 @@ final class Fingerprints {
 
   private int hash(Value value) {
     steps.take(1 + value.text().length() / 10);
-    int hash = 1;
+    // Far from the small integers, which hash to themselves.
+    int hash = 1 << 29;
     if (value instanceof MapValue map) {
       for (int i = 0; i < map.size(); i++) {
         steps.take(map.keyAt(i).length() / 10);

@@ -65,7 +65,7 @@ public final class JsonPatch {
       case "test" -> {
         return test(path, operation instanceof MapValue map ? map.get("value") : null);
       }
-      default -> throw new PatchException("Unexpected kind: " + GoText.shorten(kind));
+      default -> throw new PatchException("Unexpected kind: " + GoValues.shorten(kind));
     }
     return true;
   }
@@ -185,7 +185,7 @@ public final class JsonPatch {
   }
 
   private static String fill(String template, String subject) {
-    return template.replace("%s", GoText.shorten(subject));
+    return template.replace("%s", GoValues.shorten(subject));
   }
 
   /** Where a path ends: a map or list, and the last token. */

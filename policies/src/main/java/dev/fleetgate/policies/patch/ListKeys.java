@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.cel.runtime.GoText;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
@@ -70,6 +71,6 @@ final class ListKeys {
     if (key instanceof StringValue string) {
       return GoText.quote(string.value());
     }
-    return key.isNull() ? "null" : GoText.brief(key, steps);
+    return key.isNull() ? "null" : GoValues.brief(Equality.canonical(key), steps);
   }
 }

@@ -37,7 +37,7 @@ public abstract sealed class Schema permits BuiltInSchema, CustomSchema, Untyped
   /** What tells a list's items apart; null if the list is only ever replaced whole. */
   abstract @Nullable ListKeys listKeys();
 
-  /** Whether the API server would drop this value when it reads it into a field of this type. */
+  /** Whether the API server leaves a field of this type out when a merge gives it this value. */
   boolean omits(Value value) {
     return false;
   }

@@ -1,6 +1,9 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.DoubleValue;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
@@ -72,7 +75,7 @@ final class Size {
     if (value instanceof StringValue string) {
       addText(string.value());
     } else if (!(value instanceof MapValue || value instanceof ListValue)) {
-      bytes += exact ? GoText.plain(value, "null").length() : LONGEST_NUMBER;
+      bytes += exact ? scalarWidth(value) : LONGEST_NUMBER;
     } else if (depth == Json.MAX_DEPTH) {
       tooDeep = true;
     } else if (value instanceof MapValue map) {
@@ -103,6 +106,17 @@ final class Size {
     for (int i = 0; i < text.length(); i++) {
       bytes += width(text.charAt(i));
     }
+  }
+
+  private int scalarWidth(Value value) {
+    if (value instanceof DoubleValue number) {
+      steps.take(5);
+      return Double.toString(number.value()).length();
+    }
+    if (value instanceof IntValue number) {
+      return Long.toString(number.value()).length();
+    }
+    return value == BoolValue.FALSE ? "false".length() : "true".length();
   }
 
   private static int width(char character) {

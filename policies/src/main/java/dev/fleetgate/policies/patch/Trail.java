@@ -21,7 +21,7 @@ record Trail(@Nullable Trail parent, String separator, String step) {
 
   String print(Steps steps) {
     String above = parent == null ? "" : parent.print(steps);
-    String text = GoText.shorten(above + separator + GoText.shorten(step));
+    String text = GoValues.shorten(above + separator + GoValues.shorten(step));
     steps.take(2 + text.length() / 10);
     return text;
   }

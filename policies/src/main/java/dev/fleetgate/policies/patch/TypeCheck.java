@@ -90,7 +90,7 @@ final class TypeCheck {
         return;
       }
       if (!seen.add(identity)) {
-        report(trail, "duplicate entries for key " + GoText.shorten(identity));
+        report(trail, "duplicate entries for key " + GoValues.shorten(identity));
       }
       check(list.get(i), items, trail.item(identity));
     }
@@ -110,9 +110,9 @@ final class TypeCheck {
     return switch (shape) {
       case STRING ->
           "expected string, got &value.valueUnstructured{Value:"
-              + GoText.source(value, steps)
+              + GoValues.source(value, steps)
               + "}";
-      case NUMBER -> "expected numeric (int or float), got " + GoText.type(value);
+      case NUMBER -> "expected numeric (int or float), got " + GoValues.type(value);
       case BOOLEAN -> expected("boolean", value);
       case SCALAR, ANY -> expected("any scalar", value);
       case LIST -> expected("list", value);
@@ -121,7 +121,7 @@ final class TypeCheck {
   }
 
   private String expected(String what, Value value) {
-    return "expected " + what + ", got &{" + GoText.brief(value, steps) + "}";
+    return "expected " + what + ", got &{" + GoValues.brief(value, steps) + "}";
   }
 
   private void report(Trail trail, String error) {

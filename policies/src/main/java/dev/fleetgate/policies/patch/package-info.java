@@ -1,6 +1,6 @@
 /**
  * Changes JSON objects as the API server does, and describes a change as a JSON Patch. Results
- * share unchanged subtrees with their input, and all work is metered. Knows no policy language.
+ * share unchanged subtrees with their input, and all work is metered.
  */
 @NullMarked
 package dev.fleetgate.policies.patch;

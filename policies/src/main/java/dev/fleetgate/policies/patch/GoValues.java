@@ -1,39 +1,37 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.cel.runtime.GoText;
 import dev.fleetgate.policies.value.BoolValue;
-import dev.fleetgate.policies.value.DoubleValue;
-import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Values as the API server's messages print them, in Go's notations. */
-final class GoText {
+final class GoValues {
   /** A message quotes no more of a value than this. */
-  private static final int LONGEST = 1000;
+  private static final int LONGEST = 1024;
 
   private final boolean asSource;
   private final Steps steps;
   private final StringBuilder text = new StringBuilder();
 
-  private GoText(boolean asSource, Steps steps) {
+  private GoValues(boolean asSource, Steps steps) {
     this.asSource = asSource;
     this.steps = steps;
   }
 
   /** Go's {@code %v}. */
   static String brief(Value value, Steps steps) {
-    return new GoText(false, steps).print(value);
+    return new GoValues(false, steps).print(value);
   }
 
   /** Go's {@code %#v}. */
   static String source(Value value, Steps steps) {
-    return new GoText(true, steps).print(value);
+    return new GoValues(true, steps).print(value);
   }
 
   /** Go's {@code %T}, for anything but a number or null. */
@@ -47,39 +45,9 @@ final class GoText {
     return value instanceof BoolValue ? "bool" : "string";
   }
 
-  /** A number or a boolean; for anything else, the given text. */
-  static String plain(Value value, String otherwise) {
-    if (value instanceof IntValue number) {
-      return Long.toString(number.value());
-    }
-    if (value instanceof DoubleValue number) {
-      return Double.toString(number.value());
-    }
-    return value instanceof BoolValue bool ? Boolean.toString(bool.value()) : otherwise;
-  }
-
-  static String quote(String text) {
-    StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
-    for (int i = 0; i < text.length(); i++) {
-      char character = text.charAt(i);
-      int escape = "\"\\\007\b\f\n\r\t\013".indexOf(character);
-      if (escape >= 0) {
-        quoted.append('\\').append("\"\\abfnrtv".charAt(escape));
-      } else if (character < ' ' || character == 0x7f) {
-        quoted.append("\\x").append(HexFormat.of().toHexDigits((byte) character));
-      } else {
-        quoted.append(character);
-      }
-    }
-    return quoted.append('"').toString();
-  }
-
+  /** Cuts text that a message quotes, so that the message does not grow with the input. */
   static String shorten(String text) {
-    if (text.length() <= LONGEST) {
-      return text;
-    }
-    boolean splitsPair = Character.isLowSurrogate(text.charAt(LONGEST));
-    return text.substring(0, splitsPair ? LONGEST - 1 : LONGEST) + "...";
+    return GoText.brief(new StringValue(text));
   }
 
   private String print(Value value) {
@@ -102,7 +70,8 @@ final class GoText {
     } else if (value instanceof StringValue string) {
       appendText(string.value());
     } else {
-      text.append(plain(Equality.canonical(value), asSource ? "interface {}(nil)" : "<nil>"));
+      String nil = asSource ? "interface {}(nil)" : "<nil>";
+      text.append(value.isNull() ? nil : GoText.brief(value));
     }
   }
 
@@ -126,7 +95,7 @@ final class GoText {
   }
 
   private void appendText(String string) {
-    text.append(asSource ? quote(shorten(string)) : shorten(string));
+    text.append(asSource ? GoText.excerpt(string) : shorten(string));
   }
 
   private String separator() {
