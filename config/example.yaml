@@ -11,7 +11,7 @@ clusters:
     labels: {env: prod}
     kubeconfig: prod-eu.kubeconfig
     auth: {tokenFile: prod-eu.token}
-  observe: true # A first trial: log and count, but never deny. Remove it to enforce.
+    observe: true # A first trial: log and count, but never deny. Remove it to enforce.
 policySets:
   - name: baseline
     path: policies/pod-security-baseline

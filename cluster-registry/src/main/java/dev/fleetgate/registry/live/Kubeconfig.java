@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
  * no environment variable, system property, home folder or service account.
  */
 public final class Kubeconfig {
+  private final String context;
   private final Endpoint endpoint;
   private final Login login;
   private final List<Path> files;
 
-  private Kubeconfig(Endpoint endpoint, Login login, List<Path> files) {
+  private Kubeconfig(String context, Endpoint endpoint, Login login, List<Path> files) {
+    this.context = context;
     this.endpoint = endpoint;
     this.login = login;
     this.files = files;
@@ -41,7 +43,7 @@ public final class Kubeconfig {
     List<Path> files = new ArrayList<>(List.of(file));
     Endpoint endpoint = Endpoint.read(cluster, user, files);
     Login login = Login.read(user, cluster, endpoint, files);
-    return new Kubeconfig(endpoint, login, files.stream().distinct().toList());
+    return new Kubeconfig(name, endpoint, login, files.stream().distinct().toList());
   }
 
   /**
@@ -50,6 +52,11 @@ public final class Kubeconfig {
    */
   public List<Path> files() {
     return files;
+  }
+
+  /** The name of the context that was read. */
+  public String context() {
+    return context;
   }
 
   Endpoint endpoint() {

@@ -124,8 +124,7 @@ final class LiveCluster<T> implements Cluster<T> {
   @Override
   public @Nullable List<T> cachedObjects(Selection<T> selection) {
     ObjectStore<T> store = freshStore(selection.kind());
-    List<T> selected =
-        store == null ? List.of() : store.select(selection.namespace(), selection.matches());
+    List<T> selected = store == null ? List.of() : store.select(selection);
     return selected.isEmpty() ? null : selected;
   }
 

@@ -90,8 +90,7 @@ public final class SnapshotCluster<T> implements Cluster<T> {
   @Override
   public @Nullable List<T> cachedObjects(Selection<T> selection) {
     ObjectStore<T> store = stores.get(selection.kind());
-    List<T> selected =
-        store == null ? List.of() : store.select(selection.namespace(), selection.matches());
+    List<T> selected = store == null ? List.of() : store.select(selection);
     return selected.isEmpty() ? null : selected;
   }
 

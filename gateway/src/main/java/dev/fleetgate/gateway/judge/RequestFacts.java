@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.judge;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.fact.Facts;
@@ -25,12 +26,12 @@ final class RequestFacts implements Facts {
   }
 
   @Override
-  public @Nullable Fact get(FactKey key) {
+  public @Nullable Fact get(FactKey key, Steps steps) {
     Fact fact = seen.get(key);
     if (fact != null) {
       return fact;
     }
-    fact = state.cached(key);
+    fact = state.cached(key, steps);
     if (fact == null) {
       return null;
     }

@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.server.EventLoops;
 import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
@@ -104,7 +105,7 @@ public final class Reviewer implements AutoCloseable {
 
   private MapValue creation(Manifest manifest) throws CannotRunException {
     FactKey key = new FactKey.Served(manifest.type());
-    Fact served = judge.state().cached(key);
+    Fact served = judge.state().cached(key, Steps.unlimited());
     if (served == null) {
       served =
           EventLoops.await(

@@ -1,5 +1,9 @@
 package dev.fleetgate.gateway.state;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.ObjectType;
@@ -25,6 +29,14 @@ public final class ClusterState {
   /** For a cluster whose files could not be read: every fact is unavailable. */
   public static final ClusterState UNREADABLE = new ClusterState(null);
 
+  private static final int STEPS_PER_OBJECT = 5;
+
+  /**
+   * By identity, for as long as a cache holds the list: an unchanged selection is the same value.
+   */
+  private static final LoadingCache<List<Value>, ListValue> LISTS =
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(ListValue::copyOf));
+
   private final @Nullable Cluster<Value> cluster;
 
   public ClusterState(@Nullable Cluster<Value> cluster) {
@@ -32,7 +44,7 @@ public final class ClusterState {
   }
 
   /** A hit in a fresh cache, or null. */
-  public @Nullable Fact cached(FactKey key) {
+  public @Nullable Fact cached(FactKey key, Steps steps) {
     if (cluster == null) {
       return null;
     }
@@ -41,8 +53,8 @@ public final class ClusterState {
       value =
           cluster.cachedObject(ValueDecoder.kind(named.type()), named.namespace(), named.name());
     } else if (key instanceof FactKey.Selected selected) {
-      List<Value> objects = cluster.cachedObjects(selection(selected));
-      value = objects == null ? null : ListValue.copyOf(objects);
+      List<Value> objects = cluster.cachedObjects(selection(selected, steps));
+      value = objects == null ? null : LISTS.getUnchecked(objects);
     } else if (key instanceof FactKey.Served served) {
       Resource resource = cluster.cachedResource(ValueDecoder.kind(served.type()));
       value = resource == null ? null : describe(resource);
@@ -63,7 +75,8 @@ public final class ClusterState {
           object -> object);
     }
     if (key instanceof FactKey.Selected selected) {
-      return fact(cluster.fetchObjects(selection(selected), arrival), ListValue::copyOf);
+      return fact(
+          cluster.fetchObjects(selection(selected, Steps.unlimited()), arrival), ListValue::copyOf);
     }
     if (key instanceof FactKey.Served served) {
       return fact(
@@ -115,12 +128,15 @@ public final class ClusterState {
         });
   }
 
-  private static Selection<Value> selection(FactKey.Selected key) {
+  private static Selection<Value> selection(FactKey.Selected key, Steps steps) {
     return new Selection<>(
         ValueDecoder.kind(key.type()),
         key.namespace(),
         key.selector().query(),
-        object -> key.selector().matches(StoredObjects.labels(object)));
+        object -> {
+          steps.take(STEPS_PER_OBJECT);
+          return key.selector().matches(StoredObjects.labels(object));
+        });
   }
 
   private static Value describe(Resource resource) {

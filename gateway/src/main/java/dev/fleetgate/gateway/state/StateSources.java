@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one cluster's kubeconfig or snapshot, as often as it changes. Blocks; for one thread. */
 public final class StateSources {
   private final ClusterConfig cluster;
+  private @Nullable String firstContext;
 
   public StateSources(ClusterConfig cluster) {
     this.cluster = cluster;
@@ -32,14 +33,20 @@ public final class StateSources {
       ClusterConfig.Source.Live live, FileWatch watch, Problems problems) {
     watch.add(live.kubeconfig());
     try {
-      Kubeconfig kubeconfig = Kubeconfig.load(live.kubeconfig(), live.context());
+      // Otherwise "kubectl config use-context" would have another cluster's state judge this one.
+      Kubeconfig kubeconfig =
+          Kubeconfig.load(
+              live.kubeconfig(), live.context() != null ? live.context() : firstContext);
+      firstContext = kubeconfig.context();
       kubeconfig.files().forEach(watch::add);
       return connector ->
           new ClusterState(
               connector.connect(
                   cluster.name(), kubeconfig, live.maxStaleness(), ValueDecoder.INSTANCE));
     } catch (KubeconfigException error) {
-      problems.error(Location.of(live.kubeconfig()), String.valueOf(error.getMessage()));
+      problems.error(
+          Location.of(live.kubeconfig()),
+          String.valueOf(error.getMessage()).replace(live.kubeconfig() + ": ", ""));
       return null;
     }
   }

@@ -79,7 +79,7 @@ final class Pass implements Evaluation {
 
   /** A fact that has yet to be fetched is added to the needs, and is unavailable for this pass. */
   Fact fact(FactKey key) {
-    Fact fact = facts.get(key);
+    Fact fact = facts.get(key, steps);
     if (fact != null) {
       return fact;
     }

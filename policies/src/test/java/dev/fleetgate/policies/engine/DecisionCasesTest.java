@@ -65,11 +65,16 @@ class DecisionCasesTest {
     Map<FactKey, Fact> fetched = new HashMap<>();
     Outcome cold;
     while ((cold =
-            engine.attempt(phase, request, fetched::get, Steps.unlimited(), Steps.unlimited()))
+            engine.attempt(
+                phase,
+                request,
+                (key, steps) -> fetched.get(key),
+                Steps.unlimited(),
+                Steps.unlimited()))
         instanceof Outcome.Needs needs) {
       assertThat(needs.keys())
           .isNotEmpty()
-          .allMatch(key -> fetched.put(key, scenario.get(key)) == null);
+          .allMatch(key -> fetched.put(key, scenario.get(key, Steps.unlimited())) == null);
     }
     assertThat(summary((Decision) cold))
         .as("with every fact fetched on demand")

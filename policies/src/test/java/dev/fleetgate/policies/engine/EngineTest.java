@@ -56,7 +56,7 @@ class EngineTest {
         engine.attempt(
             Phase.VALIDATE,
             Scenario.request(NullValue.NULL),
-            key -> null,
+            (key, steps) -> null,
             Steps.unlimited(),
             Steps.unlimited());
     assertThat(outcome)
@@ -136,7 +136,8 @@ class EngineTest {
             Yaml.value(
                 "policies: [{name: a, policy: {failurePolicy: Ignore, paramKind: {apiVersion: v1, kind: ConfigMap}, validations: [{expression: 'true'}]}, binding: {paramRef: {name: p}}}]"));
     Facts faulty =
-        key -> key instanceof FactKey.Served ? List.<Fact>of().get(0) : scenario.get(key);
+        (key, steps) ->
+            key instanceof FactKey.Served ? List.<Fact>of().get(0) : scenario.get(key, steps);
     Decision decision =
         (Decision)
             scenario

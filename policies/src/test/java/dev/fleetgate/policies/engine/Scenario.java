@@ -3,6 +3,7 @@ package dev.fleetgate.policies.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.fact.Facts;
@@ -114,7 +115,7 @@ final class Scenario implements Facts {
   }
 
   @Override
-  public Fact get(FactKey key) {
+  public Fact get(FactKey key, Steps steps) {
     if (description.at("unavailable").items().stream()
         .anyMatch(text -> key.describe().contains(text.text()))) {
       return new Fact.Unavailable("timed out");
