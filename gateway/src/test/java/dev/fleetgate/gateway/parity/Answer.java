@@ -24,7 +24,8 @@ record Answer(int code, Outcome outcome, List<String> lines, List<String> warnin
     }
     String message = response.json().path("message").asString();
     String bare = WRAPPING.matcher(message).replaceFirst("");
-    Outcome outcome = bare.equals(message) ? Outcome.INVALID : Outcome.DENIED;
+    boolean denied = !bare.equals(message) || message.contains("' denied request: ");
+    Outcome outcome = denied ? Outcome.DENIED : Outcome.INVALID;
     return new Answer(response.status(), outcome, bare.lines().toList(), warnings);
   }
 }

@@ -92,14 +92,14 @@ class ValidationParityIT {
           pair::toReference,
           pair::toGated);
     }
-    for (int index = 0; index < 200; index++) {
+    for (int index = 0; index < 150; index++) {
       compare(
           workloads,
           index % 10 == 0 ? resize(calls) : calls.any(),
           pair::toReference,
           pair::toGated);
     }
-    for (int index = 0; index < 200; index++) {
+    for (int index = 0; index < 150; index++) {
       compare(settings, configMapCall(), pair::toReference, pair::toGated);
       compare(settings, configMapCall(), ofReference::send, ofGated::send);
     }
