@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
@@ -154,7 +154,7 @@ final class Draft {
   }
 
   private static PatchException notAnIndex(String token, String why) {
-    return new PatchException("strconv.Atoi: parsing " + GoText.excerpt(token) + ": " + why);
+    return new PatchException("strconv.Atoi: parsing " + Excerpts.excerpt(token) + ": " + why);
   }
 
   /** A negative index counts from the end. */

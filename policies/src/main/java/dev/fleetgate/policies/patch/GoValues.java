@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
@@ -47,7 +47,7 @@ final class GoValues {
 
   /** Cuts text that a message quotes, so that the message does not grow with the input. */
   static String shorten(String text) {
-    return GoText.brief(new StringValue(text));
+    return Excerpts.brief(new StringValue(text));
   }
 
   private String print(Value value) {
@@ -71,7 +71,7 @@ final class GoValues {
       appendText(string.value());
     } else {
       String nil = asSource ? "interface {}(nil)" : "<nil>";
-      text.append(value.isNull() ? nil : GoText.brief(value));
+      text.append(value.isNull() ? nil : Excerpts.brief(value));
     }
   }
 
@@ -95,7 +95,7 @@ final class GoValues {
   }
 
   private void appendText(String string) {
-    text.append(asSource ? GoText.excerpt(string) : shorten(string));
+    text.append(asSource ? Excerpts.excerpt(string) : shorten(string));
   }
 
   private String separator() {

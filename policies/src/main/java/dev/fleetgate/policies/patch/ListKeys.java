@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.patch;
 
 import dev.fleetgate.policies.budget.Steps;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;

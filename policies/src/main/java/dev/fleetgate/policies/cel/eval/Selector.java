@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.cel.eval;
 
 import dev.fleetgate.policies.cel.runtime.ErrorValue;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Maps;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.Ordering;
@@ -87,7 +87,7 @@ sealed interface Selector {
     } else {
       return new ErrorValue(
           Ordering.isNumber(key)
-              ? "unsupported index value " + GoText.brief(key) + " in list"
+              ? "unsupported index value " + Excerpts.brief(key) + " in list"
               : "unsupported index type '" + TypeValue.of(key).name() + "' in list");
     }
     if (index >= 0 && index < list.size()) {
@@ -97,6 +97,6 @@ sealed interface Selector {
   }
 
   private static Value noSuchKey(Value key) {
-    return new ErrorValue("no such key: " + GoText.brief(key));
+    return new ErrorValue("no such key: " + Excerpts.brief(key));
   }
 }

@@ -7,7 +7,7 @@ import static dev.cel.common.types.SimpleType.STRING;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.OpaqueType;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.OpaqueValue;
 import dev.fleetgate.policies.cel.runtime.Sizes;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
@@ -95,13 +95,13 @@ final class CidrLibrary {
     int slash = text.lastIndexOf('/');
     try {
       if (slash < 0) {
-        throw new EvaluationException("netip.ParsePrefix(" + GoText.excerpt(text) + "): no '/'");
+        throw new EvaluationException("netip.ParsePrefix(" + Excerpts.excerpt(text) + "): no '/'");
       }
       IpAddress address = IpAddress.parse(text.substring(0, slash)).requireUnmapped(text);
       String length = text.substring(slash + 1);
       if (!LENGTH.matcher(length).matches() || Integer.parseInt(length) > address.bits()) {
         throw new EvaluationException(
-            "netip.ParsePrefix(" + GoText.excerpt(text) + "): prefix length out of range");
+            "netip.ParsePrefix(" + Excerpts.excerpt(text) + "): prefix length out of range");
       }
       return new Cidr(address, Integer.parseInt(length));
     } catch (EvaluationException invalid) {

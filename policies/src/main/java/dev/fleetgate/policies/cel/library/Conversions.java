@@ -17,7 +17,7 @@ import dev.fleetgate.policies.cel.runtime.Arithmetic;
 import dev.fleetgate.policies.cel.runtime.BytesValue;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.TimestampValue;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
@@ -88,7 +88,7 @@ final class Conversions {
     } else if (value instanceof DurationValue duration) {
       return TimeText.format(duration);
     }
-    return value instanceof TypeValue type ? type.name() : GoText.brief(value);
+    return value instanceof TypeValue type ? type.name() : Excerpts.brief(value);
   }
 
   static EvaluationException notA(CelType type) {

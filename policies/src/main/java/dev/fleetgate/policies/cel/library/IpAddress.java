@@ -4,7 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.net.InetAddresses;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.OpaqueValue;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
 import java.math.BigInteger;
@@ -39,7 +39,8 @@ record IpAddress(int bits, BigInteger number) implements OpaqueValue {
       hex = hexOfGroups(text, true);
     }
     if (hex == null || hex.length() != 4 * GROUPS) {
-      throw new EvaluationException("ParseAddr(" + GoText.excerpt(text) + "): unable to parse IP");
+      throw new EvaluationException(
+          "ParseAddr(" + Excerpts.excerpt(text) + "): unable to parse IP");
     }
     return new IpAddress(128, new BigInteger(hex, 16));
   }
@@ -68,7 +69,7 @@ record IpAddress(int bits, BigInteger number) implements OpaqueValue {
   IpAddress requireUnmapped(String text) {
     if (bits == 128 && number.shiftRight(32).equals(BigInteger.valueOf(0xffff))) {
       throw new EvaluationException(
-          "IPv4-mapped IPv6 address " + GoText.excerpt(text) + " is not allowed");
+          "IPv4-mapped IPv6 address " + Excerpts.excerpt(text) + " is not allowed");
     }
     return this;
   }

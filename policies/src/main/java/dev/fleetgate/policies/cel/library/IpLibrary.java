@@ -7,7 +7,7 @@ import static dev.cel.common.types.SimpleType.STRING;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.OpaqueType;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import java.math.BigInteger;
 import java.util.function.Predicate;
 
@@ -45,7 +45,7 @@ final class IpLibrary {
       address = IpAddress.parse(text);
     } catch (EvaluationException invalid) {
       throw invalid.prefixed(
-          "IP Address " + GoText.excerpt(text) + " parse error during conversion from string: ");
+          "IP Address " + Excerpts.excerpt(text) + " parse error during conversion from string: ");
     }
     return address.requireUnmapped(text);
   }

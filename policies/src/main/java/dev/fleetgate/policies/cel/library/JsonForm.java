@@ -4,7 +4,7 @@ import dev.fleetgate.policies.cel.runtime.BytesValue;
 import dev.fleetgate.policies.cel.runtime.CelValue;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.LimitExceeded;
 import dev.fleetgate.policies.cel.runtime.Maps;
 import dev.fleetgate.policies.cel.runtime.Meter;
@@ -13,6 +13,7 @@ import dev.fleetgate.policies.cel.runtime.Ordering;
 import dev.fleetgate.policies.cel.runtime.StructValue;
 import dev.fleetgate.policies.cel.runtime.TimestampValue;
 import dev.fleetgate.policies.cel.runtime.UintValue;
+import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
@@ -64,7 +65,7 @@ final class JsonForm {
     for (int i = 0; i < Maps.size(map); i++) {
       if (!(Maps.keyAt(map, i) instanceof StringValue key)) {
         throw new EvaluationException(
-            "map key " + GoText.brief(Maps.keyAt(map, i)) + " is not a string");
+            "map key " + Excerpts.brief(Maps.keyAt(map, i)) + " is not a string");
       }
       meter.allocateText(key.value().length());
       members.put(key.value(), convert(Maps.valueAt(map, i), inObject, depth));
@@ -89,7 +90,7 @@ final class JsonForm {
         inObject || (integer >= -LARGEST_EXACT_INTEGER && integer <= LARGEST_EXACT_INTEGER);
     return exact && (integer >= 0 || value instanceof IntValue)
         ? new IntValue(integer)
-        : new StringValue(GoText.brief(value));
+        : new StringValue(Excerpts.brief(value));
   }
 
   private Value scalar(Value value, boolean inObject) {

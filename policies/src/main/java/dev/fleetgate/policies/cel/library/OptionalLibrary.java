@@ -9,7 +9,7 @@ import dev.cel.common.types.TypeParamType;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.Equality;
 import dev.fleetgate.policies.cel.runtime.ErrorValue;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.OptionalValue;
 import dev.fleetgate.policies.cel.runtime.Ordering;
 import dev.fleetgate.policies.cel.runtime.Sizes;
@@ -69,7 +69,7 @@ final class OptionalLibrary {
     List<Value> present = new ArrayList<>();
     for (Value item : call.list(0).items()) {
       if (!(item instanceof OptionalValue optional)) {
-        return new ErrorValue("value " + GoText.brief(item) + " is not optional");
+        return new ErrorValue("value " + Excerpts.brief(item) + " is not optional");
       }
       if (optional.value() != null) {
         present.add(optional.value());

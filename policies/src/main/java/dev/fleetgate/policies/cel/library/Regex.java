@@ -6,7 +6,7 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.value.StringValue;
 
@@ -38,7 +38,7 @@ final class Regex {
       return new Regex(Pattern.compile(source), size);
     } catch (PatternSyntaxException invalid) {
       throw new EvaluationException(
-          GoText.brief(new StringValue(String.valueOf(invalid.getMessage()))));
+          Excerpts.brief(new StringValue(String.valueOf(invalid.getMessage()))));
     }
   }
 

@@ -3,7 +3,7 @@ package dev.fleetgate.policies.cel.library;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.OpaqueValue;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
@@ -104,7 +104,7 @@ record Semver(List<String> release, List<String> preRelease) implements OpaqueVa
     for (String identifier : identifiers) {
       if (!IDENTIFIER.matcher(identifier).matches()) {
         throw new EvaluationException(
-            "Invalid character(s) found in " + kind + " " + GoText.excerpt(identifier));
+            "Invalid character(s) found in " + kind + " " + Excerpts.excerpt(identifier));
       }
     }
     return identifiers;
@@ -113,12 +113,12 @@ record Semver(List<String> release, List<String> preRelease) implements OpaqueVa
   private static void requireNumber(String digits) {
     if (digits.isEmpty() || !DIGIT.matchesAllOf(digits)) {
       throw new EvaluationException(
-          "Invalid character(s) found in number " + GoText.excerpt(digits));
+          "Invalid character(s) found in number " + Excerpts.excerpt(digits));
     } else if (digits.length() > 1 && digits.startsWith("0")) {
       throw new EvaluationException(
-          "Number must not contain leading zeroes " + GoText.excerpt(digits));
+          "Number must not contain leading zeroes " + Excerpts.excerpt(digits));
     } else if (compareIdentifiers(digits, LARGEST) > 0) {
-      throw new EvaluationException("Number is out of range " + GoText.excerpt(digits));
+      throw new EvaluationException("Number is out of range " + Excerpts.excerpt(digits));
     }
   }
 }

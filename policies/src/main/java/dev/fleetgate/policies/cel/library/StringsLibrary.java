@@ -8,9 +8,10 @@ import com.google.common.collect.ObjectArrays;
 import dev.cel.common.types.CelType;
 import dev.fleetgate.policies.cel.runtime.ErrorValue;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.Sizes;
+import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -165,7 +166,7 @@ final class StringsLibrary {
     for (Value item : call.list(0).items()) {
       if (!(item instanceof StringValue text)) {
 
-        return new ErrorValue("join: invalid input: " + GoText.brief(item));
+        return new ErrorValue("join: invalid input: " + Excerpts.brief(item));
       }
       call.meter().allocate(2L * (text.value().length() + separator.length()));
       out.add(text.value());

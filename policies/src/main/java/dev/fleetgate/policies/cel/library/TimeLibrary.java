@@ -8,7 +8,7 @@ import static dev.cel.common.types.SimpleType.TIMESTAMP;
 import com.google.common.collect.Sets;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.TimestampValue;
 import dev.fleetgate.policies.value.StringValue;
 import java.time.Instant;
@@ -85,7 +85,7 @@ final class TimeLibrary {
           .plusMinutes(minutes);
     }
     if (!Zones.NAMES.contains(zone)) {
-      throw new EvaluationException("unknown time zone " + GoText.brief(new StringValue(zone)));
+      throw new EvaluationException("unknown time zone " + Excerpts.brief(new StringValue(zone)));
     }
     return LocalDateTime.ofInstant(instant, ZoneId.of(zone, ZoneId.SHORT_IDS));
   }

@@ -5,8 +5,8 @@ import static dev.cel.common.types.SimpleType.TIMESTAMP;
 
 import com.google.common.base.Strings;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
-import dev.fleetgate.policies.cel.runtime.GoText;
 import dev.fleetgate.policies.cel.runtime.TimestampValue;
+import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigInteger;
 import java.time.DateTimeException;

@@ -3,7 +3,8 @@ package dev.fleetgate.policies.cel.library;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.GoText;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
+import dev.fleetgate.policies.golang.GoText;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +27,7 @@ final class UrlParser {
     try {
       return parse(text, "", true);
     } catch (EvaluationException invalid) {
-      throw invalid.prefixed("parse " + GoText.excerpt(text) + ": ");
+      throw invalid.prefixed("parse " + Excerpts.excerpt(text) + ": ");
     }
   }
 
@@ -38,7 +39,7 @@ final class UrlParser {
       String fragment = hash + 1 < text.length() ? text.substring(hash) : "";
       return parse(text.substring(0, hash), fragment, false);
     } catch (EvaluationException invalid) {
-      throw invalid.prefixed("parse " + GoText.excerpt(text) + ": ");
+      throw invalid.prefixed("parse " + Excerpts.excerpt(text) + ": ");
     }
   }
 
@@ -84,7 +85,7 @@ final class UrlParser {
     int colon = bracketed ? close + 1 : text.lastIndexOf(':');
     if (colon >= 0 && colon < text.length() && !isPort(text.substring(colon))) {
       throw new EvaluationException(
-          "invalid port " + GoText.excerpt(text.substring(colon)) + " after host");
+          "invalid port " + Excerpts.excerpt(text.substring(colon)) + " after host");
     }
     Percent.requireValid(text);
     int zone = bracketed ? text.indexOf("%25") : -1;

@@ -1,11 +1,6 @@
-package dev.fleetgate.policies.cel.runtime;
+package dev.fleetgate.policies.golang;
 
 import com.google.common.base.CharMatcher;
-import dev.fleetgate.policies.value.BoolValue;
-import dev.fleetgate.policies.value.DoubleValue;
-import dev.fleetgate.policies.value.IntValue;
-import dev.fleetgate.policies.value.StringValue;
-import dev.fleetgate.policies.value.Value;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import tools.jackson.core.io.NumberOutput;
@@ -14,7 +9,6 @@ import tools.jackson.core.io.NumberOutput;
 public final class GoText {
   private static final String ESCAPED = "\u0007\b\f\n\r\t\u000b\\\"";
   private static final String ESCAPE_LETTERS = "abfnrtv\\\"";
-  private static final int LONGEST_EXCERPT = 1024;
 
   private GoText() {}
 
@@ -24,13 +18,16 @@ public final class GoText {
       return Double.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
     }
     String sign = Math.copySign(1, value) < 0 ? "-" : "";
-    BigDecimal decimal = shortest(Math.abs(value));
+    return sign + general(shortest(Math.abs(value)));
+  }
+
+  /** The {@code %g} form of digits that have no sign and no trailing zeros. */
+  public static String general(BigDecimal decimal) {
     int exponent = decimal.precision() - decimal.scale() - 1;
     if (exponent >= -4 && exponent < 6) {
-      return sign + decimal.toPlainString();
+      return decimal.toPlainString();
     }
-    return sign
-        + decimal.movePointLeft(exponent).stripTrailingZeros().toPlainString()
+    return decimal.movePointLeft(exponent).stripTrailingZeros().toPlainString()
         + (exponent < 0 ? "e-" : "e+")
         + (Math.abs(exponent) < 10 ? "0" : "")
         + Math.abs(exponent);
@@ -65,36 +62,11 @@ public final class GoText {
     return out.append('"').toString();
   }
 
-  /** Quotes input for an error message, which must not grow with it. */
-  public static String excerpt(String text) {
-    return quote(shorten(text));
-  }
-
-  /** A scalar as an error message names it; of anything else, the type. */
-  public static String brief(Value value) {
-    if (value instanceof StringValue text) {
-      return shorten(text.value());
-    } else if (value instanceof IntValue number) {
-      return Long.toString(number.value());
-    } else if (value instanceof UintValue number) {
-      return Long.toUnsignedString(number.bits());
-    } else if (value instanceof DoubleValue number) {
-      return number(number.value());
-    }
-    return value instanceof BoolValue bool
-        ? Boolean.toString(bool.value())
-        : TypeValue.of(value).name();
-  }
-
   public static String trim(String text) {
     return CharMatcher.whitespace().trimFrom(text);
   }
 
-  private static String shorten(String text) {
-    return text.length() <= LONGEST_EXCERPT ? text : text.substring(0, LONGEST_EXCERPT) + "...";
-  }
-
-  private static boolean isPrintable(int point) {
+  public static boolean isPrintable(int point) {
     return switch (Character.getType(point)) {
       case Character.CONTROL,
           Character.FORMAT,

@@ -1,0 +1,34 @@
+package dev.fleetgate.policies.rego.builtin;
+
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a built-in function by the name that OPA has for it. */
+public final class Builtins {
+  private static final Map<String, Builtin> ALL = define();
+
+  private Builtins() {}
+
+  /**
+   * Null if there is none. Operators go by name: {@code equal}, {@code neq}, {@code lt}, {@code
+   * lte}, {@code gt}, {@code gte}, {@code plus}, {@code minus}, {@code mul}, {@code div}, {@code
+   * rem}, {@code and}, {@code or}, {@code internal.member_2} (value, collection) and {@code
+   * internal.member_3} (key, value, collection). {@code walk} has one argument, and returns the
+   * array of its {@code [path, value]} pairs.
+   */
+  public static @Nullable Builtin find(String name) {
+    return ALL.get(name);
+  }
+
+  public static Set<String> names() {
+    return ALL.keySet();
+  }
+
+  private static Map<String, Builtin> define() {
+    Table table = new Table();
+    Comparisons.define(table);
+    Arithmetic.define(table);
+    return table.functions();
+  }
+}

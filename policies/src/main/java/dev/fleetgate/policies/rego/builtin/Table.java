@@ -1,0 +1,66 @@
+package dev.fleetgate.policies.rego.builtin;
+
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.Value;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the definitions of the families. A body may throw {@link Undefined}. */
+final class Table {
+  private final Map<String, Builtin> functions = new HashMap<>();
+
+  interface Body {
+    @Nullable Value apply(Value[] arguments, Meter meter);
+  }
+
+  interface Unary {
+    @Nullable Value apply(Value argument, Meter meter);
+  }
+
+  interface Binary {
+    @Nullable Value apply(Value first, Value second, Meter meter);
+  }
+
+  interface Ternary {
+    @Nullable Value apply(Value first, Value second, Value third, Meter meter);
+  }
+
+  void add(String name, Unary body) {
+    add(name, 1, (arguments, meter) -> body.apply(arguments[0], meter));
+  }
+
+  void add(String name, Binary body) {
+    add(name, 2, (arguments, meter) -> body.apply(arguments[0], arguments[1], meter));
+  }
+
+  void add(String name, Ternary body) {
+    add(name, 3, (all, meter) -> body.apply(all[0], all[1], all[2], meter));
+  }
+
+  void add(String name, int arity, Body body) {
+    put(name, new Plain(arity, body));
+  }
+
+  void put(String name, Builtin function) {
+    if (functions.put(name, function) != null) {
+      throw new IllegalStateException(name + " is defined twice");
+    }
+  }
+
+  Map<String, Builtin> functions() {
+    return Map.copyOf(functions);
+  }
+
+  record Plain(int arity, Body body) implements Builtin {
+    @Override
+    public @Nullable Value call(Value[] arguments, Meter meter) {
+      meter.work(1);
+      try {
+        return body.apply(arguments, meter);
+      } catch (Undefined error) {
+        return null;
+      }
+    }
+  }
+}
