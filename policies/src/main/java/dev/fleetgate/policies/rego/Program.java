@@ -1,0 +1,77 @@
+package dev.fleetgate.policies.rego;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.rego.compile.Compiler;
+import dev.fleetgate.policies.rego.compile.ExternalUse;
+import dev.fleetgate.policies.rego.eval.Conflict;
+import dev.fleetgate.policies.rego.eval.Query;
+import dev.fleetgate.policies.rego.syntax.InvalidSource;
+import dev.fleetgate.policies.rego.syntax.Position;
+import dev.fleetgate.policies.rego.value.BudgetExceeded;
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.Value;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A main module and its libraries, compiled. Immutable, and safe on any thread. */
+public final class Program {
+  private static final int MAX_MISTAKES = 10;
+
+  private final Query query;
+  private final List<DataReference> references;
+
+  private Program(Query query, List<ExternalUse> uses) {
+    this.query = query;
+    this.references =
+        uses.stream()
+            .map(
+                use ->
+                    new DataReference(use.path(), use.position().module(), use.position().line()))
+            .toList();
+  }
+
+  /**
+   * Libraries must be packages under {@code lib}. Imports may be {@code data.lib...}, {@code
+   * future...} and {@code rego.v1}, and {@code data} may be read only under {@code lib} and {@code
+   * externalRoot}. The main module's package name is irrelevant; it must define {@code entryRule}.
+   */
+  public static Compilation compile(
+      String main, List<String> libraries, Syntax syntax, String entryRule, String externalRoot) {
+    List<String> sources = Stream.concat(Stream.of(main), libraries.stream()).toList();
+    Compiler compiler = new Compiler(externalRoot);
+    Query query = compiler.compile(sources, syntax == Syntax.V1, entryRule);
+    if (query != null) {
+      return new Compilation.Compiled(new Program(query, compiler.externalUses()));
+    }
+    return new Compilation.Rejected(
+        compiler.mistakes().stream()
+            .map(Program::mistake)
+            .distinct()
+            .sorted(
+                Comparator.comparingInt(Mistake::module)
+                    .thenComparingInt(Mistake::line)
+                    .thenComparingInt(Mistake::column))
+            .limit(MAX_MISTAKES)
+            .toList());
+  }
+
+  private static Mistake mistake(InvalidSource invalid) {
+    Position at = invalid.position();
+    return new Mistake(at.module(), at.line(), at.column(), invalid.reason());
+  }
+
+  public List<DataReference> dataReferences() {
+    return references;
+  }
+
+  /** An interruption, from the steps or from the data, passes through. */
+  public Result evaluate(Value input, ExternalData data, Steps steps) {
+    try {
+      return new Result.Members(
+          query.members(input, index -> data.read(references.get(index)), new Meter(steps)));
+    } catch (Conflict | BudgetExceeded e) {
+      return new Result.Failed(String.valueOf(e.getMessage()));
+    }
+  }
+}

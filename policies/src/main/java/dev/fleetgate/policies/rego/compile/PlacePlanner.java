@@ -1,0 +1,105 @@
+package dev.fleetgate.policies.rego.compile;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.policies.rego.compile.Linkage.Planned;
+import dev.fleetgate.policies.rego.eval.Definition;
+import dev.fleetgate.policies.rego.eval.Document;
+import dev.fleetgate.policies.rego.eval.Node;
+import dev.fleetgate.policies.rego.eval.SingleValue;
+import dev.fleetgate.policies.rego.syntax.Rule;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Resolves the definitions of one place, and later makes its document or function. */
+final class PlacePlanner {
+  private record Resolved(Rule rule, List<Resolver.Resolved> branches) {}
+
+  private final Place place;
+  private final Linkage linkage;
+  private final List<Resolved> resolved = new ArrayList<>();
+  private int depth;
+
+  PlacePlanner(Place place, Linkage linkage) {
+    this.place = place;
+    this.linkage = linkage;
+    if (place.entries.isEmpty()) {
+      place.children.values().stream()
+          .filter(child -> !child.isFunction())
+          .forEach(place.dependencies::add);
+    }
+  }
+
+  void resolve(Place.Entry entry) {
+    resolved.add(
+        new Resolved(
+            entry.rule(),
+            entry.rule().branches().stream()
+                .map(branch -> Resolver.resolve(place, entry, branch, linkage))
+                .toList()));
+  }
+
+  /** Its dependencies must have been planned. A definition with a mistake is left out. */
+  void plan(Consumer<Runnable> attempt) {
+    List<Definition> definitions = new ArrayList<>();
+    List<Definition> defaults = new ArrayList<>();
+    for (Resolved next : resolved) {
+      attempt.accept(
+          () -> (next.rule().isDefault() ? defaults : definitions).add(definition(next)));
+    }
+    SingleValue single =
+        new SingleValue(
+            definitions, defaults.isEmpty() ? null : defaults.get(0), place.isFunction());
+    if (place.isFunction()) {
+      linkage.functions.put(place, new Planned<>(single, depth));
+    } else {
+      Node document = document(definitions, single);
+      linkage.documents.put(place, new Planned<>(document, depth));
+    }
+  }
+
+  private Node document(List<Definition> definitions, SingleValue single) {
+    if (place.entries.isEmpty()) {
+      return parent();
+    } else if (place.keyed) {
+      return Document.object(place.number, definitions);
+    } else if (place.entries.get(0).rule().kind() == Rule.Kind.MEMBER) {
+      return Document.set(place.number, definitions);
+    }
+    if (definitions.size() == 1 && !linkage.replacesRules) {
+      Definition.Branch only = definitions.get(0).branches().get(0);
+      if (only.body().isEmpty() && only.result() instanceof Node.Constant constant) {
+        return constant;
+      }
+    }
+    return Document.single(place.number, single);
+  }
+
+  private Node parent() {
+    Map<Value, Node> children = new LinkedHashMap<>();
+    place.children.forEach(
+        (key, child) -> {
+          if (!child.isFunction()) {
+            Planned<Node> planned = requireNonNull(linkage.documents.get(child));
+            children.put(key, planned.code());
+            depth = Math.max(depth, planned.depth() + 1);
+          }
+        });
+    return Document.parent(place.number, children);
+  }
+
+  private Definition definition(Resolved definition) {
+    List<Definition.Branch> branches = new ArrayList<>();
+    for (Resolver.Resolved branch : definition.branches()) {
+      Planned<Definition.Branch> planned = BodyPlanner.plan(branch, place.arity(), linkage);
+      branches.add(planned.code());
+      depth = Math.max(depth, planned.depth());
+    }
+    Rule rule = definition.rule();
+    return new Definition(rule.position(), rule.kind() == Rule.Kind.MEMBER, List.copyOf(branches));
+  }
+}

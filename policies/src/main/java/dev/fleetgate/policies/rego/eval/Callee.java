@@ -1,0 +1,22 @@
+package dev.fleetgate.policies.rego.eval;
+
+import dev.fleetgate.policies.rego.builtin.Builtin;
+import dev.fleetgate.policies.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** A function as {@code with} sees it, whether built in or defined by rules. */
+public interface Callee {
+  @Nullable Value call(Value[] arguments, Frame caller);
+
+  static Callee of(Builtin builtin) {
+    return (arguments, caller) -> builtin.call(arguments, caller.meter);
+  }
+
+  static Callee of(SingleValue function) {
+    return (arguments, caller) -> {
+      Frame frame = caller.child(function.slots);
+      System.arraycopy(arguments, 0, frame.slots, 0, arguments.length);
+      return function.solve(frame);
+    };
+  }
+}

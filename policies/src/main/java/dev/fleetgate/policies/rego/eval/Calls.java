@@ -1,0 +1,38 @@
+package dev.fleetgate.policies.rego.eval;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fleetgate.policies.rego.builtin.Builtin;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+
+/** Makes the nodes that call functions. An undefined argument makes a call undefined. */
+public final class Calls {
+  private Calls() {}
+
+  public static Node builtin(Builtin builtin, List<Node> arguments) {
+    Node[] nodes = arguments.toArray(new Node[0]);
+    return frame -> {
+      Value[] values = new Value[nodes.length];
+      return frame.evaluate(nodes, values) ? builtin.call(values, frame.meter) : null;
+    };
+  }
+
+  public static Node function(SingleValue function, List<Node> arguments) {
+    Node[] nodes = arguments.toArray(new Node[0]);
+    return caller -> {
+      Frame frame = caller.child(function.slots);
+      return caller.evaluate(nodes, frame.slots) ? function.solve(frame) : null;
+    };
+  }
+
+  /** A call of a function that some {@code with} replaces. */
+  public static Node replaceable(int function, Callee original, List<Node> arguments) {
+    Node[] nodes = arguments.toArray(new Node[0]);
+    return frame -> {
+      Value[] values = new Value[nodes.length];
+      Callee callee = requireNonNullElse(frame.context.replacementOf(function), original);
+      return frame.evaluate(nodes, values) ? callee.call(values, frame) : null;
+    };
+  }
+}

@@ -1,0 +1,52 @@
+package dev.fleetgate.policies.rego.eval;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/** The variables of one rule or call. */
+public final class Frame {
+  final Value[] slots;
+  final Meter meter;
+
+  /** Changes only for the duration of a {@code with}. */
+  Context context;
+
+  Frame(Value[] slots, Meter meter, Context context) {
+    this.slots = slots;
+    this.meter = meter;
+    this.context = context;
+  }
+
+  /** The value of a node that is made of constants alone. */
+  public static @Nullable Value fold(Node node, Meter meter) {
+    return node.evaluate(
+        new Frame(new Value[0], meter, new Context(NullValue.NULL, reference -> null, 0, 0)));
+  }
+
+  Frame child(int size) {
+    meter.work(1 + size / 16);
+    return new Frame(new Value[size], meter, context);
+  }
+
+  /** Fills the start of the array; false if one of the nodes is undefined. */
+  boolean evaluate(Node[] nodes, Value[] values) {
+    meter.work(1L + nodes.length);
+    for (int i = 0; i < nodes.length; i++) {
+      Value value = nodes[i].evaluate(this);
+      if (value == null) {
+        return false;
+      }
+      values[i] = value;
+    }
+    return true;
+  }
+
+  /** For a constant or a variable, which cannot be undefined. */
+  Value read(Node node) {
+    return requireNonNull(node.evaluate(this));
+  }
+}

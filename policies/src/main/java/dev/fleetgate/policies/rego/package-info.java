@@ -1,0 +1,8 @@
+/**
+ * The Rego language, with OPA's answers. It knows nothing of Kubernetes and does no I/O: external
+ * data arrives through {@link dev.fleetgate.policies.rego.ExternalData}.
+ */
+@NullMarked
+package dev.fleetgate.policies.rego;
+
+import org.jspecify.annotations.NullMarked;
