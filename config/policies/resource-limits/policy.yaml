@@ -64,6 +64,16 @@ spec:
         variables.containers
           .filter(c, variables.required.exists(resource, !c.?resources.?limits[?resource].hasValue()))
           .map(c, c.name)
+    # To the kubelet, a limit of zero is no limit.
+    - name: zeroed
+      expression: |
+        variables.containers.transformList(index, c,
+          params.data.required.findAll(r'[^\s,]+').exists(resource,
+            c.?resources.?limits[?resource].or(variables.pod.spec.?resources.?limits[?resource])
+              .optMap(limit, sign(quantity(string(limit))) == 0).orValue(false)
+            && (size(variables.beforeResize) == 0
+              || variables.beforeResize[?index].?resources.?limits[?resource] != c.?resources.?limits[?resource])),
+          c.name)
     - name: tooMuchCpu
       expression: |
         variables.containers.transformList(index, c,
@@ -88,6 +98,10 @@ spec:
       messageExpression: |
         'limits are required; set resources.limits for ' + variables.required.join(' and ') + ' in: '
           + variables.unlimited.join(', ')
+    - expression: size(variables.zeroed) == 0
+      reason: Forbidden
+      messageExpression: |
+        'a limit of zero is no limit; raise it for: ' + variables.zeroed.join(', ')
     - expression: size(variables.tooMuchCpu) == 0
       reason: Forbidden
       messageExpression: |

@@ -102,6 +102,15 @@ resource-limits:
     pod: {spec: {containers: [{name: main, resources: {limits: {cpu: 1}}}]}}
     change: {spec: {containers: [{name: main, resources: {limits: {cpu: 9}}}]}}
     denied: "the cpu limit may be at most 8; lower it for: main"
+  - name: a limit of zero
+    pod: {spec: {containers: [{name: main, resources: {limits: {cpu: "0", memory: 1Gi}}}]}}
+    denied: "a limit of zero is no limit; raise it for: main"
+  - name: a resize to zero
+    kinds: Pod
+    subResource: resize
+    pod: {spec: {containers: [{name: main, resources: {limits: {cpu: 1}}}]}}
+    change: {spec: {containers: [{name: main, resources: {limits: {cpu: 0}}}]}}
+    denied: "a limit of zero is no limit; raise it for: main"
   - name: an old Pod is shrunk
     kinds: Pod
     subResource: resize

@@ -7,6 +7,14 @@ policies:
           message: not permitted
 cases:
   - {name: each check is a fact, allowedVerbs: [get, delete], expect: {}}
+  - {name: a tenant may ask about its own namespace, namespaces: [shop], allowedVerbs: [get, delete], expect: {}}
+  - name: and about no other
+    namespaces: [shop]
+    policies: [{name: p, policy: {validations: [{expression: "authorizer.group('').resource('secrets').namespace('lab').check('get').allowed()"}]}}]
+    expect:
+      code: 503
+      message: 'an authorization check of cluster "one" is unavailable: it is outside the namespaces of policy set "set"'
+      recorded: [undetermined]
   - name: a refusal is an answer
     allowedVerbs: [get]
     expect: {code: 422, message: "ValidatingAdmissionPolicy 'p' with binding 'p-b' denied request: not permitted"}

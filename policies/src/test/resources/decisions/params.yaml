@@ -47,6 +47,13 @@ cases:
     unavailable: [ConfigMap]
     policies: *byName
     expect: {p_from: set/a}
+  - name: a Secret in the set has the shape that a cluster gives it
+    setObjects: [{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {k: v}}]
+    policies:
+      - name: p
+        policy: {paramKind: {apiVersion: v1, kind: Secret}, validations: [{expression: "params.data.k == 'dg=='"}]}
+        binding: {paramRef: {name: a}}
+    expect: {}
   - name: but only in its own namespace
     setObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: other}, from: set/a}]
     policies: *byName

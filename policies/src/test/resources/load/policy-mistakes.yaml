@@ -10,6 +10,11 @@ spec:
         apiVersions: [] #! error: spec.matchConstraints.resourceRules[0].apiVersions: needs at least one item
         operations: [CREATE]
         resources: [pods/*, pods/exec] #! error: spec.matchConstraints.resourceRules[0].resources: an earlier wildcard already covers pods/exec
+      - apiGroups: [admissionregistration.k8s.io]
+        apiVersions: [v1]
+        operations: [DELETE]
+        resources: [validatingwebhookconfigurations] #! warning: spec.matchConstraints.resourceRules[1].resources[0]: the API server never sends these to a webhook, so keep a policy for them in the cluster itself
+        resourceNames: [a/b] #! error: spec.matchConstraints.resourceRules[1].resourceNames[0]: no object can have this name
     objectSelector:
       matchLabels:
         enabled: true #! error: spec.matchConstraints.objectSelector.matchLabels.enabled: must be a string; put it in quotes

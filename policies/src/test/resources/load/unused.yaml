@@ -1,4 +1,4 @@
-apiVersion: admissionregistration.k8s.io/v1 #! warning: not used: ValidatingAdmissionPolicy "max-replicas" has no binding
+apiVersion: admissionregistration.k8s.io/v1 #! warning: not used: ValidatingAdmissionPolicy "max-replicas" has no binding or constraint
 kind: ValidatingAdmissionPolicy
 metadata: {name: max-replicas}
 spec:

@@ -65,8 +65,23 @@ class ArchitectureTest {
   @Test
   void theEngineAndTheGatewayKnowNoDialect() {
     for (String user : List.of("dev.fleetgate.policies.engine..", "dev.fleetgate.gateway..")) {
-      forbid(user, "dev.fleetgate.policies.vap..", "dev.fleetgate.policies.cel..");
+      forbid(
+          user,
+          "dev.fleetgate.policies.vap..",
+          "dev.fleetgate.policies.cel..",
+          "dev.fleetgate.policies.gatekeeper..",
+          "dev.fleetgate.policies.rego..");
     }
+  }
+
+  @Test
+  void regoKnowsNothingOfKubernetes() {
+    forbid(
+        "dev.fleetgate.policies.rego..",
+        "..policies.kubernetes..",
+        "..policies.gatekeeper..",
+        "..policies.fact..",
+        "..policies.cel..");
   }
 
   @Test

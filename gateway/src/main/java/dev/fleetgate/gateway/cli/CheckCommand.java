@@ -6,10 +6,9 @@ import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.gateway.fleet.Caller;
 import dev.fleetgate.gateway.state.StateSources;
-import dev.fleetgate.policies.engine.Mode;
-import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problem;
 import dev.fleetgate.policies.source.Problems;
@@ -84,11 +83,7 @@ final class CheckCommand implements Callable<Integer> {
     PolicySet set =
         PolicySet.compile(
             Location.of(subject.paths.get(0)), InputFiles.read(subject.paths, problems), problems);
-    if (!problems.hasErrors()) {
-      Linker linker = new Linker(problems);
-      linker.link(List.of(new Linker.Use(set, new Placement("", Mode.ENFORCE, List.of()))));
-      linker.warnOfUnused();
-    }
+    Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
   }
 
   private static void checkConfig(Path config, Problems problems) throws CannotRunException {

@@ -15,11 +15,17 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {DemoCommand.class, ServeCommand.class, CheckCommand.class, ReviewCommand.class},
+    subcommands = {
+      DemoCommand.class,
+      ServeCommand.class,
+      CheckCommand.class,
+      ReviewCommand.class,
+      TestCommand.class
+    },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Fine",
-      "1:A finding: a denial or an invalid policy",
+      "1:A finding: a denial, an invalid policy or a failed test",
       "2:Could not do the job"
     })
 public final class Main {

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.config;
 
+import dev.fleetgate.gateway.files.Folder;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.MapValue;

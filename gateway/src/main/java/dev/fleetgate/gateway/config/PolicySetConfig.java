@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.config;
 
 import com.google.common.base.CaseFormat;
 import dev.fleetgate.gateway.files.FileFilter;
+import dev.fleetgate.gateway.files.Folder;
 import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.kubernetes.Names;
@@ -30,7 +31,15 @@ public record PolicySetConfig(
     Placement placement,
     Location location) {
   static PolicySetConfig read(Field field, Folder folder) {
-    field.keys("name", "path", "include", "exclude", "clusterSelector", "namespaces", "mode");
+    field.keys(
+        "name",
+        "path",
+        "include",
+        "exclude",
+        "clusterSelector",
+        "namespaces",
+        "mode",
+        "ignoreLabelNamespaces");
     // A blank list must not turn a tenant's set into the fleet's.
     List<Field> namespaces =
         field.has("namespaces") ? field.get("namespaces").nonEmptyList() : List.of();
@@ -41,7 +50,10 @@ public record PolicySetConfig(
         new Placement(
             field.get("name").string(),
             field.get("mode").choice(CaseFormat.LOWER_HYPHEN, Mode.ENFORCE),
-            namespaces.stream().map(PolicySetConfig::namespaceGlob).toList()),
+            namespaces.stream().map(PolicySetConfig::namespaceGlob).toList(),
+            field.get("ignoreLabelNamespaces").list().stream()
+                .map(PolicySetConfig::namespaceGlob)
+                .toList()),
         field.location());
   }
 

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fleetgate.gateway.files.Folder;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;

@@ -13,6 +13,7 @@ import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
@@ -85,11 +86,12 @@ public record Definition(
         problems.addAll(own.all());
       }
     }
+    List<Member> members =
+        clusters.isEmpty() ? List.of() : link(config, uses, Location.of(file.name()), problems);
     if (problems.hasErrors()) {
       return new Reading(clusters, null);
     }
     Sources sources = new Sources(file, files);
-    List<Member> members = link(config, uses, Location.of(file.name()), problems);
     return new Reading(
         clusters, new Definition(config.server(), members, sources, sources.revision()));
   }
@@ -97,7 +99,7 @@ public record Definition(
   /** Clusters with the same sets share one index. */
   private static List<Member> link(
       Config config, Map<String, Linker.Use> uses, Location file, Problems problems) {
-    Linker linker = new Linker(problems);
+    Linker linker = new Linker(Linkage.Purpose.ADMISSION, problems);
     Map<List<String>, PolicyIndex> indexes = new HashMap<>();
     Map<ClusterConfig.Auth, String> owners = new HashMap<>();
     List<Member> members = new ArrayList<>();

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.source.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -44,6 +45,13 @@ public final class ManifestFiles {
     gathering.visit(root, true);
     gathering.kustomized.forEach(gathering::warnOfUnlisted);
     return gathering.files;
+  }
+
+  /** Every YAML and JSON file below a path, whatever its kustomizations list. */
+  public static List<SourceFile> gatherAll(Path root, Problems problems) {
+    PathMatcher kustomizations = Kustomization::isOne;
+    return gather(
+        root, new FileFilter(List.of(), List.of(kustomizations)), new FileWatch(), problems);
   }
 
   /** A file that is {@code named} outright is read whatever its extension. */

@@ -4,12 +4,11 @@ import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Outcome;
 import dev.fleetgate.policies.engine.Phase;
-import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.engine.Question;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +27,7 @@ final class Judgement {
 
   private final Judge judge;
   private final Context context;
-  private final Phase phase;
-  private final AdmissionRequest request;
+  private final Question question;
   private final Deadline deadline;
   private final RequestFacts facts;
   private final Promise<Decision> decision = Promise.promise();
@@ -42,10 +40,10 @@ final class Judgement {
       Judge judge, Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
     this.judge = judge;
     this.context = context;
-    this.phase = phase;
-    this.request = request;
+
     this.deadline = deadline;
     this.facts = new RequestFacts(judge.state(), judge.listener());
+    this.question = new Question(phase, request, facts);
   }
 
   Future<Decision> start() {
@@ -62,7 +60,7 @@ final class Judgement {
       return;
     }
     if (!heavy) {
-      proceed(judge.engine().attempt(phase, request, facts, few(), few()));
+      proceed(judge.engine().attempt(question, few(), few()));
       return;
     }
     // Work that cannot change the answer has its own threads, and never holds up work that can.
@@ -70,14 +68,10 @@ final class Judgement {
         standby == null
             ? judge
                 .workers()
-                .submit(
-                    context,
-                    () -> judge.engine().attempt(phase, request, facts, untilOver(), few()))
+                .submit(context, () -> judge.engine().attempt(question, untilOver(), few()))
             : judge
                 .spareWorkers()
-                .submit(
-                    context,
-                    () -> judge.engine().attempt(phase, request, facts, untilOver(), untilOver()));
+                .submit(context, () -> judge.engine().attempt(question, untilOver(), untilOver()));
     if (outcome == null) {
       conclude("the cluster's share of the worker pool is full");
     } else {
@@ -105,19 +99,20 @@ final class Judgement {
     if (outcome instanceof Decision decided) {
       finish(decided);
     } else if (outcome instanceof Outcome.Needs needs) {
-      fetch(needs.keys());
+      fetch(needs);
     } else {
       heavy = true;
       attempt();
     }
   }
 
-  private void fetch(Set<FactKey> keys) {
+  private void fetch(Outcome.Needs needs) {
     if (++rounds > MAX_ROUNDS) {
       conclude("the policies need more than " + MAX_ROUNDS + " rounds of lookups");
       return;
     }
-    Future.join(keys.stream().map(key -> facts.fetch(key, deadline.arrival())).toList())
+    needs.keys().forEach(key -> facts.fetch(key, deadline.arrival()));
+    Future.join(needs.urgent().stream().map(key -> facts.fetch(key, deadline.arrival())).toList())
         .onComplete(fetched -> context.runOnContext(unused -> attempt()));
   }
 
@@ -126,7 +121,7 @@ final class Judgement {
       finish(
           standby != null
               ? standby
-              : judge.engine().conclude(phase, request, facts, 2 * STEPS_ON_EVENT_LOOP, cause));
+              : judge.engine().conclude(question, 2 * STEPS_ON_EVENT_LOOP, cause));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.fact.Facts;
 import io.vertx.core.Future;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ final class RequestFacts implements Facts {
   /** A worker may still be reading when the deadline concludes the request on its event loop. */
   private final Map<FactKey, Fact> seen = new ConcurrentHashMap<>(4);
 
+  private final Map<FactKey, Future<Fact>> asked = new HashMap<>();
   private final ClusterState state;
   private final Judge.LookupListener listener;
 
@@ -39,7 +41,12 @@ final class RequestFacts implements Facts {
     return fix(key, fact);
   }
 
+  /** Asks once for each key, however often it is called. For the request's event loop. */
   Future<Fact> fetch(FactKey key, long arrival) {
+    return asked.computeIfAbsent(key, unused -> ask(key, arrival));
+  }
+
+  private Future<Fact> ask(FactKey key, long arrival) {
     return state
         .fetch(key, arrival)
         .map(

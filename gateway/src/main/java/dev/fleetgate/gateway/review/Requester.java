@@ -9,18 +9,20 @@ import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 
 /** Who creates a manifest, and in which namespace if it names none. */
 public record Requester(String user, List<String> groups, String namespace) {
   /** The review that an API server sends for {@code kubectl create}, but without its defaulting. */
-  MapValue create(Manifest manifest, String plural, boolean namespaced) {
+  public MapValue create(Manifest manifest, String plural, boolean namespaced) {
     ObjectType type = manifest.type();
     String named = manifest.namespace().isEmpty() ? namespace : manifest.namespace();
-    MapValue object = manifest.stored();
+    MapValue object = (MapValue) withoutNulls(manifest.stored());
     if (namespaced) {
       object = StoredObjects.withMetadata(object, "namespace", new StringValue(named));
     }
@@ -55,5 +57,31 @@ public record Requester(String user, List<String> groups, String namespace) {
         .put("kind", AdmissionReview.KIND)
         .put("request", request)
         .build();
+  }
+
+  /**
+   * The API server drops the null members that templates often leave, before any policy sees them.
+   */
+  private static Value withoutNulls(Value value) {
+    if (value instanceof ListValue list) {
+      return ListValue.copyOf(list.items().stream().map(Requester::withoutNulls).toList());
+    }
+    if (!(value instanceof MapValue map)) {
+      return value;
+    }
+    MapValue.Builder kept = MapValue.builder();
+    map.keys().stream()
+        .filter(key -> !map.at(key).isNull())
+        .forEach(key -> kept.put(key, withoutNulls(map.at(key))));
+    return kept.build();
+  }
+
+  /** For a kind that nothing defines. */
+  public static String usualPlural(ObjectType type) {
+    String kind = type.kind().toLowerCase(Locale.ROOT);
+    if (kind.matches(".*[^aeiou]y")) {
+      return kind.substring(0, kind.length() - 1) + "ies";
+    }
+    return kind + (kind.matches(".*(s|x|ch|sh)") ? "es" : "s");
   }
 }

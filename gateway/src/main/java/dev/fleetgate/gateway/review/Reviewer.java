@@ -28,7 +28,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** Takes requests through both phases, reading the cluster by direct lookups alone. */
@@ -122,7 +121,7 @@ public final class Reviewer implements AutoCloseable {
           found.value().at(FactKey.Served.PLURAL).text(),
           found.value().at(FactKey.Served.NAMESPACED) == BoolValue.TRUE);
     }
-    String plural = usualPlural(manifest.type().kind().toLowerCase(Locale.ROOT));
+    String plural = Requester.usualPlural(manifest.type());
     manifest
         .root()
         .warn(
@@ -133,13 +132,6 @@ public final class Reviewer implements AutoCloseable {
                 + plural
                 + "\"");
     return requester.create(manifest, plural, !manifest.namespace().isEmpty());
-  }
-
-  private static String usualPlural(String kind) {
-    if (kind.matches(".*[^aeiou]y")) {
-      return kind.substring(0, kind.length() - 1) + "ies";
-    }
-    return kind + (kind.matches(".*(s|x|ch|sh)") ? "es" : "s");
   }
 
   @Override

@@ -45,6 +45,9 @@ public final class ClusterState {
 
   /** A hit in a fresh cache, or null. */
   public @Nullable Fact cached(FactKey key, Steps steps) {
+    if (key instanceof FactKey.Inventory inventory) {
+      return cached(inventory.everything(), steps);
+    }
     if (cluster == null) {
       return null;
     }
@@ -64,6 +67,9 @@ public final class ClusterState {
 
   /** Asks the cluster itself. Never fails, and completes on any thread. */
   public Future<Fact> fetch(FactKey key, long arrival) {
+    if (key instanceof FactKey.Inventory inventory) {
+      return fetch(inventory.everything(), arrival);
+    }
     if (cluster == null) {
       return Future.succeededFuture(
           new Fact.Unavailable("its kubeconfig or snapshot cannot be read"));
@@ -140,9 +146,6 @@ public final class ClusterState {
   }
 
   private static Value describe(Resource resource) {
-    return MapValue.builder()
-        .put(FactKey.Served.PLURAL, resource.plural())
-        .put(FactKey.Served.NAMESPACED, resource.namespaced())
-        .build();
+    return FactKey.Served.answer(resource.plural(), resource.namespaced());
   }
 }

@@ -174,7 +174,13 @@ class CommandsTest {
 
   @Test
   void reviewExitsWithZeroWhenAllIsAllowed() {
-    workspace.write("in.json", Reviews.pod("good", "gold"));
+    workspace.write(
+        "policies/volumes.yaml",
+        Workspace.policy(
+            "volumes", "Deny", "validations: [{expression: '!has(object.spec.volumes)'}]"));
+    workspace.write(
+        "in.json",
+        Reviews.pod("good", "gold").replace("\"containers\"", "\"volumes\": null, \"containers\""));
     assertThat(run("review --config /fleetgate.yaml --cluster one -n shop -o json /in.json"))
         .isZero();
     assertThat(Json.parse(text(out)).at("reviews").items())

@@ -8,9 +8,7 @@ import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
-import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Phase;
-import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
@@ -18,6 +16,7 @@ import dev.fleetgate.policies.kubernetes.AdmissionReview;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
@@ -70,9 +69,7 @@ class JudgeTest {
             Location.of("set"),
             List.of(new SourceFile("p.yaml", (policy + "---\n" + more).getBytes(UTF_8))),
             problems);
-    PolicyIndex index =
-        new Linker(problems)
-            .link(List.of(new Linker.Use(set, new Placement("set", Mode.ENFORCE, List.of()))));
+    PolicyIndex index = Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
     Judge judge =
         new Judge(
             new Engine("one", index, false, false),

@@ -14,7 +14,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.stream.Collectors;
 
 /** Gathers audit annotations, in a form that the API server keeps. */
 final class AuditAnnotations {
@@ -53,8 +52,13 @@ final class AuditAnnotations {
 
   private static String join(Set<Value> all) {
     if (all.iterator().next() instanceof StringValue) {
-      return Ascii.truncate(
-          all.stream().map(Value::text).collect(Collectors.joining(", ")), LONGEST_VALUE, "");
+      StringJoiner texts = new StringJoiner(", ");
+      for (Value value : all) {
+        if (texts.length() < LONGEST_VALUE) {
+          texts.add(Ascii.truncate(value.text(), LONGEST_VALUE, ""));
+        }
+      }
+      return Ascii.truncate(texts.toString(), LONGEST_VALUE, "");
     }
     // Whole items only, so that the value stays JSON.
     StringJoiner array = new StringJoiner(",", "[", "]");

@@ -3,10 +3,10 @@ package dev.fleetgate.policies.engine;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
-import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.value.Value;
 import java.util.List;
 
 /**
@@ -21,13 +21,12 @@ public record Engine(
    * Policies that can deny or mutate use the {@code decisive} steps, and the others the {@code
    * advisory}.
    */
-  public Outcome attempt(
-      Phase phase, AdmissionRequest request, Facts facts, Steps decisive, Steps advisory) {
+  public Outcome attempt(Question question, Steps decisive, Steps advisory) {
     Tally tally = new Tally(ignoreUnavailable, observe);
     Pass.Terms terms =
         new Pass.Terms(new Allowance.Shared(decisive), new Allowance.Shared(advisory), null);
-    Pass pass = new Pass(cluster, request, facts, terms, tally);
-    run(phase, pass, tally);
+    Pass pass = new Pass(cluster, question, terms, tally);
+    run(question.phase(), pass, tally);
     return pass.outcome();
   }
 
@@ -35,12 +34,11 @@ public record Engine(
    * Decides now, when there is no time or room for another attempt. A missing fact, and a policy
    * that the steps do not cover, are unavailable for the given cause.
    */
-  public Decision conclude(
-      Phase phase, AdmissionRequest request, Facts facts, long steps, String cause) {
+  public Decision conclude(Question question, long steps, String cause) {
     Tally tally = new Tally(ignoreUnavailable, observe);
     Pass.Terms terms =
         new Pass.Terms(new Allowance.Halving(steps), new Allowance.Halving(steps), cause);
-    run(phase, new Pass(cluster, request, facts, terms, tally), tally);
+    run(question.phase(), new Pass(cluster, question, terms, tally), tally);
     return tally.decision();
   }
 
@@ -76,9 +74,14 @@ public record Engine(
   private static void validate(List<Placed<Validator>> validators, Pass pass, Tally tally) {
     for (Placed<Validator> placed : validators) {
       Validator validator = placed.policy();
+      Value object = pass.request().object();
       Validation validation =
           placed.placement().covers(pass.request())
-              ? pass.run(placed, validator.canDeny(), validator::validate)
+              ? pass.run(
+                  new Progress.Turn(placed, object, object, 0),
+                  validator.canDeny(),
+                  Validation.class,
+                  validator::validate)
               : null;
       if (validation != null) {
         tally.add(placed, validation);

@@ -27,6 +27,7 @@ final class MutationRounds {
   private final Tally tally;
   private final MapValue original;
   private MapValue object;
+  private int rounds;
 
   private MutationRounds(Pass pass, Tally tally, MapValue original) {
     this.pass = pass;
@@ -52,11 +53,14 @@ final class MutationRounds {
 
   /** Gives the turns of the next round. */
   private List<Turn> round(List<Turn> turns) {
+    rounds++;
     pass.startRound(object);
     boolean changed = false;
     List<Turn> next = new ArrayList<>();
     for (Turn turn : turns) {
-      Result result = pass.run(turn.source, true, evaluation -> take(turn, evaluation));
+      Progress.Turn attempt =
+          new Progress.Turn(turn.source, pass.request().object(), object, rounds);
+      Result result = pass.run(attempt, true, Result.class, evaluation -> take(turn, evaluation));
       if (result == null) {
         continue;
       }

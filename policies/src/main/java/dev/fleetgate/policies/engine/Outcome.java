@@ -12,8 +12,12 @@ public sealed interface Outcome permits Decision, Outcome.Needs, Outcome.OutOfSt
    */
   @Nullable Decision standby();
 
-  /** Fetch these, and call again. */
-  record Needs(Set<FactKey> keys, @Nullable Decision standby) implements Outcome {}
+  /**
+   * Fetch the keys, and call again once the urgent ones are there: a decisive policy waits for no
+   * other's.
+   */
+  record Needs(Set<FactKey> keys, Set<FactKey> urgent, @Nullable Decision standby)
+      implements Outcome {}
 
   /** Call again with more steps. */
   record OutOfSteps(@Nullable Decision standby) implements Outcome {}

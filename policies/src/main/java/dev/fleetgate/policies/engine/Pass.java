@@ -6,14 +6,15 @@ import dev.fleetgate.policies.budget.Interruption;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
-import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Memo;
 import dev.fleetgate.policies.value.Value;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,11 +33,12 @@ final class Pass implements Evaluation {
   record Terms(Allowance decisive, Allowance advisory, @Nullable String excuse) {}
 
   private final String cluster;
-  private final Facts facts;
+  private final Question question;
   private final Terms terms;
   private final Tally tally;
   private final Set<FactKey> needs = new LinkedHashSet<>();
-  private final Map<Class<?>, Object> shared = new HashMap<>(2);
+  private final Set<FactKey> urgent = new HashSet<>();
+  private final Memo shared = new Memo();
   private AdmissionRequest request;
   private Steps steps = Steps.atMost(0);
   private @Nullable Placement placement;
@@ -44,16 +46,22 @@ final class Pass implements Evaluation {
   private boolean decisiveOpen;
   private boolean outOfSteps;
 
-  Pass(String cluster, AdmissionRequest request, Facts facts, Terms terms, Tally tally) {
+  Pass(String cluster, Question question, Terms terms, Tally tally) {
     this.cluster = cluster;
-    this.request = request;
-    this.facts = facts;
+    this.question = question;
+    this.request = question.request();
     this.terms = terms;
     this.tally = tally;
   }
 
   /** Runs one policy. Null if it gave no result; it is then tallied as undetermined. */
-  <R> @Nullable R run(Placed<?> source, boolean canAct, Function<Evaluation, R> policy) {
+  <R> @Nullable R run(
+      Progress.Turn turn, boolean canAct, Class<R> type, Function<Evaluation, R> policy) {
+    R known = question.progress().get(turn, type);
+    if (known != null) {
+      return known;
+    }
+    Placed<?> source = turn.source();
     placement = source.placement();
     decisive = canAct && placement.mode() == Mode.ENFORCE;
     steps = (decisive ? terms.decisive : terms.advisory).next();
@@ -61,7 +69,9 @@ final class Pass implements Evaluation {
     Throwable fault = null;
     try {
       steps.take(STEPS_TO_MATCH);
-      return policy.apply(this);
+      R result = policy.apply(this);
+      question.progress().put(turn, result);
+      return result;
     } catch (Missing missing) {
       cause = String.valueOf(missing.getMessage());
     } catch (Steps.Exhausted exhausted) {
@@ -79,7 +89,7 @@ final class Pass implements Evaluation {
 
   /** A fact that has yet to be fetched is added to the needs, and is unavailable for this pass. */
   Fact fact(FactKey key) {
-    Fact fact = facts.get(key, steps);
+    Fact fact = question.facts().get(key, steps);
     if (fact != null) {
       return fact;
     }
@@ -87,6 +97,9 @@ final class Pass implements Evaluation {
       return new Fact.Unavailable(terms.excuse);
     }
     needs.add(key);
+    if (decisive) {
+      urgent.add(key);
+    }
     decisiveOpen |= decisive;
     return new Fact.Unavailable(NOT_IN_TIME);
   }
@@ -98,8 +111,9 @@ final class Pass implements Evaluation {
 
   Outcome outcome() {
     Decision standby = decisiveOpen ? null : tally.decision();
-    if (!needs.isEmpty()) {
-      return new Outcome.Needs(needs, standby);
+    // A decisive policy that only lacks steps does not wait for an advisory one's facts.
+    if (standby == null ? !urgent.isEmpty() : !needs.isEmpty()) {
+      return new Outcome.Needs(needs, urgent.isEmpty() ? needs : urgent, standby);
     }
     return standby == null || outOfSteps ? new Outcome.OutOfSteps(standby) : standby;
   }
@@ -126,6 +140,21 @@ final class Pass implements Evaluation {
   }
 
   @Override
+  public <T> void forEach(List<T> items, Consumer<T> action) {
+    Missing first = null;
+    for (T item : items) {
+      try {
+        action.accept(item);
+      } catch (Missing missing) {
+        first = first == null ? missing : first;
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  @Override
   public AdmissionRequest request() {
     return request;
   }
@@ -137,12 +166,7 @@ final class Pass implements Evaluation {
 
   @Override
   public <T> T shared(Class<T> type, Function<AdmissionRequest, T> derive) {
-    Object value = shared.get(type);
-    if (value == null) {
-      value = derive.apply(request);
-      shared.put(type, value);
-    }
-    return type.cast(value);
+    return shared.get(type, () -> derive.apply(request));
   }
 
   private static final class Missing extends Interruption {

@@ -10,13 +10,18 @@ import java.util.List;
  * The terms on which a policy set runs.
  *
  * @param namespaces the tenant's namespaces; none if the set is not confined
+ * @param mayOptOut the namespaces on which Gatekeeper's ignore label is honoured
  */
-public record Placement(String set, Mode mode, List<NameGlob> namespaces) {
+public record Placement(
+    String set, Mode mode, List<NameGlob> namespaces, List<NameGlob> mayOptOut) {
   boolean covers(AdmissionRequest request) {
     return namespaces.isEmpty() || (request.namespaced() && owns(request.namespace()));
   }
 
-  /** A tenant reads objects only in its own namespaces, and the definitions of kinds. */
+  /**
+   * A tenant reads objects and permissions only in its own namespaces, and the definitions of
+   * kinds.
+   */
   boolean mayRead(FactKey key) {
     if (namespaces.isEmpty()) {
       return true;
@@ -25,15 +30,13 @@ public record Placement(String set, Mode mode, List<NameGlob> namespaces) {
       return named.type().equals(ObjectType.CUSTOM_RESOURCE_DEFINITION)
           || owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
     }
+    if (key instanceof FactKey.Access access) {
+      return owns(access.spec().at("resourceAttributes").at("namespace").text());
+    }
     return !(key instanceof FactKey.Selected selected) || owns(selected.namespace());
   }
 
   private boolean owns(String namespace) {
-    for (NameGlob glob : namespaces) {
-      if (!namespace.isEmpty() && glob.matches(namespace)) {
-        return true;
-      }
-    }
-    return false;
+    return !namespace.isEmpty() && NameGlob.anyMatches(namespaces, namespace);
   }
 }

@@ -33,10 +33,26 @@ public sealed interface FactKey {
     }
   }
 
+  /** Every object of a type, as {@link Selected} gives them. Its reader confines it to a tenant. */
+  record Inventory(ObjectType type) implements FactKey {
+    public Selected everything() {
+      return new Selected(type, "", LabelSelector.EVERYTHING);
+    }
+
+    @Override
+    public String describe() {
+      return "the inventory of " + type;
+    }
+  }
+
   /** Where a type is served: a map of {@link #PLURAL} and {@link #NAMESPACED}. */
   record Served(ObjectType type) implements FactKey {
     public static final String PLURAL = "plural";
     public static final String NAMESPACED = "namespaced";
+
+    public static MapValue answer(String plural, boolean namespaced) {
+      return MapValue.builder().put(PLURAL, plural).put(NAMESPACED, namespaced).build();
+    }
 
     @Override
     public String describe() {

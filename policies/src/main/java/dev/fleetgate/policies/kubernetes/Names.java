@@ -15,6 +15,16 @@ public final class Names {
     return name.length() <= 63 && LABEL.matcher(name).matches();
   }
 
+  /** A DNS label that starts with a letter, as a version or a kind does. */
+  public static boolean isIdentifier(String name) {
+    return isDnsLabel(name) && Character.isLetter(name.charAt(0));
+  }
+
+  /** Whether an object can have this name, which is a segment of its URL. */
+  public static boolean isPathSegment(String name) {
+    return !name.equals(".") && !name.equals("..") && !name.contains("/") && !name.contains("%");
+  }
+
   public static boolean isDnsSubdomain(String name) {
     return name.length() <= 253 && SUBDOMAIN.matcher(name).matches();
   }

@@ -1,7 +1,11 @@
 package dev.fleetgate.policies.kubernetes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.Base64;
 
 /** Reads the objects that a cluster holds. */
 public final class StoredObjects {
@@ -30,6 +34,29 @@ public final class StoredObjects {
 
   public static Value labels(Value object) {
     return object.at("metadata").at("labels");
+  }
+
+  /** The API server gives every Namespace this label, and selectors rely on it. */
+  public static MapValue withNameLabel(MapValue namespace) {
+    MapValue labels = labels(namespace) instanceof MapValue written ? written : MapValue.EMPTY;
+    return withMetadata(
+        namespace,
+        "labels",
+        labels.with("kubernetes.io/metadata.name", new StringValue(name(namespace))));
+  }
+
+  /** The API server moves a Secret's {@code stringData} into its {@code data}. */
+  public static MapValue withStringDataEncoded(MapValue secret) {
+    if (!(secret.at("stringData") instanceof MapValue plain)) {
+      return secret;
+    }
+    MapValue.Builder data =
+        MapValue.builder()
+            .putAll(secret.at("data") instanceof MapValue written ? written : MapValue.EMPTY);
+    plain.forEach(
+        (key, value) ->
+            data.put(key, Base64.getEncoder().encodeToString(value.text().getBytes(UTF_8))));
+    return secret.without("stringData").with("data", data.build());
   }
 
   /** A copy with one member of {@code metadata} set. */

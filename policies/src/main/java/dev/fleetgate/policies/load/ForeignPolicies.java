@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 final class ForeignPolicies {
   private static final Map<String, String> TOOLS_BY_DOMAIN =
       Map.of(
-          "gatekeeper.sh", "Gatekeeper",
+          "externaldata.gatekeeper.sh", "Gatekeeper's external data",
           "kyverno.io", "Kyverno",
           "kubewarden.io", "Kubewarden",
           "jspolicy.com", "jsPolicy",

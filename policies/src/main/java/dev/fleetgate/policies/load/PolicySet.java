@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.load;
 
+import dev.fleetgate.policies.gatekeeper.GatekeeperDialect;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Dialect;
 import dev.fleetgate.policies.policy.Part;
@@ -20,13 +21,15 @@ import java.util.Optional;
 /**
  * The compiled content of a policy set's files.
  *
+ * @param parts all but the definitions, in the order in which they run
  * @param objects the Kubernetes objects that belong to no dialect; some may be params
  */
 public record PolicySet(
     Map<Part.Id, Entry<Part.Definition>> definitions,
-    List<Entry<Part.Binding>> bindings,
+    List<Entry<Part>> parts,
     List<Entry<MapValue>> objects) {
-  private static final List<Dialect> DIALECTS = List.of(new KubernetesDialect());
+  private static final List<Dialect> DIALECTS =
+      List.of(new KubernetesDialect(), new GatekeeperDialect());
 
   /** Something that a manifest gave, with what messages say of it. */
   public record Entry<T>(T content, String label, Location location) {
@@ -52,16 +55,21 @@ public record PolicySet(
       own.addAll(ofFile.all());
     }
     if (set.definitions.isEmpty()
-        && set.bindings.isEmpty()
+        && set.parts.isEmpty()
         && !own.hasErrors()
         && !problems.hasErrors()) {
       own.error(origin, "no policy is found here, and an empty policy set would allow everything");
     }
     problems.addAll(own.all());
-    set.bindings.sort(
-        Comparator.comparing((Entry<Part.Binding> entry) -> entry.content.definition().name())
-            .thenComparing(Entry::label));
+    set.parts.sort(Comparator.comparing(PolicySet::sortKey).thenComparing(Entry::label));
     return set;
+  }
+
+  /** Bindings go by the name of their definition, and the rest by kind and name. */
+  private static String sortKey(Entry<Part> entry) {
+    return entry.content instanceof Part.Binding binding
+        ? binding.definition().name()
+        : entry.label;
   }
 
   private void add(Manifest manifest, Map<List<String>, Location> seen) {
@@ -85,9 +93,9 @@ public record PolicySet(
     }
     Part part = dialect.compile(manifest);
     if (part instanceof Part.Definition definition) {
-      definitions.put(new Part.Id(type.kind(), manifest.name()), Entry.of(definition, manifest));
-    } else if (part instanceof Part.Binding binding) {
-      bindings.add(Entry.of(binding, manifest));
+      definitions.put(definition.id(), Entry.of(definition, manifest));
+    } else if (part != null) {
+      parts.add(Entry.of(part, manifest));
     }
   }
 

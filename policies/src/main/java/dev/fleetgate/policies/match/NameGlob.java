@@ -8,6 +8,20 @@ public record NameGlob(List<String> pieces) {
     return new NameGlob(List.of(pattern.split("\\*", -1)));
   }
 
+  public static boolean anyMatches(List<NameGlob> globs, String name) {
+    for (NameGlob glob : globs) {
+      if (glob.matches(name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it ends in a star, and so can match a name of which only the start is known. */
+  public boolean isOpenEnded() {
+    return pieces.size() > 1 && pieces.get(pieces.size() - 1).isEmpty();
+  }
+
   public boolean matches(String name) {
     String first = pieces.get(0);
     if (pieces.size() == 1) {

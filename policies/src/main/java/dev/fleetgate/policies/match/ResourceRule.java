@@ -2,6 +2,7 @@ package dev.fleetgate.policies.match;
 
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ApiResource;
+import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.source.Field;
@@ -19,7 +20,7 @@ public record ResourceRule(
     String scope,
     Set<String> names) {
   private static final String ANY = "*";
-  private static final List<String> OPERATIONS =
+  public static final List<String> OPERATIONS =
       List.of(ANY, "CREATE", "UPDATE", "DELETE", "CONNECT");
 
   /** The one resource that two groups serve. */
@@ -46,7 +47,9 @@ public record ResourceRule(
     rule.get("apiVersions").list().forEach(Field::requiredString);
     Set<String> names = new HashSet<>();
     for (Field name : rule.get("resourceNames").list()) {
-      if (!names.add(name.string())) {
+      if (!Names.isPathSegment(name.string())) {
+        name.error("no object can have this name");
+      } else if (!names.add(name.string())) {
         name.error("\"" + name.string() + "\" is listed twice");
       }
     }

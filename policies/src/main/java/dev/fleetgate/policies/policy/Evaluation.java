@@ -4,6 +4,8 @@ import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,9 @@ public interface Evaluation {
    * answer.
    */
   @Nullable Value read(FactKey key);
+
+  /** Goes on past an item whose fact is missing, so that the needs of all are fetched together. */
+  <T> void forEach(List<T> items, Consumer<T> action);
 
   Steps steps();
 

@@ -6,11 +6,12 @@ import dev.fleetgate.policies.source.Location;
 /**
  * An objection to a request, in its dialect's own wording.
  *
+ * @param detail what the policy itself says, without the dialect's frame
  * @param warning the wording for when a denial is turned into a warning
  * @param check where the failed check is written
  */
 public record Finding(
-    Action action, Status status, String message, String warning, Location check) {
+    Action action, Status status, String detail, String message, String warning, Location check) {
   public enum Action {
     DENY,
     WARN,

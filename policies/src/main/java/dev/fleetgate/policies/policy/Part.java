@@ -1,11 +1,9 @@
 package dev.fleetgate.policies.policy;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
-import dev.fleetgate.policies.value.MapValue;
-import java.util.List;
 import java.util.Optional;
 
-/** What one manifest compiles to. A policy is a definition together with one of its bindings. */
+/** What one manifest compiles to. */
 public sealed interface Part {
   /** The kind and name by which a binding finds its definition. */
   record Id(String kind, String name) {
@@ -17,14 +15,29 @@ public sealed interface Part {
 
   /** The checks, compiled once however many bindings and clusters use them. */
   non-sealed interface Definition extends Part {
+    Id id();
+
     Optional<ObjectType> paramType();
   }
 
-  /** Says where, and with which parameters, a definition applies. */
+  /** Says where, and with which parameters, a definition applies. The two make a policy. */
   non-sealed interface Binding extends Part {
     Id definition();
 
-    /** {@code objects} are those of the binding's policy set that belong to no dialect. */
-    Policy bind(Definition definition, List<MapValue> objects);
+    /** Whether a missing definition is an error, and not only a warning. */
+    default boolean needsDefinition() {
+      return false;
+    }
+
+    Policy bind(Definition definition, Linkage linkage);
   }
+
+  /** A policy in one piece. */
+  non-sealed interface Standalone extends Part {
+    /** Empty if it is to have no effect. */
+    Optional<Policy> link(Linkage linkage);
+  }
+
+  /** No policy, but something that policies look up when they are linked. */
+  non-sealed interface Setting extends Part {}
 }

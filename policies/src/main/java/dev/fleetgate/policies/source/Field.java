@@ -55,6 +55,11 @@ public final class Field {
     return new Field(node, "", file, problems);
   }
 
+  /** The same place, for mistakes that show only after its file was read. */
+  public Field reportingTo(Problems other) {
+    return new Field(node, path, file, other);
+  }
+
   public Field get(String key) {
     Node member = node.members().get(key);
     return new Field(
@@ -156,10 +161,13 @@ public final class Field {
     problems.error(location(), describe(message));
   }
 
-  /** An error on a line, counted from 1, of the text in this field. */
+  /** Where a line, counted from 1, of the text in this field stands. */
+  public Location locationInText(int line) {
+    return new Location(file, node.line() + (node.literalBlock() ? line : 0));
+  }
+
   public void errorInText(int line, String message) {
-    problems.error(
-        new Location(file, node.line() + (node.literalBlock() ? line : 0)), describe(message));
+    problems.error(locationInText(line), describe(message));
   }
 
   public void warn(String message) {

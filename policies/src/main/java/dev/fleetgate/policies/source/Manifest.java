@@ -3,7 +3,6 @@ package dev.fleetgate.policies.source;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.value.MapValue;
-import dev.fleetgate.policies.value.StringValue;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,14 +24,22 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
     if (type.kind().endsWith("List") && document.has("items")) {
       ObjectType item = new ObjectType(type.apiVersion(), type.kind().replaceFirst("List$", ""));
       document.get("items").list().forEach(each -> collect(each.asRoot(), item, manifests));
-    } else if (type.kind().isEmpty()) {
-      manifests.add(new Manifest(document, type, "", ""));
     } else {
-      Field metadata = document.get("metadata");
-      manifests.add(
-          new Manifest(
-              document, type, metadata.get("namespace").string(), metadata.get("name").string()));
+      manifests.add(of(document, type));
     }
+  }
+
+  /** An object that is written inside another. */
+  public static Manifest of(Field object) {
+    return of(object, ObjectType.of(object.value()));
+  }
+
+  private static Manifest of(Field object, ObjectType type) {
+    Field metadata = object.get("metadata");
+    return type.kind().isEmpty()
+        ? new Manifest(object, type, "", "")
+        : new Manifest(
+            object, type, metadata.get("namespace").string(), metadata.get("name").string());
   }
 
   /** False for any other YAML, such as a file of Helm values. */
@@ -45,14 +52,10 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
     // kubectl refuses an unquoted true here, and a selector would pass over it.
     root.get("metadata").get("labels").members().values().forEach(Field::string);
     MapValue object = StoredObjects.normalize(root.value(), type);
-    if (!type.equals(ObjectType.NAMESPACE)) {
-      return object;
+    if (type.equals(ObjectType.SECRET)) {
+      return StoredObjects.withStringDataEncoded(object);
     }
-    // The API server gives every Namespace this label, and selectors rely on it.
-    MapValue labels =
-        StoredObjects.labels(object) instanceof MapValue written ? written : MapValue.EMPTY;
-    return StoredObjects.withMetadata(
-        object, "labels", labels.with("kubernetes.io/metadata.name", new StringValue(name)));
+    return type.equals(ObjectType.NAMESPACE) ? StoredObjects.withNameLabel(object) : object;
   }
 
   public Location location() {

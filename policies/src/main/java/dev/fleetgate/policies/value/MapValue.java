@@ -2,6 +2,7 @@ package dev.fleetgate.policies.value;
 
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
@@ -50,6 +51,10 @@ public final class MapValue implements Value {
   public Value at(String key) {
     Value value = get(key);
     return value == null ? NullValue.NULL : value;
+  }
+
+  public List<String> keys() {
+    return List.of(keys);
   }
 
   public void forEach(BiConsumer<String, Value> action) {

@@ -14,7 +14,7 @@ record BindingSpec(
   static BindingSpec read(String name, Field spec) {
     return new BindingSpec(
         name,
-        spec.get("policyName").requiredString(),
+        KubernetesDialect.name(spec.get("policyName")),
         MatchResources.read(spec.get("matchResources")),
         ParamRef.read(spec.get("paramRef")),
         spec.location());

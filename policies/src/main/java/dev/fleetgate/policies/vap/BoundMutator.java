@@ -103,6 +103,7 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
     return new Finding(
         Finding.Action.DENY,
         status,
+        cause,
         who + " denied request: " + cause,
         who + " failed: " + cause,
         location);

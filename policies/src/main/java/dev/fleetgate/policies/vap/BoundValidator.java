@@ -8,7 +8,6 @@ import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
-import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -49,10 +48,12 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
     List<Failure> failures = new ArrayList<>();
     List<Validation.Annotation> annotations = new ArrayList<>();
     try {
-      for (Value params : scope.runs(evaluation)) {
-        evaluation.steps().take(1);
-        failures.addAll(policy.run(evaluation, params, annotations));
-      }
+      evaluation.forEach(
+          scope.runs(evaluation),
+          params -> {
+            evaluation.steps().take(1);
+            failures.addAll(policy.run(evaluation, params, annotations));
+          });
     } catch (Misconfiguration error) {
       failures.add(Failure.misconfiguration(error.describe(), binding.spec().location()));
     }
@@ -66,7 +67,7 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
     List<Finding> findings = new ArrayList<>();
     boolean denied = false;
     for (Failure failure : failures) {
-      if (failure.cause() != Failure.Cause.VIOLATION && policy.spec().ignoreErrors()) {
+      if (!policy.counts(failure)) {
         continue;
       }
       List<String> actions =
@@ -102,7 +103,8 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
     String warning = "Validation failed for " + who + ": " + failure.message();
     String message =
         action == Finding.Action.DENY ? who + " denied request: " + failure.message() : warning;
-    return new Finding(action, failure.status(), message, warning, failure.location());
+    return new Finding(
+        action, failure.status(), failure.message(), message, warning, failure.location());
   }
 
   private MapValue audited(Failure failure) {

@@ -40,7 +40,7 @@ record Check(
     String message = trim(written);
     if (message.isEmpty() && !written.isEmpty()) {
       field.get("message").error("must not be blank");
-    } else if (message.contains("\n") || message.contains("\r")) {
+    } else if (!expressions.embedded() && (message.contains("\n") || message.contains("\r"))) {
       field.get("message").error("must not contain line breaks");
     }
     Field computed = field.get("messageExpression");

@@ -11,8 +11,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Compiles one policy's expressions, and reports their mistakes where they are written. */
-record Expressions(ExpressionCompiler compiler) {
+/**
+ * Compiles one policy's expressions, and reports their mistakes where they are written.
+ *
+ * @param embedded in another dialect, to which the API server's rules for storing a policy do not
+ *     apply
+ */
+record Expressions(ExpressionCompiler compiler, boolean embedded) {
   private static final Pattern IDENTIFIER = Pattern.compile("[_a-zA-Z][_a-zA-Z0-9]*");
   private static final Set<String> RESERVED =
       Set.of(

@@ -49,10 +49,13 @@ public final class KubernetesDialect implements Dialect {
       root.get("kind").required().oneOf(new TreeSet<>(READERS.keySet()));
       return null;
     }
-    Field name = root.get("metadata").get("name");
-    if (!name.requiredString().isBlank() && !Names.isDnsSubdomain(name.string())) {
-      name.error("must be lower-case letters, digits, '-' and '.'");
+    return reader.apply(name(root.get("metadata").get("name")), root.get("spec").required());
+  }
+
+  static String name(Field field) {
+    if (!field.requiredString().isBlank() && !Names.isDnsSubdomain(field.string())) {
+      field.error("must be lower-case letters, digits, '-' and '.'");
     }
-    return reader.apply(manifest.name(), root.get("spec").required());
+    return field.string();
   }
 }

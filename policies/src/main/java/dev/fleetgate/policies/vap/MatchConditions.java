@@ -34,13 +34,15 @@ record MatchConditions(List<Expression> expressions) {
     List<Expression> compiled = new ArrayList<>();
     for (Field condition : field.list()) {
       Field name = condition.keys("name", "expression").get("name");
-      if (!Names.isQualifiedName(name.string())) {
+      if (!expressions.embedded() && !Names.isQualifiedName(name.string())) {
         name.error("must be a name such as \"not-a-lease\" or \"example.com/not-a-lease\"");
       } else if (!names.add(name.string())) {
         name.error("\"" + name.string() + "\" is used twice");
       }
       expressions
-          .compile(condition.get("expression"), Usage.MATCH_CONDITION)
+          .compile(
+              condition.get("expression"),
+              expressions.embedded() ? Usage.VALIDATION : Usage.MATCH_CONDITION)
           .ifPresent(compiled::add);
     }
     return new MatchConditions(List.copyOf(compiled));

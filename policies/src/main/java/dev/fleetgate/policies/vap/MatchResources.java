@@ -21,6 +21,10 @@ record MatchResources(
     LabelSelector namespaceSelector,
     LabelSelector objectSelector) {
 
+  static final MatchResources EVERYTHING =
+      new MatchResources(
+          List.of(), List.of(), true, LabelSelector.EVERYTHING, LabelSelector.EVERYTHING);
+
   static MatchResources read(Field field) {
     field.keys(
         "resourceRules",

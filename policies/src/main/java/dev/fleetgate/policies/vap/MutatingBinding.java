@@ -1,10 +1,9 @@
 package dev.fleetgate.policies.vap;
 
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.source.Field;
-import dev.fleetgate.policies.value.MapValue;
-import java.util.List;
 
 /** A MutatingAdmissionPolicyBinding. */
 record MutatingBinding(BindingSpec spec) implements Part.Binding {
@@ -20,8 +19,8 @@ record MutatingBinding(BindingSpec spec) implements Part.Binding {
   }
 
   @Override
-  public Policy bind(Part.Definition definition, List<MapValue> objects) {
+  public Policy bind(Part.Definition definition, Linkage linkage) {
     MutatingDefinition policy = (MutatingDefinition) definition;
-    return new BoundMutator(policy, spec, Scope.of(policy.spec(), spec, objects));
+    return new BoundMutator(policy, spec, Scope.of(policy.spec(), spec, linkage.objects()));
   }
 }

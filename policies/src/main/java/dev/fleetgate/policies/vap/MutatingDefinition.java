@@ -28,7 +28,7 @@ record MutatingDefinition(PolicySpec spec, List<Patcher> patchers, boolean reinv
         "reinvocationPolicy");
     refuseDelete(spec.get("matchConstraints"));
     Expressions expressions =
-        new Expressions(new ExpressionCompiler(spec.get("paramKind").present()));
+        new Expressions(new ExpressionCompiler(spec.get("paramKind").present()), false);
     return new MutatingDefinition(
         PolicySpec.read(name, spec, expressions),
         spec.get("mutations").nonEmptyList().stream()
@@ -48,6 +48,11 @@ record MutatingDefinition(PolicySpec spec, List<Patcher> patchers, boolean reinv
         }
       }
     }
+  }
+
+  @Override
+  public Part.Id id() {
+    return new Part.Id(KIND, spec.name());
   }
 
   @Override

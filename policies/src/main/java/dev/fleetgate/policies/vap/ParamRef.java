@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.vap;
 
+import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.source.Field;
 import java.util.List;
@@ -22,7 +23,7 @@ record ParamRef(String name, @Nullable LabelSelector selector, String namespace,
     if (name.isEmpty() != selector.present()) {
       field.error("needs either a name or a selector, and not both");
     }
-    if (name.equals(".") || name.equals("..") || name.contains("/") || name.contains("%")) {
+    if (!Names.isPathSegment(name)) {
       field.get("name").error("no object can have this name");
     }
     return new ParamRef(

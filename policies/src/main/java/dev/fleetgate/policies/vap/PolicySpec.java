@@ -21,7 +21,7 @@ record PolicySpec(
   static PolicySpec read(String name, Field spec, Expressions expressions) {
     Field constraints = spec.get("matchConstraints").required();
     if (constraints.present()) {
-      constraints.get("resourceRules").nonEmptyList();
+      constraints.get("resourceRules").nonEmptyList().forEach(PolicySpec::warnOfUnseen);
     }
     MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
     spec.get("variables").list().forEach(expressions::declare);
@@ -30,8 +30,21 @@ record PolicySpec(
         MatchResources.read(constraints),
         paramType(spec.get("paramKind")),
         conditions,
-        spec.get("failurePolicy").oneOf(List.of("Fail", "Ignore")).equals("Ignore"),
+        ignoresErrors(spec),
         spec.location());
+  }
+
+  static boolean ignoresErrors(Field spec) {
+    return spec.get("failurePolicy").oneOf(List.of("Fail", "Ignore")).equals("Ignore");
+  }
+
+  private static void warnOfUnseen(Field rule) {
+    for (Field resource : rule.get("resources").list()) {
+      if (resource.string().matches("(validating|mutating)webhookconfigurations")) {
+        resource.warn(
+            "the API server never sends these to a webhook, so keep a policy for them in the cluster itself");
+      }
+    }
   }
 
   private static @Nullable ObjectType paramType(Field field) {
@@ -42,15 +55,15 @@ record PolicySpec(
     ObjectType type =
         new ObjectType(
             field.get("apiVersion").requiredString(), field.get("kind").requiredString());
-    boolean validGroup = !type.apiVersion().contains("/") || Names.isDnsSubdomain(type.group());
-    if (!type.apiVersion().isEmpty() && !(validGroup && Names.isDnsLabel(type.version()))) {
+    boolean validGroup = type.group().isEmpty() || Names.isDnsSubdomain(type.group());
+    if (!type.apiVersion().isEmpty() && !(validGroup && Names.isIdentifier(type.version()))) {
       field
           .get("apiVersion")
           .error("must be a version such as v1, or a group and version such as example.com/v1");
     }
-    if (!type.kind().isEmpty() && !Names.isDnsLabel(type.kind().toLowerCase(Locale.ROOT))) {
+    if (!type.kind().isEmpty() && !Names.isIdentifier(type.kind().toLowerCase(Locale.ROOT))) {
       field.get("kind").error("is not a valid kind");
     }
-    return type;
+    return ObjectType.of(type.group(), type.version(), type.kind());
   }
 }

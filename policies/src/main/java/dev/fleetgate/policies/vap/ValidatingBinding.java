@@ -1,9 +1,9 @@
 package dev.fleetgate.policies.vap;
 
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.source.Field;
-import dev.fleetgate.policies.value.MapValue;
 import java.util.List;
 import java.util.Set;
 
@@ -35,8 +35,8 @@ record ValidatingBinding(BindingSpec spec, List<String> actions) implements Part
   }
 
   @Override
-  public Policy bind(Part.Definition definition, List<MapValue> objects) {
+  public Policy bind(Part.Definition definition, Linkage linkage) {
     ValidatingDefinition policy = (ValidatingDefinition) definition;
-    return new BoundValidator(policy, this, Scope.of(policy.spec(), spec, objects));
+    return new BoundValidator(policy, this, Scope.of(policy.spec(), spec, linkage.objects()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.vap;
 
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.cel.Activation;
 import dev.fleetgate.policies.cel.Expression;
 import dev.fleetgate.policies.cel.ExpressionCompiler;
@@ -17,7 +18,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** A ValidatingAdmissionPolicy. It says what failed; its binding says what follows from that. */
-record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpression> annotations)
+record ValidatingDefinition(
+    PolicySpec spec, List<Check> checks, List<AuditExpression> annotations, long costBudget)
     implements Part.Definition {
   static final String KIND = "ValidatingAdmissionPolicy";
 
@@ -37,7 +39,7 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
         "auditAnnotations",
         "failurePolicy");
     Expressions expressions =
-        new Expressions(new ExpressionCompiler(spec.get("paramKind").present()));
+        new Expressions(new ExpressionCompiler(spec.get("paramKind").present()), false);
     PolicySpec common = PolicySpec.read(name, spec, expressions);
     List<Field> validations = spec.get("validations").list();
     if (validations.isEmpty() && spec.get("auditAnnotations").list().isEmpty()) {
@@ -46,7 +48,18 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
     return new ValidatingDefinition(
         common,
         validations.stream().flatMap(field -> Check.read(field, expressions).stream()).toList(),
-        AuditExpression.readAll(spec.get("auditAnnotations"), expressions));
+        AuditExpression.readAll(spec.get("auditAnnotations"), expressions),
+        Activation.POLICY_BUDGET);
+  }
+
+  @Override
+  public Part.Id id() {
+    return new Part.Id(KIND, spec.name());
+  }
+
+  /** False for an error that the failure policy waives. */
+  boolean counts(Failure failure) {
+    return failure.cause() == Failure.Cause.VIOLATION || !spec.ignoreErrors();
   }
 
   @Override
@@ -64,7 +77,7 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
           : List.of(Failure.error(0, conditions.error(), spec.location()));
     }
     PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
-    Activation activation = new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps());
+    Activation activation = new Activation(inputs, costBudget, evaluation.steps());
     Result[] results = new Result[checks.size()];
     boolean allPassed = true;
     for (int i = 0; i < results.length; i++) {
@@ -74,7 +87,7 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
       }
       allPassed &= passed(results[i]);
     }
-    boolean cheap = Activation.POLICY_BUDGET - activation.remainingBudget() < CHEAP;
+    boolean cheap = costBudget - activation.remainingBudget() < CHEAP;
     List<Failure> failures =
         allPassed && cheap
             ? List.of()
@@ -84,10 +97,7 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
                 cheap);
     return annotations.isEmpty()
         ? failures
-        : annotate(
-            failures,
-            new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps()),
-            published);
+        : annotate(failures, inputs, evaluation.steps(), published);
   }
 
   private List<Failure> word(Result[] results, Activation activation, boolean onlyFailed) {
@@ -123,7 +133,11 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
   }
 
   private List<Failure> annotate(
-      List<Failure> ofChecks, Activation activation, List<Validation.Annotation> published) {
+      List<Failure> ofChecks,
+      PolicyInputs inputs,
+      Steps steps,
+      List<Validation.Annotation> published) {
+    Activation activation = new Activation(inputs, Activation.POLICY_BUDGET, steps);
     List<Failure> failures = new ArrayList<>(ofChecks);
     List<Validation.Annotation> values = new ArrayList<>();
     for (AuditExpression annotation : annotations) {
@@ -135,6 +149,7 @@ record ValidatingDefinition(PolicySpec spec, List<Check> checks, List<AuditExpre
       if (result instanceof Result.Failed failed) {
         failures.add(Failure.misconfiguration(failed.message(), annotation.location()));
       } else if (!text.isEmpty()) {
+        steps.take(text.length() / 10);
         values.add(
             new Validation.Annotation(spec.name() + "/" + annotation.key(), new StringValue(text)));
       }

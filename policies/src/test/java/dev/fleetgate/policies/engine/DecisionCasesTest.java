@@ -57,20 +57,17 @@ class DecisionCasesTest {
     Phase phase = row.at("route").text().equals("mutate") ? Phase.MUTATE : Phase.VALIDATE;
     AdmissionRequest request = Scenario.request(row.at("request"));
     Decision warm =
-        (Decision) engine.attempt(phase, request, scenario, Steps.unlimited(), Steps.unlimited());
+        (Decision)
+            engine.attempt(
+                new Question(phase, request, scenario), Steps.unlimited(), Steps.unlimited());
     assertThat(Json.indented(summary(warm)))
         .as(row.at("name").text())
         .satisfies(text -> assertThat(Json.parse(text)).isEqualTo(row.at("expect")));
 
     Map<FactKey, Fact> fetched = new HashMap<>();
+    Question question = new Question(phase, request, (key, steps) -> fetched.get(key));
     Outcome cold;
-    while ((cold =
-            engine.attempt(
-                phase,
-                request,
-                (key, steps) -> fetched.get(key),
-                Steps.unlimited(),
-                Steps.unlimited()))
+    while ((cold = engine.attempt(question, Steps.unlimited(), Steps.unlimited()))
         instanceof Outcome.Needs needs) {
       assertThat(needs.keys())
           .isNotEmpty()

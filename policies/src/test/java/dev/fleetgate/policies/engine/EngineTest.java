@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class EngineTest {
@@ -54,19 +53,77 @@ class EngineTest {
             .engine();
     Outcome outcome =
         engine.attempt(
-            Phase.VALIDATE,
-            Scenario.request(NullValue.NULL),
-            (key, steps) -> null,
+            new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), (key, steps) -> null),
             Steps.unlimited(),
             Steps.unlimited());
-    assertThat(outcome)
-        .isEqualTo(
-            new Outcome.Needs(
-                Set.of(
-                    FactKey.namespace("shop"),
-                    new FactKey.Served(new ObjectType("v1", "ConfigMap")),
-                    new FactKey.Served(ObjectType.SECRET)),
-                null));
+    assertThat(((Outcome.Needs) outcome).urgent())
+        .containsExactlyInAnyOrder(
+            FactKey.namespace("shop"),
+            new FactKey.Served(new ObjectType("v1", "ConfigMap")),
+            new FactKey.Served(ObjectType.SECRET));
+  }
+
+  @Test
+  void aDecisivePolicyDoesNotWaitForAnAdvisoryOnesFacts() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                """
+                policies:
+                  - {name: a, policy: {validations: [{expression: "authorizer.path('/a').check('get').allowed()"}]}, binding: {validationActions: [Warn]}}
+                  - {name: b, policy: {validations: [{expression: "authorizer.path('/b').check('get').allowed()"}]}}
+                """));
+    Outcome.Needs needs = needsOfAccess(scenario);
+    assertThat(needs.keys()).hasSize(2);
+    assertThat(needs.urgent()).singleElement().asString().contains("/b");
+  }
+
+  @Test
+  void gathersTheNeedsOfAllParamsInOnePass() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                """
+                setObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: b}}]
+                policies:
+                  - name: p
+                    policy:
+                      paramKind: {apiVersion: v1, kind: ConfigMap}
+                      validations: [{expression: "authorizer.path('/' + params.metadata.name).check('get').allowed()"}]
+                    binding: {paramRef: {selector: {}}}
+                """));
+    assertThat(needsOfAccess(scenario).urgent()).hasSize(2);
+  }
+
+  private static Outcome.Needs needsOfAccess(Scenario scenario) throws InvalidReviewException {
+    Facts allButAccess =
+        (key, steps) -> key instanceof FactKey.Access ? null : scenario.get(key, steps);
+    Question question =
+        new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), allButAccess);
+    return (Outcome.Needs)
+        scenario.engine().attempt(question, Steps.unlimited(), Steps.unlimited());
+  }
+
+  @Test
+  void aDenialThatWasReachedIsNotLostWhenTimeRunsOut() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                """
+                failurePolicy: Ignore
+                policies:
+                  - {name: a, policy: {validations: [{expression: "object.items.exists(i, i < 0)", message: costly}]}}
+                  - {name: b, policy: {validations: [{expression: "authorizer.path('/').check('get').allowed()"}]}}
+                """));
+    Engine engine = scenario.engine();
+    Question question =
+        new Question(
+            Phase.VALIDATE,
+            largeRequest(),
+            (key, steps) -> key instanceof FactKey.Access ? null : scenario.get(key, steps));
+    assertThat(engine.attempt(question, Steps.unlimited(), Steps.unlimited()))
+        .isInstanceOf(Outcome.Needs.class);
+    assertThat(engine.conclude(question, 5000, "too late").message()).endsWith("costly");
   }
 
   @Test
@@ -76,9 +133,7 @@ class EngineTest {
             scenario
                 .engine()
                 .attempt(
-                    Phase.VALIDATE,
-                    largeRequest(),
-                    scenario,
+                    new Question(Phase.VALIDATE, largeRequest(), scenario),
                     Steps.atMost(5000),
                     Steps.unlimited()))
         .isEqualTo(new Outcome.OutOfSteps(null));
@@ -95,7 +150,9 @@ class EngineTest {
         scenario
             .engine()
             .attempt(
-                Phase.VALIDATE, largeRequest(), scenario, Steps.atMost(100), Steps.atMost(5000));
+                new Question(Phase.VALIDATE, largeRequest(), scenario),
+                Steps.atMost(100),
+                Steps.atMost(5000));
     assertThat(outcome).isInstanceOf(Outcome.OutOfSteps.class);
     assertThat(outcome.standby().message()).endsWith("denied request: cheap").hasLineCount(1);
     assertThat(outcome.standby().results())
@@ -109,7 +166,8 @@ class EngineTest {
     Decision decision =
         scenario
             .engine()
-            .conclude(Phase.VALIDATE, largeRequest(), scenario, 5000, "the pool is full");
+            .conclude(
+                new Question(Phase.VALIDATE, largeRequest(), scenario), 5000, "the pool is full");
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
     assertThat(decision.message())
         .startsWith("the evaluation of cluster \"one\" is unavailable: the pool is full\n");
@@ -121,7 +179,8 @@ class EngineTest {
     Decision decision =
         scenario
             .engine()
-            .conclude(Phase.VALIDATE, largeRequest(), scenario, 5000, "the pool is full");
+            .conclude(
+                new Question(Phase.VALIDATE, largeRequest(), scenario), 5000, "the pool is full");
     assertThat(decision.message()).endsWith("denied request: cheap").hasLineCount(1);
     assertThat(decision.warnings())
         .singleElement()
@@ -143,9 +202,7 @@ class EngineTest {
             scenario
                 .engine()
                 .attempt(
-                    Phase.VALIDATE,
-                    Scenario.request(NullValue.NULL),
-                    faulty,
+                    new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), faulty),
                     Steps.unlimited(),
                     Steps.unlimited());
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);

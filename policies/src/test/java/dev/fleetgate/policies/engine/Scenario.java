@@ -15,6 +15,7 @@ import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
 import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.BoolValue;
@@ -90,17 +91,23 @@ final class Scenario implements Facts {
     PolicySet set = PolicySet.compile(Location.of("set"), List.of(Yaml.file(text)), problems);
     assertThat(problems.all()).isEmpty();
     String mode = description.at("mode").text().toUpperCase(Locale.ROOT);
-    List<NameGlob> tenant =
-        description.at("namespaces").items().stream()
-            .map(glob -> NameGlob.parse(glob.text()))
-            .toList();
+    List<NameGlob> tenant = globs("namespaces");
     Placement placement =
-        new Placement("set", mode.isEmpty() ? Mode.ENFORCE : Mode.valueOf(mode), tenant);
+        new Placement(
+            "set",
+            mode.isEmpty() ? Mode.ENFORCE : Mode.valueOf(mode),
+            tenant,
+            globs("ignoreLabelNamespaces"));
     return new Engine(
         "one",
-        new Linker(problems).link(List.of(new Linker.Use(set, placement))),
+        new Linker(Linkage.Purpose.ADMISSION, problems)
+            .link(List.of(new Linker.Use(set, placement))),
         description.at("failurePolicy").text().equals("Ignore"),
         description.at("observe") == BoolValue.TRUE);
+  }
+
+  private List<NameGlob> globs(String key) {
+    return description.at(key).items().stream().map(glob -> NameGlob.parse(glob.text())).toList();
   }
 
   private static MapValue manifest(String kind, String name, String usualSpec, Value spec) {
@@ -125,6 +132,13 @@ final class Scenario implements Facts {
           held(named.type(), named.namespace())
               .filter(object -> StoredObjects.name(object).equals(named.name()))
               .findFirst());
+    }
+    if (key instanceof FactKey.Inventory inventory) {
+      List<Value> objects =
+          description.at("state").items().stream()
+              .filter(object -> ObjectType.of(object).equals(inventory.type()))
+              .toList();
+      return objects.isEmpty() ? Fact.ABSENT : new Fact.Found(ListValue.copyOf(objects));
     }
     if (key instanceof FactKey.Selected selected) {
       List<Value> objects =

@@ -4,8 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.policies.Yaml;
-import dev.fleetgate.policies.engine.Mode;
-import dev.fleetgate.policies.engine.Placement;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problem;
 import dev.fleetgate.policies.source.Problems;
@@ -45,11 +44,7 @@ class LoadCasesTest {
             new Location(file.name(), 1),
             List.of(new SourceFile(file.name(), text.toString().getBytes(UTF_8))),
             problems);
-    if (!problems.hasErrors()) {
-      Linker linker = new Linker(problems);
-      linker.link(List.of(new Linker.Use(set, new Placement("set", Mode.ENFORCE, List.of()))));
-      linker.warnOfUnused();
-    }
+    Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
     assertThat(problems.all())
         .map(Problem::toString)
         .containsExactlyInAnyOrderElementsOf(expected)

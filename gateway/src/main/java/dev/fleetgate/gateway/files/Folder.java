@@ -1,16 +1,16 @@
-package dev.fleetgate.gateway.config;
+package dev.fleetgate.gateway.files;
 
 import dev.fleetgate.policies.source.Field;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 
-/** Resolves paths against the folder of the configuration file. */
-record Folder(Path configFile) {
-  Path resolve(String path) {
-    return configFile.resolveSibling(path);
+/** Resolves paths against the folder of the file that they are written in. */
+public record Folder(Path file) {
+  public Path resolve(String path) {
+    return file.resolveSibling(path);
   }
 
-  Path resolve(Field field) {
+  public Path resolve(Field field) {
     try {
       return resolve(field.requiredString());
     } catch (InvalidPathException error) {

@@ -1,0 +1,93 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.suite.CaseResult;
+import dev.fleetgate.gateway.suite.JunitReport;
+import dev.fleetgate.gateway.suite.Suite;
+import dev.fleetgate.gateway.suite.TestRun;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "test",
+    description = "Runs policy tests: Gatekeeper's Suite files, for policies of every dialect.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class TestCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "1..*",
+      description = "Suite files, and folders to search for them.")
+  private List<Path> paths;
+
+  @Option(
+      names = "--junit",
+      paramLabel = "FILE",
+      description = "Also write the results here, as JUnit XML.")
+  private @Nullable Path junit;
+
+  @Mixin private OutputOption output;
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws CannotRunException {
+    List<CaseResult> results =
+        suites().stream().flatMap(suite -> TestRun.of(suite).stream()).toList();
+    List<String> lines = new ArrayList<>();
+    for (CaseResult result : results) {
+      if (result.outcome() == CaseResult.Outcome.FAILED) {
+        lines.add(result.location() + ": " + result.title() + ": failed");
+        result.report().forEach(line -> lines.add("  " + line));
+      }
+    }
+    MapValue.Builder json = MapValue.builder();
+    StringJoiner totals = new StringJoiner(", ");
+    for (CaseResult.Outcome outcome : CaseResult.Outcome.values()) {
+      json.put(Labels.of(outcome), outcome.countIn(results));
+      totals.add(outcome.countIn(results) + " " + Labels.of(outcome));
+    }
+    lines.add(totals.toString());
+    output.print(
+        command.commandLine().getOut(),
+        json.put("cases", ListValue.copyOf(results.stream().map(CaseResult::describe).toList()))
+            .build(),
+        lines);
+    try {
+      if (junit != null) {
+        JunitReport.write(results, junit);
+      }
+    } catch (IOException error) {
+      throw new CannotRunException("cannot write " + junit + ": " + Disk.cause(error), error);
+    }
+    return CaseResult.Outcome.FAILED.countIn(results) == 0 ? ExitStatus.FINE : ExitStatus.FINDING;
+  }
+
+  private List<Suite> suites() throws CannotRunException {
+    Problems problems = new Problems();
+    List<Suite> suites = new ArrayList<>();
+    for (Path path : paths) {
+      // gator's way to ask for all below a folder.
+      suites.addAll(Suite.find(path.endsWith("...") ? path.resolveSibling(".") : path, problems));
+    }
+    if (problems.hasErrors() || suites.isEmpty()) {
+      throw new CannotRunException(
+          problems, problems.hasErrors() ? "the suites have errors" : "no Suite is found there");
+    }
+    return suites;
+  }
+}

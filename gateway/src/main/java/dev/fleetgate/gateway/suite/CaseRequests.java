@@ -1,0 +1,63 @@
+package dev.fleetgate.gateway.suite;
+
+import dev.fleetgate.gateway.review.Requester;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.registry.Resource;
+import java.util.List;
+import java.util.Optional;
+
+/** Makes the request for a case's object. */
+final class CaseRequests {
+  private static final Requester TESTER = new Requester("fleetgate-test", List.of(), "default");
+
+  private CaseRequests() {}
+
+  /**
+   * With {@code asGator}, a plain object has no operation and no user, and gets no default
+   * namespace.
+   */
+  static AdmissionRequest of(Manifest manifest, CaseFacts facts, boolean asGator)
+      throws InvalidReviewException {
+    boolean isReview = manifest.type().kind().equals(AdmissionReview.KIND);
+    Field written = manifest.root().get("request");
+    Manifest subject =
+        isReview
+            ? Manifest.of(
+                written.get(written.get("object").present() ? "object" : "oldObject").required())
+            : manifest;
+    Optional<Resource> resource = facts.resource(subject.type());
+    boolean namespaced =
+        !subject.namespace().isEmpty()
+            || (!asGator && resource.map(Resource::namespaced).orElse(false));
+    MapValue review =
+        TESTER.create(
+            subject,
+            resource.map(Resource::plural).orElse(Requester.usualPlural(subject.type())),
+            namespaced);
+    MapValue usual = (MapValue) review.at("request");
+    MapValue given =
+        MapValue.builder().put("kind", usual.at("kind")).put("name", subject.name()).build();
+    MapValue whole = asGator ? usual.with("object", subject.root().value()) : usual;
+    if (isReview && written.value() instanceof MapValue members) {
+      // A test's review states only what matters to it.
+      given = members;
+      whole = MapValue.builder().putAll(usual.without("object")).putAll(members).build();
+    }
+    AdmissionRequest request = AdmissionReview.of(review.with("request", whole)).request();
+    return asGator
+        ? new AdmissionRequest(
+            request.uid(),
+            request.target(),
+            request.namespace(),
+            request.name(),
+            request.object(),
+            request.oldObject(),
+            given)
+        : request;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.source.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A constraint with its template. It judges the request's object, and each one expanded from it.
+ */
+record BoundConstraint(
+    String constraint,
+    Template template,
+    Match match,
+    Set<Finding.Action> actions,
+    Code.Bound code,
+    Environment environment,
+    Location location)
+    implements Validator {
+
+  @Override
+  public String name() {
+    return template.kind() + "/" + constraint;
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return !actions.isEmpty()
+        && (environment.testing() || template.handles(target.operation()))
+        && (match.mayMatch(target.type(), Match.Source.ORIGINAL)
+            || environment
+                .expander()
+                .generatedFrom(target.type())
+                .anyMatch(type -> match.mayMatch(type, Match.Source.GENERATED)));
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return actions.isEmpty() ? Set.of() : code.reads();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return reads().contains(ObjectType.SECRET);
+  }
+
+  @Override
+  public boolean canDeny() {
+    return actions.contains(Finding.Action.DENY) || environment.expander().mayForceDenial();
+  }
+
+  @Override
+  public Validation validate(Evaluation whole) {
+    Evaluation evaluation = Reviews.ofRequest(whole);
+    if (environment.exclusions().excludes(Activity.WEBHOOK, evaluation)) {
+      return Validation.NOTHING;
+    }
+    List<Finding> findings = new ArrayList<>();
+    try {
+      judge(evaluation, Match.Source.ORIGINAL, "", actions, findings);
+      for (Expander.Generated generated : environment.expander().expand(evaluation).objects()) {
+        Expansion by = generated.by();
+        judge(
+            generated.review(),
+            Match.Source.GENERATED,
+            "[Implied by " + by.name() + "] ",
+            by.action().map(Set::of).orElse(actions),
+            findings);
+      }
+    } catch (InternalFailure failure) {
+      return new Validation(List.of(failure.finding(location)), List.of());
+    }
+    return findings.isEmpty() ? Validation.NOTHING : new Validation(findings, List.of());
+  }
+
+  private void judge(
+      Evaluation review,
+      Match.Source origin,
+      String prefix,
+      Set<Finding.Action> reactions,
+      List<Finding> findings)
+      throws InternalFailure {
+    AdmissionRequest request = review.request();
+    List<String> violations;
+    if (request.object().isNull() && request.oldObject().isNull()) {
+      violations =
+          List.of("unable to match constraints: neither object nor old object are defined");
+    } else if (match.matches(review, request.object(), origin)
+        || match.matches(review, request.oldObject(), origin)) {
+      violations = code.violations(review);
+    } else {
+      return;
+    }
+    for (String violation : violations) {
+      review.steps().take(10 + violation.length() / 10);
+      String message = "[" + constraint + "] " + prefix + violation;
+      // A test counts violations, not the ways in which they are reported.
+      reactions.stream()
+          .limit(environment.testing() ? 1 : reactions.size())
+          .forEach(
+              action ->
+                  findings.add(
+                      new Finding(
+                          action,
+                          Status.FORBIDDEN,
+                          prefix + violation,
+                          message,
+                          message,
+                          location)));
+    }
+  }
+}

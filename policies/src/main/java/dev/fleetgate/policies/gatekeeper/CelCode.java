@@ -1,0 +1,39 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.vap.EmbeddedChecks;
+import java.util.List;
+import java.util.Map;
+
+/** The engine {@code K8sNativeValidation}. */
+record CelCode(EmbeddedChecks checks) implements Code {
+  /** Gatekeeper gives all the checks together what Kubernetes gives one. */
+  private static final long COST_BUDGET = 1_000_000;
+
+  private static final List<Map.Entry<String, String>> GIVEN =
+      List.of(
+          Map.entry("anyObject", "object == null ? oldObject : object"),
+          Map.entry(
+              "params",
+              "has(params.spec) && has(params.spec.parameters) ? params.spec.parameters : null"));
+
+  static CelCode read(Field source) {
+    source.keys("validations", "variables", "matchCondition", "failurePolicy", "generateVAP");
+    for (Field variable : source.get("variables").list()) {
+      String name = variable.get("name").value().text();
+      if (name.startsWith("gatekeeper_internal_")
+          || GIVEN.stream().anyMatch(given -> given.getKey().equals(name))) {
+        variable.get("name").error("\"" + name + "\" is reserved");
+      }
+    }
+    return new CelCode(
+        EmbeddedChecks.read(source, GIVEN, source.get("matchCondition"), COST_BUDGET));
+  }
+
+  @Override
+  public Bound bind(MapValue constraint, Environment environment, Problems problems) {
+    return evaluation -> checks.failures(evaluation, constraint);
+  }
+}

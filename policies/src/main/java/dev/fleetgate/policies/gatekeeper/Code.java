@@ -1,0 +1,24 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
+import java.util.Set;
+
+/** A template's checks, in one of Gatekeeper's engines. */
+sealed interface Code permits CelCode, RegoCode {
+  /** Prepares the checks for one constraint, whose parameters have their defaults. */
+  Bound bind(MapValue constraint, Environment environment, Problems problems);
+
+  interface Bound {
+    /** The message of each violation. An evaluation error is one too. */
+    List<String> violations(Evaluation evaluation) throws InternalFailure;
+
+    /** The synced types that it can read. */
+    default Set<ObjectType> reads() {
+      return Set.of();
+    }
+  }
+}

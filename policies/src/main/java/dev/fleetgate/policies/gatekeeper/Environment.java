@@ -1,0 +1,37 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Linkage;
+import java.util.List;
+
+/**
+ * What surrounds one policy set's constraints and mutators: all that Gatekeeper keeps for a
+ * cluster.
+ */
+record Environment(
+    Exclusions exclusions,
+    Inventory inventory,
+    Mutators mutators,
+    Expander expander,
+    boolean testing) {
+  static Environment of(Linkage linkage) {
+    return linkage.shared(Environment.class, Environment::derive);
+  }
+
+  private static Environment derive(Linkage linkage) {
+    List<SyncSettings> settings = linkage.visible(SyncSettings.class);
+    Exclusions exclusions =
+        new Exclusions(
+            settings.stream().flatMap(each -> each.exclusions().stream()).toList(),
+            linkage.mayOptOut());
+    List<ObjectType> synced =
+        settings.stream().flatMap(each -> each.synced().stream()).distinct().toList();
+    Mutators mutators = Mutators.link(linkage.visible(MutatorSpec.class), linkage.problems());
+    return new Environment(
+        exclusions,
+        new Inventory(synced, exclusions, linkage.tenant()),
+        mutators,
+        Expander.link(linkage.visible(Expansion.class), mutators, linkage.problems()),
+        linkage.purpose() == Linkage.Purpose.TEST);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+
+/**
+ * The namespaces that Gatekeeper's policies leave alone.
+ *
+ * @param mayOptOut where the ignore label is honoured
+ */
+record Exclusions(List<SyncSettings.Exclusion> configured, List<NameGlob> mayOptOut) {
+  private static final String IGNORE_LABEL = "admission.gatekeeper.sh/ignore";
+
+  /** A Namespace is tested by its name, and any other cluster-scoped object by the empty one. */
+  static String namespaceOf(ObjectType type, Value object, String namespace) {
+    return type.equals(ObjectType.NAMESPACE) ? StoredObjects.name(object) : namespace;
+  }
+
+  boolean excludes(Activity process, String namespace) {
+    for (SyncSettings.Exclusion exclusion : configured) {
+      if (exclusion.processes().contains(process)
+          && NameGlob.anyMatches(exclusion.namespaces(), namespace)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean excludes(Activity process, Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    Value object = ReviewInput.subject(request);
+    String name = namespaceOf(request.target().type(), object, request.namespace());
+    if (excludes(process, name)) {
+      return true;
+    }
+    Value namespace =
+        NameGlob.anyMatches(mayOptOut, name) ? Match.namespaceOf(evaluation, object) : null;
+    return namespace != null && !StoredObjects.labels(namespace).at(IGNORE_LABEL).isNull();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Makes the objects that a request's object implies, such as a Deployment's Pod. Safe on any
+ * thread.
+ */
+final class Expander {
+  private static final int STEPS_PER_OBJECT = 100;
+
+  record Generated(Expansion by, Evaluation review) {}
+
+  /** {@code failures} are by the template that applies to the request's own object. */
+  record Expanded(List<Generated> objects, Map<Expansion, InternalFailure> failures) {
+    static final Expanded NOTHING = new Expanded(List.of(), Map.of());
+  }
+
+  /** What each set's expander made in this pass. */
+  private record Made(Map<Expander, Expanded> byExpander) {}
+
+  private final List<Expansion> templates;
+  private final Mutators mutators;
+  private final boolean mayForceDenial;
+
+  private Expander(List<Expansion> templates, Mutators mutators) {
+    this.templates = templates;
+    this.mutators = mutators;
+    this.mayForceDenial =
+        templates.stream()
+            .anyMatch(template -> template.action().equals(Optional.of(Finding.Action.DENY)));
+  }
+
+  static Expander link(List<Expansion> templates, Mutators mutators, Problems problems) {
+    Expander expander = new Expander(templates, mutators);
+    for (Expansion template : templates) {
+      if (Stream.concat(
+              Stream.of(template.generated()), expander.generatedFrom(template.generated()))
+          .anyMatch(template.parents()::contains)) {
+        problems.error(
+            template.location(),
+            "ExpansionTemplate \""
+                + template.name()
+                + "\" applies to what comes of its own output, so it would never end");
+      }
+    }
+    return expander;
+  }
+
+  /** The types that an object of this type expands to, in any number of steps. */
+  Stream<ObjectType> generatedFrom(ObjectType type) {
+    Set<ObjectType> found = new HashSet<>();
+    Deque<ObjectType> open = new ArrayDeque<>(List.of(type));
+    while (!open.isEmpty()) {
+      for (Expansion template : applyingTo(open.remove())) {
+        if (found.add(template.generated())) {
+          open.add(template.generated());
+        }
+      }
+    }
+    return found.stream();
+  }
+
+  boolean mayForceDenial() {
+    return mayForceDenial;
+  }
+
+  Expanded expand(Evaluation evaluation) {
+    if (templates.isEmpty() || ReviewInput.subject(evaluation.request()).isNull()) {
+      return Expanded.NOTHING;
+    }
+    return evaluation
+        .shared(Made.class, request -> new Made(new HashMap<>(2)))
+        .byExpander
+        .computeIfAbsent(this, unused -> expandAfresh(evaluation));
+  }
+
+  private Expanded expandAfresh(Evaluation evaluation) {
+    List<Generated> objects = new ArrayList<>();
+    Map<Expansion, InternalFailure> failures = new HashMap<>();
+    for (Expansion template : applyingTo(evaluation.request().target().type())) {
+      try {
+        expand(template, evaluation, objects);
+      } catch (InternalFailure failure) {
+        failures.put(template, failure);
+      }
+    }
+    return new Expanded(objects, failures);
+  }
+
+  private void expand(Expansion template, Evaluation parent, List<Generated> objects)
+      throws InternalFailure {
+    parent.steps().take(STEPS_PER_OBJECT);
+    AdmissionRequest request = parent.request();
+    MapValue plain =
+        template.generate(
+            ReviewInput.subject(request), request.target().type(), request.namespace());
+    Evaluation review =
+        Reviews.ofGenerated(parent, mutators.converge(Reviews.ofGenerated(parent, plain), plain));
+    for (Expansion next : applyingTo(template.generated())) {
+      expand(next, review, objects);
+    }
+    objects.add(new Generated(template, review));
+  }
+
+  private List<Expansion> applyingTo(ObjectType type) {
+    return templates.stream().filter(template -> template.parents().contains(type)).toList();
+  }
+}

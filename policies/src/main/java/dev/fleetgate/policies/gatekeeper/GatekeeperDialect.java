@@ -1,0 +1,73 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.gatekeeper.mutation.Edit;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Dialect;
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Gatekeeper's kinds. */
+public final class GatekeeperDialect implements Dialect {
+  private static final String DOMAIN = ".gatekeeper.sh";
+  private static final String CONSTRAINTS = "constraints" + DOMAIN;
+
+  private record Reader(
+      String group, List<String> versions, Function<Manifest, @Nullable Part> read) {}
+
+  private static final List<String> ALL_VERSIONS = List.of("v1", "v1beta1", "v1alpha1");
+  private static final Reader CONSTRAINT = new Reader(CONSTRAINTS, ALL_VERSIONS, Constraint::read);
+  private static final Map<String, Reader> READERS = readers();
+
+  private static Map<String, Reader> readers() {
+    Map<String, Reader> readers = new TreeMap<>();
+    readers.put(Template.KIND, new Reader("templates" + DOMAIN, ALL_VERSIONS, Template::read));
+    readers.put(
+        "Config", new Reader("config" + DOMAIN, List.of("v1alpha1"), SyncSettings::readConfig));
+    readers.put(
+        "SyncSet", new Reader("syncset" + DOMAIN, List.of("v1alpha1"), SyncSettings::readSyncSet));
+    readers.put(
+        "ExpansionTemplate",
+        new Reader("expansion" + DOMAIN, List.of("v1beta1", "v1alpha1"), Expansion::read));
+    Edit.KINDS.forEach(
+        kind ->
+            readers.put(kind, new Reader("mutations" + DOMAIN, ALL_VERSIONS, MutatorSpec::read)));
+    return readers;
+  }
+
+  @Override
+  public boolean claims(Manifest manifest) {
+    String group = manifest.type().group();
+    return group.equals(CONSTRAINTS)
+        || manifest.type().kind().equals(Template.KIND)
+        || READERS.values().stream().anyMatch(reader -> reader.group.equals(group));
+  }
+
+  @Override
+  public @Nullable Part compile(Manifest manifest) {
+    Field root = manifest.root().keys("apiVersion", "kind", "metadata", "spec", "status");
+    Reader reader =
+        manifest.type().group().equals(CONSTRAINTS) && !manifest.type().kind().isEmpty()
+            ? CONSTRAINT
+            : READERS.get(manifest.type().kind());
+    if (reader == null) {
+      root.get("kind").required().oneOf(READERS.keySet());
+      return null;
+    }
+    root.get("apiVersion")
+        .required()
+        .oneOf(reader.versions.stream().map(version -> reader.group + "/" + version).toList());
+    root.get("metadata").get("name").requiredString();
+    return reader.read.apply(manifest);
+  }
+
+  /** Gatekeeper never mutates its own objects. */
+  static boolean isOwn(ObjectType type) {
+    return type.group().endsWith(DOMAIN);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Lays the calling cluster's synced objects out as {@code data.inventory}. Safe on any thread. */
+final class Inventory {
+  private static final String NAMESPACED = "namespace";
+  private static final String CLUSTER = "cluster";
+  private static final int STEPS_PER_OBJECT = 10;
+
+  private final List<ObjectType> synced;
+  private final Exclusions exclusions;
+  private final List<NameGlob> tenant;
+
+  /**
+   * By the identity of a cluster's list, so an entry is that cluster's alone and ends with the
+   * list.
+   */
+  private final Cache<Value, MapValue> trees = CacheBuilder.newBuilder().weakKeys().build();
+
+  Inventory(List<ObjectType> synced, Exclusions exclusions, List<NameGlob> tenant) {
+    this.synced = synced;
+    this.exclusions = exclusions;
+    this.tenant = tenant;
+  }
+
+  /**
+   * The synced types under {@code inventory.cluster[version][kind]} or {@code
+   * .namespace[name][version][kind]}.
+   */
+  List<ObjectType> reachableBy(List<Optional<String>> path) {
+    Optional<String> scope = segment(path, 1);
+    if (scope.isEmpty()) {
+      return synced;
+    }
+    int version = scope.get().equals(NAMESPACED) ? 3 : 2;
+    return synced.stream()
+        .filter(type -> scope.get().equals(NAMESPACED) || scope.get().equals(CLUSTER))
+        .filter(type -> segment(path, version).orElse(type.apiVersion()).equals(type.apiVersion()))
+        .filter(type -> segment(path, version + 1).orElse(type.kind()).equals(type.kind()))
+        .toList();
+  }
+
+  private static Optional<String> segment(List<Optional<String>> path, int index) {
+    return index < path.size() ? path.get(index) : Optional.empty();
+  }
+
+  /** The inventory, with just these types in it. */
+  MapValue document(List<ObjectType> types, Evaluation evaluation) {
+    List<Value> lists = new ArrayList<>();
+    evaluation.forEach(
+        types,
+        type ->
+            Optional.ofNullable(evaluation.read(new FactKey.Inventory(type)))
+                .ifPresent(lists::add));
+    MapValue document = MapValue.EMPTY;
+    for (Value objects : lists) {
+      MapValue tree = trees.getIfPresent(objects);
+      if (tree == null) {
+        tree = tree(objects.items(), evaluation.steps());
+        trees.put(objects, tree);
+      }
+      document = merge(document, tree, evaluation.steps());
+    }
+    return document;
+  }
+
+  private MapValue tree(List<Value> objects, Steps steps) {
+    steps.take((long) STEPS_PER_OBJECT * objects.size());
+    ObjectType type = ObjectType.of(objects.get(0));
+    Map<String, MapValue.Builder> byNamespace = new TreeMap<>();
+    for (Value object : objects) {
+      if (isVisible(type, object)) {
+        byNamespace
+            .computeIfAbsent(StoredObjects.namespace(object), unused -> MapValue.builder())
+            .put(StoredObjects.name(object), object);
+      }
+    }
+    MapValue.Builder tree = MapValue.builder();
+    MapValue.Builder clusterScoped = byNamespace.remove("");
+    if (clusterScoped != null) {
+      tree.put(CLUSTER, under(type, clusterScoped));
+    }
+    if (!byNamespace.isEmpty()) {
+      MapValue.Builder namespaces = MapValue.builder();
+      byNamespace.forEach((namespace, byName) -> namespaces.put(namespace, under(type, byName)));
+      tree.put(NAMESPACED, namespaces.build());
+    }
+    return tree.build();
+  }
+
+  /**
+   * Gatekeeper drops what is being deleted. A Namespace stays, or its clean-up would be misjudged.
+   */
+  private boolean isVisible(ObjectType type, Value object) {
+    String namespace = Exclusions.namespaceOf(type, object, StoredObjects.namespace(object));
+    return (type.equals(ObjectType.NAMESPACE)
+            || object.at("metadata").at("deletionTimestamp").isNull())
+        && !exclusions.excludes(Activity.SYNC, namespace)
+        && (tenant.isEmpty() || (!namespace.isEmpty() && NameGlob.anyMatches(tenant, namespace)));
+  }
+
+  private static MapValue under(ObjectType type, MapValue.Builder byName) {
+    return MapValue.EMPTY.with(type.apiVersion(), MapValue.EMPTY.with(type.kind(), byName.build()));
+  }
+
+  /** Two types never meet below the level of the kind, so no object is visited. */
+  private static MapValue merge(MapValue one, MapValue other, Steps steps) {
+    if (one.size() == 0) {
+      return other;
+    }
+    steps.take(2L * (one.size() + other.size()));
+    MapValue.Builder merged = MapValue.builder().putAll(one);
+    other.forEach(
+        (key, value) ->
+            merged.put(
+                key,
+                one.get(key) instanceof MapValue present
+                    ? merge(present, (MapValue) value, steps)
+                    : value));
+    return merged.build();
+  }
+}

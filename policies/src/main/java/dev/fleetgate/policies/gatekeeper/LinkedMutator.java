@@ -1,0 +1,68 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.patch.Diff;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Mutation;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A Gatekeeper mutator as a policy. It takes part in every round, until a whole round changes
+ * nothing.
+ */
+record LinkedMutator(MutatorSpec spec, Environment environment) implements Mutator {
+  @Override
+  public String name() {
+    return spec.kind() + "/" + spec.name();
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return (target.operation() == Operation.CREATE || target.operation() == Operation.UPDATE)
+        && !GatekeeperDialect.isOwn(target.type())
+        && spec.edit().appliesTo(target.type(), target.operation())
+        && spec.match().mayMatch(target.type(), Match.Source.ORIGINAL);
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return Set.of();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return false;
+  }
+
+  @Override
+  public Mutation mutate(Evaluation evaluation, MapValue object) {
+    return environment.exclusions().excludes(Activity.MUTATION_WEBHOOK, evaluation)
+        ? new Mutation(object, List.of(), null)
+        : pass(1, evaluation, object);
+  }
+
+  private Mutation pass(int number, Evaluation evaluation, MapValue object) {
+    Value atStart = evaluation.request().object();
+    try {
+      // Kubernetes' own policies can add two rounds of changes to those of Gatekeeper's.
+      if (number > environment.mutators().maxPasses() + 2) {
+        throw Mutators.notConverging(object);
+      }
+      return new Mutation(
+          spec.apply(evaluation, object, Match.Source.ORIGINAL),
+          List.of(),
+          (next, latest) ->
+              Diff.between(atStart, next.request().object(), next.steps()).size() == 0
+                  ? new Mutation(latest, List.of(), null)
+                  : pass(number + 1, next, latest));
+    } catch (InternalFailure failure) {
+      return new Mutation(object, List.of(failure.finding(spec.location())), null);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import com.google.common.base.CaseFormat;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code spec.match} of a constraint or a mutator. */
+record Match(
+    List<Kinds> kinds,
+    String scope,
+    List<NameGlob> namespaces,
+    List<NameGlob> excludedNamespaces,
+    LabelSelector labelSelector,
+    LabelSelector namespaceSelector,
+    @Nullable NameGlob name,
+    Source source) {
+
+  /** Whether an object came in the request, or was expanded from it. */
+  enum Source {
+    ALL,
+    ORIGINAL,
+    GENERATED
+  }
+
+  record Kinds(List<String> groups, List<String> kinds) {
+    boolean matches(ObjectType type) {
+      return listed(kinds, type.kind()) && listed(groups, type.group());
+    }
+
+    private static boolean listed(List<String> items, String wanted) {
+      return items.isEmpty() || items.contains(wanted) || items.contains("*");
+    }
+  }
+
+  static Match read(Field field) {
+    field.keys(
+        "kinds",
+        "scope",
+        "namespaces",
+        "excludedNamespaces",
+        "labelSelector",
+        "namespaceSelector",
+        "name",
+        "source");
+    List<Kinds> kinds =
+        field.get("kinds").list().stream()
+            .map(
+                item ->
+                    new Kinds(
+                        item.keys("apiGroups", "kinds").get("apiGroups").strings(),
+                        item.get("kinds").strings()))
+            .toList();
+    String scope = field.get("scope").string();
+    if (!List.of("", "*", "Cluster", "Namespaced").contains(scope)) {
+      field.get("scope").warn("is neither Cluster nor Namespaced, so it matches both");
+    }
+    return new Match(
+        kinds,
+        scope,
+        globs(field.get("namespaces")),
+        globs(field.get("excludedNamespaces")),
+        LabelSelector.read(field.get("labelSelector")),
+        LabelSelector.read(field.get("namespaceSelector")),
+        field.get("name").string().isEmpty() ? null : glob(field.get("name")),
+        field.get("source").choice(CaseFormat.UPPER_CAMEL, Source.ALL));
+  }
+
+  static List<NameGlob> globs(Field field) {
+    return field.list().stream().map(Match::glob).toList();
+  }
+
+  private static NameGlob glob(Field field) {
+    if (!field.string().matches("(?s)\\*?[^*]*\\*?")) {
+      field.error("may have a * only at its start and its end");
+    }
+    return NameGlob.parse(field.string());
+  }
+
+  boolean mayMatch(ObjectType type, Source origin) {
+    if (source != Source.ALL && source != origin) {
+      return false;
+    }
+    for (Kinds entry : kinds) {
+      if (entry.matches(type)) {
+        return true;
+      }
+    }
+    return kinds.isEmpty();
+  }
+
+  /** The Namespace is read last, and only if a selector asks about it. */
+  boolean matches(Evaluation evaluation, Value object, Source origin) {
+    AdmissionRequest request = evaluation.request();
+    ObjectType type = request.target().type();
+    if (object.isNull()
+        || !mayMatch(type, origin)
+        || scope.equals(request.namespaced() ? "Cluster" : "Namespaced")) {
+      return false;
+    }
+    boolean isNamespace = type.equals(ObjectType.NAMESPACE);
+    if (isNamespace || request.namespaced()) {
+      String namespace = isNamespace ? StoredObjects.name(object) : request.namespace();
+      if ((!namespaces.isEmpty() && !NameGlob.anyMatches(namespaces, namespace))
+          || NameGlob.anyMatches(excludedNamespaces, namespace)) {
+        return false;
+      }
+    }
+    if (!labelSelector.matches(StoredObjects.labels(object)) || !matchesName(object)) {
+      return false;
+    }
+    Value namespace = namespaceSelector.isEmpty() ? null : namespaceOf(evaluation, object);
+    return namespace == null || namespaceSelector.matches(StoredObjects.labels(namespace));
+  }
+
+  /** A Namespace stands for itself. Null for any other cluster-scoped object. */
+  static @Nullable Value namespaceOf(Evaluation evaluation, Value object) {
+    AdmissionRequest request = evaluation.request();
+    if (request.namespaced()) {
+      return evaluation.read(FactKey.namespace(request.namespace()));
+    }
+    return request.target().type().equals(ObjectType.NAMESPACE) ? object : null;
+  }
+
+  private boolean matchesName(Value object) {
+    return name == null
+        || name.matches(StoredObjects.name(object))
+        || (name.isOpenEnded() && name.matches(object.at("metadata").at("generateName").text()));
+  }
+}

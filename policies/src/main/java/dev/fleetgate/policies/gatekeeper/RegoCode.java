@@ -1,0 +1,149 @@
+package dev.fleetgate.policies.gatekeeper;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.rego.Compilation;
+import dev.fleetgate.policies.rego.DataReference;
+import dev.fleetgate.policies.rego.Mistake;
+import dev.fleetgate.policies.rego.Program;
+import dev.fleetgate.policies.rego.Result;
+import dev.fleetgate.policies.rego.Syntax;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine {@code Rego}.
+ *
+ * @param readsNamespace whether the source mentions {@code namespaceObject}, and so needs that fact
+ */
+record RegoCode(Program program, Map<DataReference, Location> references, boolean readsNamespace)
+    implements Code {
+  static @Nullable RegoCode read(Field source) {
+    List<Field> modules =
+        Stream.concat(Stream.of(source.get("rego")), source.get("libs").list().stream()).toList();
+    List<String> texts = modules.stream().map(Field::requiredString).toList();
+    Syntax syntax =
+        source.get("version").oneOf(List.of("v0", "v1")).equals("v1") ? Syntax.V1 : Syntax.V0;
+    if (texts.stream().anyMatch(String::isBlank)) {
+      return null;
+    }
+    Compilation compilation =
+        Program.compile(
+            texts.get(0), texts.subList(1, texts.size()), syntax, "violation", "inventory");
+    if (compilation instanceof Compilation.Rejected rejected) {
+      for (Mistake mistake : rejected.mistakes()) {
+        modules
+            .get(mistake.module())
+            .errorInText(
+                mistake.line(),
+                "at "
+                    + mistake.line()
+                    + ":"
+                    + mistake.column()
+                    + " of the Rego: "
+                    + mistake.message());
+      }
+      return null;
+    }
+    Program program = ((Compilation.Compiled) compilation).program();
+    Map<DataReference, Location> references = new LinkedHashMap<>();
+    program
+        .dataReferences()
+        .forEach(
+            reference ->
+                references.put(
+                    reference, modules.get(reference.module()).locationInText(reference.line())));
+    return new RegoCode(
+        program,
+        references,
+        texts.stream().anyMatch(text -> text.contains(ReviewInput.NAMESPACE_OBJECT)));
+  }
+
+  @Override
+  public Bound bind(MapValue constraint, Environment environment, Problems problems) {
+    Map<DataReference, List<ObjectType>> reachable = new HashMap<>();
+    references.forEach(
+        (reference, location) -> {
+          List<ObjectType> types = environment.inventory().reachableBy(reference.path());
+          reachable.put(reference, types);
+          if (types.isEmpty()) {
+            problems.warn(
+                location,
+                "no Config or SyncSet syncs what this reads from data.inventory, so it is always undefined");
+          }
+        });
+    Value parameters = constraint.at("spec").at("parameters");
+    return new BoundRego(
+        this,
+        parameters.isNull() ? MapValue.EMPTY : parameters,
+        environment.inventory(),
+        reachable);
+  }
+
+  private record BoundRego(
+      RegoCode code,
+      Value parameters,
+      Inventory inventory,
+      Map<DataReference, List<ObjectType>> reachable)
+      implements Bound {
+    @Override
+    public List<String> violations(Evaluation evaluation) throws InternalFailure {
+      MapValue input =
+          MapValue.builder()
+              .put("review", ReviewInput.of(evaluation, code.readsNamespace))
+              .put("parameters", parameters)
+              .build();
+      Result result =
+          code.program.evaluate(
+              input,
+              reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
+              evaluation.steps());
+      if (result instanceof Result.Failed failed) {
+        return List.of(failed.message());
+      }
+      List<Value> members = ((Result.Members) result).values();
+      return members.isEmpty() ? List.of() : messages(members);
+    }
+
+    /** Results are distinct by message and details, and one without a message is dropped. */
+    private static List<String> messages(List<Value> members) throws InternalFailure {
+      Set<List<Value>> distinct = new HashSet<>();
+      List<String> messages = new ArrayList<>();
+      for (Value member : members) {
+        if (member instanceof MapValue violation && violation.get("msg") != null) {
+          if (!(violation.at("msg") instanceof StringValue message)) {
+            throw new InternalFailure(
+                "extracting message binding: a violation's msg is not a string");
+          }
+          if (distinct.add(
+              List.of(message, requireNonNullElse(violation.get("details"), MapValue.EMPTY)))) {
+            messages.add(message.value());
+          }
+        }
+      }
+      return messages;
+    }
+
+    @Override
+    public Set<ObjectType> reads() {
+      return reachable.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.fleetgate.policies.load;
+
+import dev.fleetgate.policies.engine.Mode;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Linkage;
+import dev.fleetgate.policies.policy.Memo;
+import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
+import java.util.function.Function;
+
+/** One policy set's view of its cluster's sets. */
+final class SetLinkage implements Linkage {
+  private final Linker.Use own;
+  private final List<Linker.Use> uses;
+  private final Purpose purpose;
+  private final Problems problems;
+  private final List<MapValue> objects;
+  private final Memo shared = new Memo();
+
+  SetLinkage(Linker.Use own, List<Linker.Use> uses, Purpose purpose, Problems problems) {
+    this.own = own;
+    this.uses = uses;
+    this.purpose = purpose;
+    this.problems = problems;
+    this.objects = own.set().objects().stream().map(PolicySet.Entry::content).toList();
+  }
+
+  /** A set on trial, or a tenant's, must not change what the other sets do. */
+  @Override
+  public <P extends Part> List<P> visible(Class<P> type) {
+    return uses.stream()
+        .filter(
+            use ->
+                use.placement().equals(own.placement())
+                    || (use.placement().mode() == Mode.ENFORCE
+                        && use.placement().namespaces().isEmpty()))
+        .flatMap(use -> use.set().parts().stream())
+        .map(PolicySet.Entry::content)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .toList();
+  }
+
+  @Override
+  public Purpose purpose() {
+    return purpose;
+  }
+
+  @Override
+  public List<MapValue> objects() {
+    return objects;
+  }
+
+  @Override
+  public List<NameGlob> tenant() {
+    return own.placement().namespaces();
+  }
+
+  @Override
+  public List<NameGlob> mayOptOut() {
+    return own.placement().mayOptOut();
+  }
+
+  @Override
+  public Problems problems() {
+    return problems;
+  }
+
+  @Override
+  public <T> T shared(Class<T> type, Function<Linkage, T> derive) {
+    return shared.get(type, () -> derive.apply(this));
+  }
+}

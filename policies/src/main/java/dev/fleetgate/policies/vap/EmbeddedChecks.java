@@ -1,0 +1,53 @@
+package dev.fleetgate.policies.vap;
+
+import dev.fleetgate.policies.cel.ExpressionCompiler;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The checks of a ValidatingAdmissionPolicy, as another dialect embeds them. */
+public final class EmbeddedChecks {
+  private final ValidatingDefinition definition;
+
+  private EmbeddedChecks(ValidatingDefinition definition) {
+    this.definition = definition;
+  }
+
+  /**
+   * Reads {@code variables}, {@code validations} and {@code failurePolicy} of {@code source}.
+   *
+   * @param given variables, by name and expression, that come before the source's own
+   * @param conditions the match conditions; unlike a policy's, they may read variables
+   */
+  public static EmbeddedChecks read(
+      Field source, List<Map.Entry<String, String>> given, Field conditions, long costBudget) {
+    Expressions expressions = new Expressions(new ExpressionCompiler(true), true);
+    given.forEach(
+        variable -> expressions.compiler().declareVariable(variable.getKey(), variable.getValue()));
+    source.get("variables").list().forEach(expressions::declare);
+    PolicySpec spec =
+        new PolicySpec(
+            "",
+            MatchResources.EVERYTHING,
+            null,
+            MatchConditions.read(conditions, expressions),
+            PolicySpec.ignoresErrors(source),
+            source.location());
+    List<Check> checks =
+        source.get("validations").list().stream()
+            .flatMap(field -> Check.read(field, expressions).stream())
+            .toList();
+    return new EmbeddedChecks(new ValidatingDefinition(spec, checks, List.of(), costBudget));
+  }
+
+  /** The message of every check that is false, or that fails where the failure policy is Fail. */
+  public List<String> failures(Evaluation evaluation, Value params) {
+    List<Failure> failures = definition.run(evaluation, params, new ArrayList<>());
+    return failures.isEmpty()
+        ? List.of()
+        : failures.stream().filter(definition::counts).map(Failure::message).toList();
+  }
+}
