@@ -3,12 +3,13 @@ package dev.fleetgate.policies.golang;
 import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.util.HexFormat;
+import java.util.function.IntPredicate;
 import tools.jackson.core.io.NumberOutput;
 
 /** Writes and trims text as Go's standard library does. */
 public final class GoText {
-  private static final String ESCAPED = "\u0007\b\f\n\r\t\u000b\\\"";
-  private static final String ESCAPE_LETTERS = "abfnrtv\\\"";
+  private static final String ESCAPED = "\u0007\b\f\n\r\t\u000b\\";
+  private static final String ESCAPE_LETTERS = "abfnrtv\\";
 
   private GoText() {}
 
@@ -45,21 +46,28 @@ public final class GoText {
 
   /** In double quotes, with the characters escaped that have a letter for it. */
   public static String quote(String text, boolean escapeUnprintable) {
-    StringBuilder out = new StringBuilder(text.length() + 2).append('"');
+    return quote(text, '"', escapeUnprintable ? GoText::isPrintable : point -> true);
+  }
+
+  /** Between two marks, with every character escaped that is not plain. */
+  public static String quote(String text, char mark, IntPredicate plain) {
+    StringBuilder out = new StringBuilder(text.length() + 2).append(mark);
     for (int i = 0; i < text.length(); ) {
       int point = text.codePointAt(i);
       i += Character.charCount(point);
       int escape = ESCAPED.indexOf(point);
-      if (escape >= 0) {
-        out.append('\\').append(ESCAPE_LETTERS.charAt(escape));
-      } else if (!escapeUnprintable || isPrintable(point)) {
+      if (escape >= 0 || point == mark) {
+        out.append('\\').append(escape >= 0 ? ESCAPE_LETTERS.charAt(escape) : mark);
+      } else if (plain.test(point)) {
         out.appendCodePoint(point);
+      } else if (point < 0x80 || GoBytes.isStray(point)) {
+        out.append("\\x").append(HexFormat.of().toHexDigits(point, 2));
       } else {
-        out.append(point < 0x80 ? "\\x" : point < 0x10000 ? "\\u" : "\\U");
-        out.append(HexFormat.of().toHexDigits(point, point < 0x80 ? 2 : point < 0x10000 ? 4 : 8));
+        out.append(point < 0x10000 ? "\\u" : "\\U");
+        out.append(HexFormat.of().toHexDigits(point, point < 0x10000 ? 4 : 8));
       }
     }
-    return out.append('"').toString();
+    return out.append(mark).toString();
   }
 
   public static String trim(String text) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Types an unquoted YAML scalar as kubectl does: YAML 1.1, but dates and {@code 1:30} stay text.
  */
-final class YamlScalars {
+public final class YamlScalars {
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
   private static final Set<String> TRUES =
       Set.of("y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE");
@@ -30,7 +30,7 @@ final class YamlScalars {
 
   private YamlScalars() {}
 
-  static Value resolve(String text) {
+  public static Value resolve(String text) {
     if (NULLS.contains(text)) {
       return NullValue.NULL;
     }

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.cel.library;
 import dev.cel.common.types.CelType;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
 import dev.fleetgate.policies.cel.runtime.Meter;
+import dev.fleetgate.policies.regex.Regex;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.StringValue;
@@ -90,14 +91,15 @@ final class Definitions {
               cost,
               call -> body.apply(call, computedPattern(call)),
               pattern -> {
-                Regex regex = Regex.compile(pattern, Meter.forConstants());
+                Regex regex =
+                    RegexLibrary.translating(() -> Regex.compile(pattern, Meter.forConstants()));
                 return call -> body.apply(call, regex);
               }));
     }
 
     private Regex computedPattern(Call call) {
       try {
-        return Regex.cached(call.text(1), call.meter());
+        return RegexLibrary.translating(() -> Regex.cached(call.text(1), call.meter()));
       } catch (EvaluationException invalid) {
         throw invalid.prefixed(signature.name().equals("matches") ? "" : "Illegal regex: ");
       }

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.cel.library;
 
 import dev.fleetgate.policies.cel.runtime.Meter;
+import dev.fleetgate.policies.regex.Regex;
 import java.util.ArrayList;
 import java.util.List;
 

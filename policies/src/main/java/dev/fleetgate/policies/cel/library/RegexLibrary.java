@@ -3,13 +3,20 @@ package dev.fleetgate.policies.cel.library;
 import static dev.cel.common.types.SimpleType.INT;
 import static dev.cel.common.types.SimpleType.STRING;
 
+import dev.fleetgate.policies.cel.runtime.EvaluationException;
+import dev.fleetgate.policies.cel.runtime.Excerpts;
+import dev.fleetgate.policies.cel.runtime.LimitExceeded;
 import dev.fleetgate.policies.cel.runtime.Sizes;
+import dev.fleetgate.policies.regex.InvalidRegex;
+import dev.fleetgate.policies.regex.OversizedRegex;
+import dev.fleetgate.policies.regex.Regex;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** {@code matches}, and Kubernetes' {@code find} and {@code findAll}. */
 final class RegexLibrary {
@@ -55,23 +62,27 @@ final class RegexLibrary {
     return found.size() == 0 ? new StringValue("") : found.get(0);
   }
 
-  /** As in Go, an empty match does not count right after another match. */
   private static ListValue findAll(Call call, Regex regex, long limit) {
-    String text = call.text(0);
-    com.google.re2j.Matcher matcher = regex.matcher(text, call.meter());
     List<Value> found = new ArrayList<>();
-    int from = 0;
-    int lastEnd = -1;
-    while (found.size() != limit && from <= text.length() && matcher.find(from)) {
-      int end = matcher.end();
-      if (end != lastEnd) {
-        call.meter().allocateText(end - matcher.start());
-        found.add(new StringValue(text.substring(matcher.start(), end)));
-      }
-      lastEnd = end;
-      boolean empty = end == matcher.start();
-      from = !empty ? end : end < text.length() ? text.offsetByCodePoints(end, 1) : end + 1;
-    }
+    regex.forEachMatch(
+        call.text(0),
+        limit,
+        call.meter(),
+        match -> {
+          call.meter().allocateText(match.end() - match.start());
+          found.add(new StringValue(match.group()));
+        });
     return ListValue.copyOf(found);
+  }
+
+  /** Turns a pattern's faults into CEL's. */
+  static Regex translating(Supplier<Regex> compilation) {
+    try {
+      return compilation.get();
+    } catch (InvalidRegex invalid) {
+      throw new EvaluationException(Excerpts.brief(new StringValue(invalid.reason())));
+    } catch (OversizedRegex oversized) {
+      throw new LimitExceeded(oversized.reason());
+    }
   }
 }

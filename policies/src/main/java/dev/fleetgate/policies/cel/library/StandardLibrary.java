@@ -8,6 +8,7 @@ import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.ErrorValue;
 import dev.fleetgate.policies.cel.runtime.Sizes;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
+import dev.fleetgate.policies.golang.TextSearch;
 import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;

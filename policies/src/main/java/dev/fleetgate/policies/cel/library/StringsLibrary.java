@@ -12,6 +12,7 @@ import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.Sizes;
 import dev.fleetgate.policies.golang.GoText;
+import dev.fleetgate.policies.golang.TextSearch;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;

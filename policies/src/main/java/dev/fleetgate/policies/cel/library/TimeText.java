@@ -6,9 +6,9 @@ import static dev.cel.common.types.SimpleType.TIMESTAMP;
 import com.google.common.base.Strings;
 import dev.fleetgate.policies.cel.runtime.DurationValue;
 import dev.fleetgate.policies.cel.runtime.TimestampValue;
+import dev.fleetgate.policies.golang.GoDuration;
 import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.Value;
-import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -25,10 +25,6 @@ final class TimeText {
       Pattern.compile(
           "(\\d{4})-(\\d\\d)-(\\d\\d)T(\\d\\d?):(\\d\\d):(\\d\\d)(?:[.,](\\d{1,9})\\d*+)?"
               + "(?:Z|([+-])([01]\\d|2[0-4]):([0-5]\\d|60))");
-
-  /** Digits of a fraction past the eighteenth cannot change the number of nanoseconds. */
-  private static final Pattern TERM =
-      Pattern.compile("(?=\\.?\\d)0*+(\\d{0,19}+)(?:\\.(\\d{0,18}+)\\d*+)?(ns|[uµμ]s|ms|s|m|h)");
 
   private TimeText() {}
 
@@ -52,42 +48,7 @@ final class TimeText {
   }
 
   static Value parseDuration(String text) {
-    boolean negative = text.startsWith("-");
-    int at = negative || text.startsWith("+") ? 1 : 0;
-    if (text.substring(at).equals("0")) {
-      return new DurationValue(0);
-    }
-    Matcher term = TERM.matcher(text);
-    BigInteger nanos = BigInteger.ZERO;
-    do {
-      if (!term.region(at, text.length()).lookingAt()) {
-        throw Conversions.notA(DURATION);
-      }
-      nanos = nanos.add(nanosOf(term));
-      at = term.end();
-    } while (at < text.length());
-    nanos = negative ? nanos.negate() : nanos;
-    if (nanos.bitLength() > 63) {
-      throw Conversions.notA(DURATION);
-    }
-    return new DurationValue(nanos.longValue());
-  }
-
-  private static BigInteger nanosOf(Matcher term) {
-    long unit =
-        switch (term.group(3)) {
-          case "h" -> 3600 * NANOS_PER_SECOND;
-          case "m" -> 60 * NANOS_PER_SECOND;
-          case "s" -> NANOS_PER_SECOND;
-          case "ms" -> 1_000_000;
-          case "ns" -> 1;
-          default -> 1000;
-        };
-    String fraction = Strings.nullToEmpty(term.group(2));
-    double part = Double.parseDouble("0" + fraction) * (unit / Math.pow(10, fraction.length()));
-    return new BigInteger("0" + term.group(1))
-        .multiply(BigInteger.valueOf(unit))
-        .add(BigInteger.valueOf((long) part));
+    return new DurationValue(GoDuration.parse(text).orElseThrow(() -> Conversions.notA(DURATION)));
   }
 
   static String format(TimestampValue timestamp) {

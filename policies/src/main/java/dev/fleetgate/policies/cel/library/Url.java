@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.fleetgate.policies.cel.runtime.Meter;
 import dev.fleetgate.policies.cel.runtime.OpaqueValue;
 import dev.fleetgate.policies.cel.runtime.TypeValue;
+import dev.fleetgate.policies.golang.Percent;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;

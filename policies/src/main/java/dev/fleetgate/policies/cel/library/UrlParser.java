@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.cel.runtime.EvaluationException;
 import dev.fleetgate.policies.cel.runtime.Excerpts;
 import dev.fleetgate.policies.golang.GoText;
+import dev.fleetgate.policies.golang.Percent;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +36,7 @@ final class UrlParser {
   static Url reference(String text) {
     int hash = indexOrEnd(text, '#');
     try {
-      Percent.requireValid(text.substring(hash));
+      requireValidEscapes(text.substring(hash));
       String fragment = hash + 1 < text.length() ? text.substring(hash) : "";
       return parse(text.substring(0, hash), fragment, false);
     } catch (EvaluationException invalid) {
@@ -68,10 +69,10 @@ final class UrlParser {
       String user = authority.substring(0, authority.lastIndexOf('@') + 1);
       host = host(authority.substring(user.length()));
       require(IN_USER.matchesAllOf(user), "net/url: invalid userinfo");
-      Percent.requireValid(user);
+      requireValidEscapes(user);
       rest = "//" + user + rest;
     }
-    Percent.requireValid(path);
+    requireValidEscapes(path);
     String escaped =
         IN_ESCAPED_PATH.matchesAllOf(path) ? path : Percent.encode(Percent.decode(path), IN_PATH);
     return new Url(scheme, host, escaped, query, rest);
@@ -87,7 +88,7 @@ final class UrlParser {
       throw new EvaluationException(
           "invalid port " + Excerpts.excerpt(text.substring(colon)) + " after host");
     }
-    Percent.requireValid(text);
+    requireValidEscapes(text);
     int zone = bracketed ? text.indexOf("%25") : -1;
     for (int at = 0; at < text.length(); at++) {
       char character = text.charAt(at);
@@ -109,7 +110,7 @@ final class UrlParser {
   private static void requireHostEscape(String text, int at, boolean inZone) {
     char octet = (char) HexFormat.fromHexDigits(text, at + 1, at + 3);
     if (octet != '%' && !(inZone ? octet == ' ' || IN_HOST.matches(octet) : octet >= 0x80)) {
-      throw Percent.badEscape(text, at);
+      throw badEscape(text, at);
     }
   }
 
@@ -139,5 +140,17 @@ final class UrlParser {
         .or(CharMatcher.inRange('A', 'Z'))
         .or(DIGIT)
         .or(CharMatcher.anyOf("-_.~" + others));
+  }
+
+  private static void requireValidEscapes(String text) {
+    int at = Percent.firstBadEscape(text);
+    if (at >= 0) {
+      throw badEscape(text, at);
+    }
+  }
+
+  private static EvaluationException badEscape(String text, int at) {
+    return new EvaluationException(
+        "invalid URL escape " + GoText.quote(text.substring(at, Math.min(text.length(), at + 3))));
   }
 }

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.cel.runtime;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.budget.Work;
 import dev.fleetgate.policies.value.Value;
 import java.util.function.Supplier;
 
@@ -8,7 +9,7 @@ import java.util.function.Supplier;
  * Counts three things. Cost is the API server's measure, and decides verdicts as it does there.
  * Steps follow real time, which cost often understates. Memory is what the live values hold.
  */
-public final class Meter {
+public final class Meter implements Work {
   private static final long EXPRESSION_COST_LIMIT = 1_000_000;
   private static final long MEMORY_LIMIT = 64L << 20;
   private static final int DEPTH_LIMIT = 512;
@@ -73,6 +74,7 @@ public final class Meter {
     }
   }
 
+  @Override
   public void work(long count) {
     steps.take(count);
   }

@@ -7,7 +7,7 @@ import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigInteger;
 
-/** The arithmetic and set operators, and rounding. */
+/** The arithmetic and set operators. */
 final class Arithmetic {
   /** OPA multiplies integers below this directly; beyond it, a product can be minus zero. */
   private static final long SMALL = 1000;
@@ -24,7 +24,7 @@ final class Arithmetic {
     table.add("or", (a, b, meter) -> Operands.set(a).union(Operands.set(b), meter));
   }
 
-  private static Value plus(Value left, Value right, Meter meter) {
+  static Value plus(Value left, Value right, Meter meter) {
     if (left instanceof IntValue a && right instanceof IntValue b) {
       long sum = a.value() + b.value();
       if (((a.value() ^ sum) & (b.value() ^ sum)) >= 0) {
@@ -73,6 +73,6 @@ final class Arithmetic {
     }
     BigInteger divisor = Operands.bigInteger(right, meter);
     Undefined.unless(divisor.signum() != 0);
-    return Numbers.of(Operands.bigInteger(left, meter).remainder(divisor));
+    return Results.integer(Operands.bigInteger(left, meter).remainder(divisor), meter);
   }
 }

@@ -29,6 +29,37 @@ public final class Builtins {
     Table table = new Table();
     Comparisons.define(table);
     Arithmetic.define(table);
+    Rounding.define(table);
+    Bits.define(table);
+    Ranges.define(table);
+    Types.define(table);
+    Aggregates.define(table);
+    ArrayFunctions.define(table);
+    SetFunctions.define(table);
+    ObjectFunctions.define(table);
+    Subsets.define(table);
+    Graphs.define(table);
+    StringSearches.define(table);
+    StringEdits.define(table);
+    Trimming.define(table);
+    Sprintf.define(table);
+    Regexes.define(table);
+    Globs.define(table);
+    Encodings.define(table);
+    UrlQueries.define(table);
+    JsonReader.define(table);
+    JsonWriter.define(table);
+    JsonFilters.define(table);
+    JsonPatches.define(table);
+    YamlReader.define(table);
+    YamlWriter.define(table);
+    Digests.define(table);
+    Tokens.define(table);
+    Uuids.define(table);
+    Networks.define(table);
+    Versions.define(table);
+    Units.define(table);
+    Times.define(table);
     return table.functions();
   }
 }

@@ -1,13 +1,54 @@
 package dev.fleetgate.policies.rego.builtin;
 
+import dev.fleetgate.policies.golang.GoBytes;
+import dev.fleetgate.policies.rego.value.Kind;
 import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.rego.value.Numbers;
 import dev.fleetgate.policies.rego.value.SetValue;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigInteger;
+import java.util.List;
 
 /** Reads an argument as the type that a function needs, or throws {@link Undefined}. */
 final class Operands {
   private Operands() {}
+
+  static String string(Value value) {
+    if (value instanceof StringValue string) {
+      return string.value();
+    }
+    throw new Undefined();
+  }
+
+  /** Pays for one quick pass over it. */
+  static String scanned(Value value, Meter meter) {
+    String text = string(value);
+    meter.scan(text.length());
+    return text;
+  }
+
+  /** Pays for a parser that makes objects as it goes, and takes about a step for each character. */
+  static String parsed(Value value, Meter meter) {
+    String text = string(value);
+    meter.work(10L + text.length());
+    return text;
+  }
+
+  static byte[] bytes(Value value, Meter meter) {
+    String text = string(value);
+    meter.work(2 + text.length() / 4);
+    return GoBytes.encode(text);
+  }
+
+  static ListValue array(Value value) {
+    if (value instanceof ListValue list) {
+      return list;
+    }
+    throw new Undefined();
+  }
 
   static SetValue set(Value value) {
     if (value instanceof SetValue set) {
@@ -16,8 +57,28 @@ final class Operands {
     throw new Undefined();
   }
 
-  /** A whole number of any size, however it is spelt. */
+  static Value object(Value value) {
+    Undefined.unless(Kind.of(value) == Kind.OBJECT);
+    return value;
+  }
+
+  /** The items of an array or a set. Pays for one visit to each. */
+  static List<Value> items(Value value, Meter meter) {
+    List<Value> items = (value instanceof SetValue set ? set.toList() : array(value)).items();
+    meter.work(items.size());
+    return items;
+  }
+
+  /** A number that is spelt as an integer of 64 bits. */
+  static long integer(Value value) {
+    return Undefined.ifNull(Numbers.asInteger(value)).value();
+  }
+
+  /** A whole number of any size, however it is spelt, rounded to 64 significant bits. */
   static BigInteger bigInteger(Value value, Meter meter) {
+    if (value instanceof IntValue whole) {
+      return BigInteger.valueOf(whole.value());
+    }
     WideFloat number = WideFloat.of(value, meter);
     Undefined.unless(number.isWhole());
     return number.truncate();

@@ -1,9 +1,11 @@
 package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the definitions of the families. A body may throw {@link Undefined}. */
@@ -42,6 +44,20 @@ final class Table {
     put(name, new Plain(arity, body));
   }
 
+  /** A function that says whether the reader accepts its argument. */
+  void addTest(String name, BiConsumer<Value, Meter> reader) {
+    add(
+        name,
+        (argument, meter) -> {
+          try {
+            reader.accept(argument, meter);
+            return BoolValue.TRUE;
+          } catch (Undefined refused) {
+            return BoolValue.FALSE;
+          }
+        });
+  }
+
   void put(String name, Builtin function) {
     if (functions.put(name, function) != null) {
       throw new IllegalStateException(name + " is defined twice");
@@ -59,6 +75,7 @@ final class Table {
       try {
         return body.apply(arguments, meter);
       } catch (Undefined error) {
+        meter.work(Undefined.STEPS);
         return null;
       }
     }

@@ -59,6 +59,10 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
     return new WideFloat(negative, kept, exponent + excess);
   }
 
+  WideFloat abs() {
+    return new WideFloat(false, mantissa, exponent);
+  }
+
   WideFloat negate() {
     return new WideFloat(!negative, mantissa, exponent);
   }
@@ -74,7 +78,9 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
 
   WideFloat times(WideFloat other) {
     int sum = exponent + other.exponent;
-    Undefined.unless(Math.abs(sum) < 4 * Numbers.MAX_DIGITS);
+    if (Math.abs(sum) > 4 * Numbers.MAX_DIGITS) {
+      throw Numbers.tooLong();
+    }
     return rounded(negative != other.negative, mantissa.multiply(other.mantissa), sum);
   }
 
@@ -106,7 +112,7 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
     } else {
       text = GoText.general(shortest());
     }
-    return Undefined.ifNull(Numbers.parse(negative ? "-" + text : text, meter));
+    return Numbers.parse(negative ? "-" + text : text, meter);
   }
 
   private BigDecimal shortest() {

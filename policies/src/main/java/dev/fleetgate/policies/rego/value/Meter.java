@@ -1,8 +1,12 @@
 package dev.fleetgate.policies.rego.value;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.budget.Work;
 import dev.fleetgate.policies.value.MapValue;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * always cost the same. Any method may throw {@link BudgetExceeded}, and {@link Steps.Exhausted}
  * when the thread may not go on.
  */
-public final class Meter {
+public final class Meter implements Work {
   /** In steps of some tens of nanoseconds. */
   public static final long WORK = 50_000_000;
 
@@ -33,11 +37,14 @@ public final class Meter {
   private int calls;
   private @Nullable IdentityHashMap<MapValue, Members> sortedMaps;
 
+  private @Nullable Map<Object, Object> remembered;
+
   public Meter(Steps steps) {
     this.steps = steps;
   }
 
   /** Pays for time: one step is a node evaluated or an item visited. */
+  @Override
   public void work(long amount) {
     if (amount > work) {
       throw new BudgetExceeded("more than " + WORK + " steps of work");
@@ -87,6 +94,14 @@ public final class Meter {
 
   public void leave() {
     calls--;
+  }
+
+  /** Makes and pays for something once in this evaluation. The maker must not call this again. */
+  public <T> T once(Object key, Class<T> type, Supplier<T> maker) {
+    if (remembered == null) {
+      remembered = new HashMap<>();
+    }
+    return type.cast(remembered.computeIfAbsent(key, absent -> maker.get()));
   }
 
   public long workDone() {

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.rego.value;
 
+import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.IntValue;
@@ -16,6 +17,7 @@ public final class Numbers {
 
   private static final int DIGITS_OF_LONG = 18;
   private static final long EXACT_IN_DOUBLE = 1L << 53;
+  private static final CharMatcher SIGN_OR_DIGIT = CharMatcher.anyOf("+-0123456789");
   private static final IntValue[] SMALL = new IntValue[1024];
 
   static {
@@ -60,12 +62,21 @@ public final class Numbers {
     return new DecimalValue(literal, exact);
   }
 
-  /** As {@link #parse(String)}, for text that an evaluation supplies. */
-  public static @Nullable Value parse(String literal, Meter meter) {
+  /** For a well-formed number that an evaluation has come by. One too long ends the evaluation. */
+  public static Value parse(String literal, Meter meter) {
     long length = Math.min(literal.length(), MAX_DIGITS);
     meter.work(4 + length / 2 + length * length / 1000);
     meter.allocateText(2 * length);
-    return parse(literal);
+    Value number = parse(literal);
+    if (number == null) {
+      throw tooLong();
+    }
+    return number;
+  }
+
+  /** Not undefined, which would let a huge number slip past a policy's limit. */
+  public static BudgetExceeded tooLong() {
+    return new BudgetExceeded("a number has more than " + MAX_DIGITS + " digits");
   }
 
   /** A double is spelt as Go's JSON encoder does, since that is how it would have reached OPA. */
@@ -102,10 +113,17 @@ public final class Numbers {
     } else if (value instanceof DecimalValue decimal && decimal.exact().scale() == 0) {
       String spelling = decimal.spelling();
       BigInteger whole = decimal.exact().unscaledValue();
-      boolean plain = spelling.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E');
-      return plain && whole.bitLength() < Long.SIZE ? of(whole.longValue()) : null;
+      return whole.bitLength() < Long.SIZE
+              && spelling.length() <= 2 * DIGITS_OF_LONG
+              && isPlainInteger(spelling)
+          ? of(whole.longValue())
+          : null;
     }
     return null;
+  }
+
+  public static boolean isPlainInteger(String spelling) {
+    return SIGN_OR_DIGIT.matchesAllOf(spelling);
   }
 
   static int compare(Value left, Value right, Meter meter) {

@@ -1,19 +1,17 @@
-package dev.fleetgate.policies.cel.library;
+package dev.fleetgate.policies.golang;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
-import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.golang.GoText;
 import java.util.Arrays;
 import java.util.HexFormat;
 
 /** Percent-encoding. */
-final class Percent {
+public final class Percent {
   private Percent() {}
 
   /** The position of the first {@code %} without two hexadecimal digits after it, or -1. */
-  static int firstBadEscape(String text) {
+  public static int firstBadEscape(String text) {
     for (int at = text.indexOf('%'); at >= 0; at = text.indexOf('%', at + 1)) {
       if (at + 2 >= text.length()
           || !HexFormat.isHexDigit(text.charAt(at + 1))
@@ -24,21 +22,9 @@ final class Percent {
     return -1;
   }
 
-  static void requireValid(String text) {
-    int at = firstBadEscape(text);
-    if (at >= 0) {
-      throw badEscape(text, at);
-    }
-  }
-
-  static EvaluationException badEscape(String text, int at) {
-    return new EvaluationException(
-        "invalid URL escape " + GoText.quote(text.substring(at, Math.min(text.length(), at + 3))));
-  }
-
   /** The escapes must be valid. */
-  static byte[] decode(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
+  public static byte[] decode(String text) {
+    byte[] bytes = GoBytes.encode(text);
     int length = 0;
     int at = 0;
     while (at < bytes.length) {
@@ -52,11 +38,11 @@ final class Percent {
     return Arrays.copyOf(bytes, length);
   }
 
-  static String decodeText(String text) {
+  public static String decodeText(String text) {
     return new String(decode(text), UTF_8);
   }
 
-  static String encode(byte[] bytes, CharMatcher plain) {
+  public static String encode(byte[] bytes, CharMatcher plain) {
     StringBuilder out = new StringBuilder();
     HexFormat hex = HexFormat.of().withUpperCase();
     for (byte octet : bytes) {

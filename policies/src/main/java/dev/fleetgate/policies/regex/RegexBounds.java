@@ -1,12 +1,10 @@
-package dev.fleetgate.policies.cel.library;
+package dev.fleetgate.policies.regex;
 
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
-import dev.fleetgate.policies.cel.runtime.EvaluationException;
-import dev.fleetgate.policies.cel.runtime.LimitExceeded;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -44,7 +42,7 @@ final class RegexBounds {
 
     Extent {
       if (repeat > MAX_REPEAT) {
-        throw new EvaluationException("error parsing regexp: invalid repeat count");
+        throw new InvalidRegex("error parsing regexp: invalid repeat count");
       }
       if (size > MAX_SIZE || branches > MAX_BRANCHES) {
         throw tooLarge();
@@ -87,8 +85,8 @@ final class RegexBounds {
         whole.plus(new Extent((long) bounds.unicodeClasses * UNICODE_CLASS_SIZE, 0, 1)).size();
   }
 
-  private static LimitExceeded tooLarge() {
-    return new LimitExceeded("a regular expression is too large");
+  private static OversizedRegex tooLarge() {
+    return new OversizedRegex("a regular expression is too large");
   }
 
   private Extent sequence(int nesting) {
@@ -194,7 +192,7 @@ final class RegexBounds {
 
   private void requireFoldable(int low, int high) {
     if (foldsCase && low <= LAST_UNFOLDABLE && high >= FIRST_UNFOLDABLE) {
-      throw new LimitExceeded("a case-insensitive regular expression covers U+1C80 to U+1C88");
+      throw new OversizedRegex("a case-insensitive regular expression covers U+1C80 to U+1C88");
     }
   }
 

@@ -1,0 +1,95 @@
+package dev.fleetgate.policies.rego.builtin;
+
+import dev.fleetgate.policies.rego.value.Members;
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.rego.value.Ordering;
+import dev.fleetgate.policies.rego.value.SetValue;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Functions of a whole collection. */
+final class Aggregates {
+  private Aggregates() {}
+
+  static void define(Table table) {
+    table.add("count", Aggregates::count);
+    table.add("sum", Aggregates::sum);
+    table.add(
+        "product", (all, meter) -> fold(Operands.items(all, meter), 1, WideFloat::times, meter));
+    table.add("max", (all, meter) -> extreme(all, 1, meter));
+    table.add("min", (all, meter) -> extreme(all, -1, meter));
+    table.add("sort", Aggregates::sort);
+    table.add(
+        "any", (all, meter) -> BoolValue.of(Operands.items(all, meter).contains(BoolValue.TRUE)));
+    table.add(
+        "all",
+        (all, meter) ->
+            BoolValue.of(Operands.items(all, meter).stream().allMatch(BoolValue.TRUE::equals)));
+  }
+
+  private static @Nullable Value count(Value value, Meter meter) {
+    if (value instanceof ListValue list) {
+      return Numbers.of(list.size());
+    } else if (value instanceof MapValue map) {
+      return Numbers.of(map.size());
+    } else if (value instanceof StringValue) {
+      String text = Operands.scanned(value, meter);
+      return Numbers.of(text.codePointCount(0, text.length()));
+    }
+    return value instanceof Members members ? Numbers.of(members.size()) : null;
+  }
+
+  /** A sum of nothing but 64-bit integers wraps around, as OPA's does. */
+  private static Value sum(Value collection, Meter meter) {
+    List<Value> items = Operands.items(collection, meter);
+    long sum = 0;
+    for (Value item : items) {
+      IntValue whole = Numbers.asInteger(item);
+      if (whole == null) {
+        return fold(items, 0, WideFloat::plus, meter);
+      }
+      sum += whole.value();
+    }
+    return Numbers.of(sum);
+  }
+
+  private static Value fold(
+      List<Value> items, int start, BinaryOperator<WideFloat> operation, Meter meter) {
+    WideFloat result = WideFloat.of(Numbers.of(start), meter);
+    for (Value item : items) {
+      meter.scan(Math.abs(result.exponent()));
+      result = operation.apply(result, WideFloat.of(item, meter));
+    }
+    return result.toValue(meter);
+  }
+
+  private static @Nullable Value extreme(Value collection, int direction, Meter meter) {
+    Value best = null;
+    for (Value item : Operands.items(collection, meter)) {
+      if (best == null || direction * Ordering.compare(item, best, meter) >= 0) {
+        best = item;
+      }
+    }
+    return best;
+  }
+
+  private static Value sort(Value collection, Meter meter) {
+    if (collection instanceof SetValue set) {
+      return set.toList();
+    }
+    ListValue list = Operands.array(collection);
+    meter.allocateItems(list.size());
+    Value[] items = list.items().toArray(new Value[0]);
+    Arrays.sort(items, (left, right) -> Ordering.compare(left, right, meter));
+    return ListValue.of(items);
+  }
+}

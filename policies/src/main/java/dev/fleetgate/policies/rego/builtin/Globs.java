@@ -1,0 +1,136 @@
+package dev.fleetgate.policies.rego.builtin;
+
+import com.google.common.base.CharMatcher;
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+
+/** {@code glob.*}. A glob is turned into a regular expression, and so matches in linear time. */
+final class Globs {
+  private static final String SPECIAL = "*?\\[]{}";
+  private static final CharMatcher PUNCTUATION = CharMatcher.anyOf("\\.+*?()|[]{}^$-:");
+
+  private final String glob;
+  private final String undelimited;
+  private final StringBuilder pattern = new StringBuilder("(?s)^");
+  private int at;
+  private int open;
+
+  private Globs(String glob, String undelimited) {
+    this.glob = glob;
+    this.undelimited = undelimited;
+  }
+
+  static void define(Table table) {
+    table.put(
+        "glob.match",
+        new PatternFunction(
+            3,
+            List.of(0, 1),
+            Globs::translate,
+            (regex, all, meter) ->
+                BoolValue.of(regex.matcher(Operands.string(all[2]), meter).find())));
+    table.add("glob.quote_meta", Globs::quote);
+  }
+
+  private static Value quote(Value text, Meter meter) {
+    Output out = new Output(meter);
+    for (char character : Operands.string(text).toCharArray()) {
+      out.add(SPECIAL.indexOf(character) >= 0 ? "\\" : "").add(character);
+    }
+    return out.toValue();
+  }
+
+  private static String translate(Value[] arguments, Meter meter) {
+    String glob = Operands.string(arguments[0]);
+    String undelimited = undelimited(arguments[1], meter);
+    long longest = (long) glob.length() * (2 + undelimited.length());
+    // A pattern past the limits is refused next; this keeps its source from filling the heap.
+    if (longest > Short.MAX_VALUE) {
+      meter.allocateText(longest);
+    }
+    meter.work(4 + glob.length() / 2);
+    return new Globs(glob, undelimited).translate();
+  }
+
+  /** Matches a character that is no delimiter. Null means none, and an empty array the dot. */
+  private static String undelimited(Value delimiters, Meter meter) {
+    if (delimiters.isNull()) {
+      return ".";
+    }
+    StringBuilder excluded = new StringBuilder();
+    for (Value delimiter : Operands.items(Operands.array(delimiters), meter)) {
+      String text = Operands.string(delimiter);
+      Undefined.unless(!text.isEmpty() && text.offsetByCodePoints(0, 1) == text.length());
+      excluded.append(literal(text.codePointAt(0)));
+    }
+    return "[^" + (excluded.isEmpty() ? "." : excluded) + "]";
+  }
+
+  private String translate() {
+    while (at < glob.length()) {
+      int point = read();
+      pattern.append(
+          switch (point) {
+            case '*' -> skip("*") ? ".*" : undelimited + "*";
+            case '?' -> undelimited;
+            case '[' -> characterClass();
+            case '\\' -> at < glob.length() ? literal(read()) : "";
+            case '{' -> {
+              open++;
+              yield "(?:";
+            }
+            case '}' -> close();
+            case ',' -> open > 0 ? "|" : ",";
+            default -> literal(point);
+          });
+    }
+    return pattern.append(")".repeat(open)).append('$').toString();
+  }
+
+  private String close() {
+    if (open == 0) {
+      return literal('}');
+    }
+    open--;
+    return ")";
+  }
+
+  /** Either one range, or a list of characters. */
+  private String characterClass() {
+    StringBuilder members = new StringBuilder(skip("!") ? "[^" : "[");
+    int start = at;
+    int first = read();
+    Undefined.unless(first != ']');
+    if (skip("-")) {
+      int last = read();
+      Undefined.unless(first <= last && skip("]"));
+      return members + literal(first) + "-" + literal(last) + "]";
+    }
+    at = start;
+    while (!skip("]")) {
+      skip("\\");
+      members.append(literal(read()));
+    }
+    return members + "]";
+  }
+
+  private static String literal(int point) {
+    String text = Character.toString(point);
+    return PUNCTUATION.matchesAllOf(text) ? "\\" + text : text;
+  }
+
+  private int read() {
+    Undefined.unless(at < glob.length());
+    int point = glob.codePointAt(at);
+    at += Character.charCount(point);
+    return point;
+  }
+
+  private boolean skip(String expected) {
+    boolean found = glob.startsWith(expected, at);
+    at += found ? 1 : 0;
+    return found;
+  }
+}

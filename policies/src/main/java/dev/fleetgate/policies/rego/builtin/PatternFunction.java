@@ -1,0 +1,78 @@
+package dev.fleetgate.policies.rego.builtin;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.regex.InvalidRegex;
+import dev.fleetgate.policies.regex.OversizedRegex;
+import dev.fleetgate.policies.regex.Regex;
+import dev.fleetgate.policies.rego.value.BudgetExceeded;
+import dev.fleetgate.policies.rego.value.Meter;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function that works with a regular expression made from some of its arguments. If those are
+ * constants it is compiled with the policy, and otherwise paid for once in an evaluation.
+ *
+ * @param inputs the positions of the arguments that the pattern is made from
+ */
+record PatternFunction(int arity, List<Integer> inputs, Source source, Search search)
+    implements Builtin {
+  private static final int BYTES_PER_WEIGHT = 32;
+
+  interface Source {
+    String pattern(Value[] arguments, Meter meter);
+  }
+
+  interface Search {
+    Value apply(Regex regex, Value[] arguments, Meter meter);
+  }
+
+  @Override
+  public @Nullable Value call(Value[] arguments, Meter meter) {
+    try {
+      return search.apply(compile(source.pattern(arguments, meter), meter), arguments, meter);
+    } catch (Undefined error) {
+      meter.work(Undefined.STEPS);
+      return null;
+    }
+  }
+
+  @Override
+  public Builtin specialize(@Nullable Value[] constants) {
+    if (inputs.stream().anyMatch(position -> constants[position] == null)) {
+      return this;
+    }
+    Value[] known = new Value[arity];
+    Arrays.setAll(known, i -> Objects.requireNonNullElse(constants[i], NullValue.NULL));
+    Meter unshared = new Meter(Steps.unlimited());
+    try {
+      Regex regex = compile(source.pattern(known, unshared), unshared);
+      return new Table.Plain(arity, (arguments, meter) -> search.apply(regex, arguments, meter));
+    } catch (Undefined | BudgetExceeded fault) {
+      // It is to show only if the call is reached.
+      return this;
+    }
+  }
+
+  static Regex compile(String pattern, Meter meter) {
+    meter.scan(pattern.length());
+    try {
+      return meter.once(
+          pattern,
+          Regex.class,
+          () -> {
+            Regex regex = Regex.cachedAtFullCost(pattern, meter);
+            meter.allocate((long) BYTES_PER_WEIGHT * regex.weight());
+            return regex;
+          });
+    } catch (InvalidRegex invalid) {
+      throw Undefined.after(meter);
+    } catch (OversizedRegex oversized) {
+      throw new BudgetExceeded(oversized.reason());
+    }
+  }
+}
