@@ -115,7 +115,7 @@ final class Namespace {
           lookup(name.get(0), prefixed(name.subList(1, name.size()), List.of()), position);
       return lookup.root() instanceof Operand.PlaceRoot root
               && lookup.steps().isEmpty()
-              && root.place().isFunction()
+              && root.place().isCallable()
           ? new Routine.Defined(root.place())
           : null;
     }

@@ -39,6 +39,11 @@ final class Place {
     return arity() > 0;
   }
 
+  /** A complete rule can be called too, with no arguments. */
+  boolean isCallable() {
+    return !keyed && !entries.isEmpty() && entries.get(0).rule().kind() != Rule.Kind.MEMBER;
+  }
+
   int arity() {
     return entries.isEmpty() ? 0 : entries.get(0).rule().parameters().size();
   }

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves the definitions of one place, and later makes its document or function. */
 final class PlacePlanner {
@@ -51,18 +52,18 @@ final class PlacePlanner {
       attempt.accept(
           () -> (next.rule().isDefault() ? defaults : definitions).add(definition(next)));
     }
-    SingleValue single =
-        new SingleValue(
-            definitions, defaults.isEmpty() ? null : defaults.get(0), place.isFunction());
-    if (place.isFunction()) {
-      linkage.functions.put(place, new Planned<>(single, depth));
-    } else {
-      Node document = document(definitions, single);
+    Definition fallback = defaults.isEmpty() ? null : defaults.get(0);
+    if (place.isCallable()) {
+      linkage.functions.put(
+          place, new Planned<>(new SingleValue(definitions, fallback, true), depth));
+    }
+    if (!place.isFunction()) {
+      Node document = document(definitions, fallback);
       linkage.documents.put(place, new Planned<>(document, depth));
     }
   }
 
-  private Node document(List<Definition> definitions, SingleValue single) {
+  private Node document(List<Definition> definitions, @Nullable Definition fallback) {
     if (place.entries.isEmpty()) {
       return parent();
     } else if (place.keyed) {
@@ -76,7 +77,7 @@ final class PlacePlanner {
         return constant;
       }
     }
-    return Document.single(place.number, single);
+    return Document.single(place.number, new SingleValue(definitions, fallback, false));
   }
 
   private Node parent() {

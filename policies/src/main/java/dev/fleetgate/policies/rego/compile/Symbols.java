@@ -115,8 +115,12 @@ record Symbols(Place owner, Namespace namespace, Scope scope, Linkage linkage) {
 
   private @Nullable Routine functionNamedBy(Term term) {
     List<String> name = term.dottedName();
-    return name == null || scope.hides(name.get(0))
+    if (name == null || scope.hides(name.get(0))) {
+      return null;
+    }
+    Routine function = namespace.function(name, term.position());
+    return function instanceof Routine.Defined defined && !defined.place().isFunction()
         ? null
-        : namespace.function(name, term.position());
+        : function;
   }
 }
