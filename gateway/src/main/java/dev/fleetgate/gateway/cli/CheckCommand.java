@@ -17,6 +17,7 @@ import dev.fleetgate.policies.value.MapValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -83,7 +84,7 @@ final class CheckCommand implements Callable<Integer> {
     PolicySet set =
         PolicySet.compile(
             Location.of(subject.paths.get(0)), InputFiles.read(subject.paths, problems), problems);
-    Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
+    Linker.linkAlone(set, Linkage.Purpose.ADMISSION, Instant.now(), problems);
   }
 
   private static void checkConfig(Path config, Problems problems) throws CannotRunException {

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.source.Spelling;
 import dev.fleetgate.policies.value.IntValue;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -43,7 +44,18 @@ public record Config(
             named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
             named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
     Path stateDir = config.server.stateDir().toAbsolutePath().normalize();
+    List<String> names = config.policySets.stream().map(PolicySetConfig::name).toList();
     for (PolicySetConfig set : config.policySets) {
+      set.placement().mayExempt().stream()
+          .filter(other -> !names.contains(other))
+          .forEach(
+              other ->
+                  problems.error(
+                      set.location(),
+                      "mayExempt names \""
+                          + other
+                          + "\", which is no policy set"
+                          + Spelling.suggest(other, names)));
       if (set.path() != null && stateDir.startsWith(set.path().toAbsolutePath().normalize())) {
         problems.error(
             set.location(),

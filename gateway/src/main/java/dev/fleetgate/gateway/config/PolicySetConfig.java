@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,9 @@ public record PolicySetConfig(
         "clusterSelector",
         "namespaces",
         "mode",
-        "ignoreLabelNamespaces");
+        "ignoreLabelNamespaces",
+        "mayExempt",
+        "noNewViolations");
     // A blank list must not turn a tenant's set into the fleet's.
     List<Field> namespaces =
         field.has("namespaces") ? field.get("namespaces").nonEmptyList() : List.of();
@@ -53,7 +56,9 @@ public record PolicySetConfig(
             namespaces.stream().map(PolicySetConfig::namespaceGlob).toList(),
             field.get("ignoreLabelNamespaces").list().stream()
                 .map(PolicySetConfig::namespaceGlob)
-                .toList()),
+                .toList(),
+            Set.copyOf(field.get("mayExempt").strings()),
+            field.get("noNewViolations").flag()),
         field.location());
   }
 

@@ -18,6 +18,7 @@ import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -53,12 +54,15 @@ public record Definition(
     SourceFile file = Disk.read(configFile, problems);
     return file == null
         ? Reading.NOTHING
-        : compile(
-            configFile,
-            file,
-            (set, found) ->
-                ManifestFiles.gather(requireNonNull(set.path()), set.filter(), watch, found),
-            problems);
+        : compile(configFile, file, (set, found) -> filesOf(set, watch, found), problems);
+  }
+
+  /** A tenant could otherwise link to a kubeconfig or another set, and read it back as a param. */
+  private static List<SourceFile> filesOf(PolicySetConfig set, FileWatch watch, Problems problems) {
+    Path path = requireNonNull(set.path());
+    return set.placement().namespaces().isEmpty()
+        ? ManifestFiles.gather(path, set.filter(), watch, problems)
+        : ManifestFiles.gatherConfined(path, set.filter(), watch, problems);
   }
 
   static Reading compile(
@@ -136,9 +140,14 @@ public record Definition(
           new Member(
               cluster,
               sets,
-              new Engine(cluster.name(), index, cluster.ignoreUnavailable(), cluster.observe())));
+              new Engine(
+                  cluster.name(),
+                  cluster.labels(),
+                  index,
+                  cluster.ignoreUnavailable(),
+                  cluster.observe())));
     }
-    linker.warnOfUnused();
+    linker.warnOfUnused(Instant.now());
     for (PolicySetConfig set : config.policySets()) {
       if (indexes.keySet().stream().noneMatch(names -> names.contains(set.name()))) {
         problems.warn(

@@ -23,6 +23,7 @@ public final class ManifestFiles {
   private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
 
   private final Path root;
+  private final boolean confined;
   private final FileFilter filter;
   private final FileWatch watch;
   private final Problems problems;
@@ -30,8 +31,10 @@ public final class ManifestFiles {
   private final Set<Path> visited = new HashSet<>();
   private final Set<Path> kustomized = new LinkedHashSet<>();
 
-  private ManifestFiles(Path root, FileFilter filter, FileWatch watch, Problems problems) {
+  private ManifestFiles(
+      Path root, boolean confined, FileFilter filter, FileWatch watch, Problems problems) {
     this.root = root;
+    this.confined = confined;
     this.filter = filter;
     this.watch = watch;
     this.problems = problems;
@@ -40,11 +43,20 @@ public final class ManifestFiles {
   /** Everything that the result depends on is added to {@code watch} before it is read. */
   public static List<SourceFile> gather(
       Path root, FileFilter filter, FileWatch watch, Problems problems) {
-    ManifestFiles gathering = new ManifestFiles(root, filter, watch, problems);
+    return new ManifestFiles(root, false, filter, watch, problems).gather();
+  }
+
+  /** As {@link #gather}, but a link or a kustomization that leads out of the root is an error. */
+  public static List<SourceFile> gatherConfined(
+      Path root, FileFilter filter, FileWatch watch, Problems problems) {
+    return new ManifestFiles(root, true, filter, watch, problems).gather();
+  }
+
+  private List<SourceFile> gather() {
     watch.add(root);
-    gathering.visit(root, true);
-    gathering.kustomized.forEach(gathering::warnOfUnlisted);
-    return gathering.files;
+    visit(root, true);
+    kustomized.forEach(this::warnOfUnlisted);
+    return files;
   }
 
   /** Every YAML and JSON file below a path, whatever its kustomizations list. */
@@ -57,7 +69,9 @@ public final class ManifestFiles {
   /** A file that is {@code named} outright is read whatever its extension. */
   private void visit(Path path, boolean named) {
     try {
-      if (Files.isDirectory(path)) {
+      if (confined && !path.toRealPath().startsWith(root.toRealPath())) {
+        problems.error(Location.of(path), "leads out of the folder of a tenant's policy set");
+      } else if (Files.isDirectory(path)) {
         // A link can lead to one folder twice, or back to its parent.
         if (visited.add(path.toRealPath())) {
           visitFolder(path);
@@ -80,7 +94,7 @@ public final class ManifestFiles {
             .findFirst();
     if (kustomization.isPresent()) {
       kustomized.add(folder);
-      follow(kustomization.get());
+      visit(kustomization.get(), true);
     } else {
       entries.stream()
           .filter(entry -> !Kustomization.isOne(entry))

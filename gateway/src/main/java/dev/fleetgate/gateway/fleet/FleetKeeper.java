@@ -141,6 +141,11 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   }
 
   private Fleet assemble() {
+    metrics.exemptionsInForce(
+        definition.clusters().stream()
+            .map(member -> member.engine().policies())
+            .distinct()
+            .flatMap(index -> index.exemptions().stream()));
     Stream<Problem> ofClusters =
         clusters.values().stream()
             .flatMap(files -> files.all().stream())

@@ -9,6 +9,7 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +44,7 @@ final class Judgement {
 
     this.deadline = deadline;
     this.facts = new RequestFacts(judge.state(), judge.listener());
-    this.question = new Question(phase, request, facts);
+    this.question = new Question(phase, request, facts, Instant.now());
   }
 
   Future<Decision> start() {

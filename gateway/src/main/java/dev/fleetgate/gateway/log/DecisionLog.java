@@ -11,7 +11,6 @@ import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
-import dev.fleetgate.policies.value.StringValue;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -62,7 +61,7 @@ public final class DecisionLog {
     List<MapValue> results =
         decision.results().stream()
             .limit(MOST_RESULTS)
-            .map(result -> describe(result, target))
+            .map(result -> result.describeForLog(target))
             .toList();
     String allowed = clean ? "allowed with findings" : "would deny";
     for (PolicyResult result : decision.results()) {
@@ -85,30 +84,11 @@ public final class DecisionLog {
     return true;
   }
 
-  private static MapValue describe(PolicyResult result, Target target) {
-    boolean mayQuoteSecret =
-        result instanceof PolicyResult.Objected
-            && (holdsSecret(target) || result.source().policy().seesSecrets());
-    return result
-        .describe()
-        .with(
-            "message",
-            new StringValue(
-                mayQuoteSecret ? "(withheld: it may quote a Secret)" : brief(result.message())));
-  }
-
   /** Without the exception's message, which could quote the object. */
   private static String origin(Throwable fault) {
     return fault.getClass().getName()
         + " at "
         + Stream.of(fault.getStackTrace()).limit(FRAMES_OF_A_FAULT).toList();
-  }
-
-  private static boolean holdsSecret(Target target) {
-    String resource = target.resource().resource();
-    return resource.equals("secrets")
-        || resource.equals("tokenreviews")
-        || target.subResource().equals("token");
   }
 
   private static String brief(String text) {

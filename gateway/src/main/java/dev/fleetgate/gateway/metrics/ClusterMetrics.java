@@ -40,10 +40,12 @@ public final class ClusterMetrics implements Judge.LookupListener {
   private final Map<String, Counter> refusals;
   private final Counter cacheHits;
   private final Timer latency;
+  private final ExemptionHits exemptionHits;
   private final AtomicInteger policies = new AtomicInteger();
 
-  ClusterMetrics(MeterRegistry registry, String cluster) {
+  ClusterMetrics(MeterRegistry registry, String cluster, ExemptionHits exemptionHits) {
     this.registry = registry;
+    this.exemptionHits = exemptionHits;
     this.cluster = cluster;
     for (Phase phase : Phase.values()) {
       Map<Decision.Verdict, Counter> byVerdict = new EnumMap<>(Decision.Verdict.class);
@@ -122,6 +124,9 @@ public final class ClusterMetrics implements Judge.LookupListener {
     latency.record(nanoseconds, TimeUnit.NANOSECONDS);
     for (PolicyResult result : decision.results()) {
       count(findings, Labels.of(result.effect()));
+    }
+    if (!decision.results().isEmpty()) {
+      exemptionHits.count(decision.results());
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.metrics;
 
+import dev.fleetgate.policies.engine.Placed;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.registry.CacheStatus;
 import io.micrometer.core.instrument.Counter;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** The process's metrics. Safe on any thread. */
 public final class Metrics {
@@ -23,6 +25,7 @@ public final class Metrics {
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final ExemptionHits exemptionHits = new ExemptionHits(registry);
   private final AtomicInteger valid = new AtomicInteger();
   private final Counter applied = reloads("applied");
   private final Counter refused = reloads("refused");
@@ -59,7 +62,11 @@ public final class Metrics {
   }
 
   public ClusterMetrics forCluster(String name) {
-    return new ClusterMetrics(registry, name);
+    return new ClusterMetrics(registry, name, exemptionHits);
+  }
+
+  public void exemptionsInForce(Stream<Placed.Granted> exemptions) {
+    exemptionHits.keepOnly(exemptions);
   }
 
   public void reloaded(boolean taken) {

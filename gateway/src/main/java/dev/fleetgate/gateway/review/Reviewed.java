@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.review;
 
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.exemption.Exemption;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.Labels;
@@ -82,6 +83,16 @@ public record Reviewed(Location location, AdmissionRequest request, List<Decisio
                 + result.source().policy().name()
                 + "): "
                 + result.message());
+      }
+      if (result instanceof PolicyResult.Exempted exempted) {
+        Exemption exemption = exempted.by().exemption();
+        lines.add(
+            "    by "
+                + exemption.name()
+                + " ("
+                + exemption.location()
+                + "): "
+                + exemption.reason());
       }
     }
     return lines;

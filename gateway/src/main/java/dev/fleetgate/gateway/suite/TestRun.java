@@ -30,6 +30,7 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -91,7 +92,7 @@ public final class TestRun {
       return whole(
           List.of("no policy is in force: a template or policy needs its constraint or binding"));
     }
-    Engine engine = new Engine("test", policies, false, false);
+    Engine engine = new Engine("test", MapValue.EMPTY, policies, false, false);
     boolean asGator =
         files.stream()
             .flatMap(file -> Manifest.readAll(file, new Problems()).stream())
@@ -139,7 +140,10 @@ public final class TestRun {
             "the inventory",
             syncSet.formatted(Json.text(ListValue.copyOf(types))).getBytes(UTF_8)));
     return Linker.linkAlone(
-        PolicySet.compile(test.location(), all, problems), Linkage.Purpose.TEST, problems);
+        PolicySet.compile(test.location(), all, problems),
+        Linkage.Purpose.TEST,
+        Instant.now(),
+        problems);
   }
 
   private static List<MapValue> inventory(Suite.Case testCase, Problems problems) {
@@ -176,7 +180,7 @@ public final class TestRun {
     List<PolicyResult> results = new ArrayList<>();
     AdmissionRequest current = request;
     for (Phase phase : Phase.values()) {
-      Question question = new Question(phase, current, facts);
+      Question question = new Question(phase, current, facts, Instant.now());
       Decision decision =
           engine.attempt(question, steps, steps) instanceof Decision decided
               ? decided
@@ -199,6 +203,7 @@ public final class TestRun {
     }
     List<String> violations =
         results.stream()
+            .filter(result -> result.effect() != PolicyResult.Effect.EXEMPTED)
             .map(
                 result ->
                     result instanceof PolicyResult.Objected objected

@@ -28,6 +28,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -69,10 +70,10 @@ class JudgeTest {
             Location.of("set"),
             List.of(new SourceFile("p.yaml", (policy + "---\n" + more).getBytes(UTF_8))),
             problems);
-    PolicyIndex index = Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
+    PolicyIndex index = Linker.linkAlone(set, Linkage.Purpose.ADMISSION, Instant.now(), problems);
     Judge judge =
         new Judge(
-            new Engine("one", index, false, false),
+            new Engine("one", MapValue.EMPTY, index, false, false),
             ClusterState.UNREADABLE,
             lane,
             spare,

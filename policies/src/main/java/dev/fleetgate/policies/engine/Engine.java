@@ -7,7 +7,6 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.value.Value;
-import java.util.List;
 
 /**
  * Judges one cluster's requests. Safe on any thread.
@@ -16,17 +15,21 @@ import java.util.List;
  * @param observe never deny, warn or patch
  */
 public record Engine(
-    String cluster, PolicyIndex policies, boolean ignoreUnavailable, boolean observe) {
+    String cluster,
+    Value labels,
+    PolicyIndex policies,
+    boolean ignoreUnavailable,
+    boolean observe) {
   /**
    * Policies that can deny or mutate use the {@code decisive} steps, and the others the {@code
    * advisory}.
    */
   public Outcome attempt(Question question, Steps decisive, Steps advisory) {
-    Tally tally = new Tally(ignoreUnavailable, observe);
+    Tally tally = new Tally(question.request().target(), ignoreUnavailable, observe);
     Pass.Terms terms =
         new Pass.Terms(new Allowance.Shared(decisive), new Allowance.Shared(advisory), null);
     Pass pass = new Pass(cluster, question, terms, tally);
-    run(question.phase(), pass, tally);
+    run(question, pass, tally);
     return pass.outcome();
   }
 
@@ -35,19 +38,25 @@ public record Engine(
    * that the steps do not cover, are unavailable for the given cause.
    */
   public Decision conclude(Question question, long steps, String cause) {
-    Tally tally = new Tally(ignoreUnavailable, observe);
+    Tally tally = new Tally(question.request().target(), ignoreUnavailable, observe);
     Pass.Terms terms =
         new Pass.Terms(new Allowance.Halving(steps), new Allowance.Halving(steps), cause);
-    run(question.phase(), new Pass(cluster, question, terms, tally), tally);
+    run(question, new Pass(cluster, question, terms, tally), tally);
     return tally.decision();
   }
 
-  private void run(Phase phase, Pass pass, Tally tally) {
+  private void run(Question question, Pass pass, Tally tally) {
     if (passesGate(pass, tally)) {
       PolicyIndex.Candidates candidates = policies.candidates(pass.request().target());
-      switch (phase) {
-        case MUTATE -> MutationRounds.run(candidates.mutators(), pass, tally);
-        case VALIDATE -> validate(candidates.validators(), pass, tally);
+      switch (question.phase()) {
+        case MUTATE ->
+            MutationRounds.run(
+                candidates.mutators(),
+                placed -> Lifting.of(placed, true, this, question, pass),
+                pass,
+                tally);
+        case VALIDATE ->
+            candidates.validators().forEach(placed -> validate(placed, question, pass, tally));
       }
     }
   }
@@ -71,21 +80,29 @@ public record Engine(
     return true;
   }
 
-  private static void validate(List<Placed<Validator>> validators, Pass pass, Tally tally) {
-    for (Placed<Validator> placed : validators) {
-      Validator validator = placed.policy();
-      Value object = pass.request().object();
-      Validation validation =
-          placed.placement().covers(pass.request())
-              ? pass.run(
-                  new Progress.Turn(placed, object, object, 0),
-                  validator.canDeny(),
-                  Validation.class,
-                  validator::validate)
-              : null;
-      if (validation != null) {
-        tally.add(placed, validation);
-      }
+  private void validate(Placed<Validator> placed, Question question, Pass pass, Tally tally) {
+    Validator validator = placed.policy();
+    Lifting lifting =
+        placed.placement().covers(pass.request())
+            ? Lifting.of(placed, validator.canDeny(), this, question, pass)
+            : null;
+    if (lifting == null) {
+      return;
+    }
+    Value object = pass.request().object();
+    Validation validation =
+        pass.run(
+            new Progress.Turn(placed, object, object, 0),
+            validator.canDeny() && lifting.by() == null,
+            Validation.class,
+            evaluation -> {
+              Validation found = validator.validate(evaluation);
+              return placed.placement().noNewViolations() && lifting.by() == null
+                  ? OldViolations.waive(validator, evaluation, found)
+                  : found;
+            });
+    if (validation != null) {
+      tally.add(placed, lifting, validation, validator.deniesOnce());
     }
   }
 }

@@ -9,13 +9,17 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Takes one request's object through the mutators. Only sets in enforce mode move it on. */
+/**
+ * Takes one request's object through the mutators. Only those in force, and not lifted, move it on.
+ */
 final class MutationRounds {
   private static final int PATHS_NAMED = 5;
 
-  private record Turn(Placed<Mutator> source, Mutation.Round round) {}
+  private record Turn(Placed<Mutator> source, Lifting lifting, Mutation.Round round) {}
 
   /**
    * {@code own} leads from the mutator's input to its result, and {@code whole} from the request's
@@ -36,16 +40,22 @@ final class MutationRounds {
     this.object = original;
   }
 
-  static void run(List<Placed<Mutator>> mutators, Pass pass, Tally tally) {
+  static void run(
+      List<Placed<Mutator>> mutators,
+      Function<Placed<?>, @Nullable Lifting> liftingOf,
+      Pass pass,
+      Tally tally) {
     if (mutators.isEmpty() || !(pass.request().object() instanceof MapValue original)) {
       return;
     }
     MutationRounds rounds = new MutationRounds(pass, tally, original);
-    List<Turn> turns =
-        mutators.stream()
-            .filter(placed -> placed.placement().covers(pass.request()))
-            .map(placed -> new Turn(placed, placed.policy()))
-            .toList();
+    List<Turn> turns = new ArrayList<>();
+    for (Placed<Mutator> placed : mutators) {
+      Lifting lifting = placed.placement().covers(pass.request()) ? liftingOf.apply(placed) : null;
+      if (lifting != null) {
+        turns.add(new Turn(placed, lifting, placed.policy()));
+      }
+    }
     while (!turns.isEmpty()) {
       turns = rounds.round(turns);
     }
@@ -60,14 +70,21 @@ final class MutationRounds {
     for (Turn turn : turns) {
       Progress.Turn attempt =
           new Progress.Turn(turn.source, pass.request().object(), object, rounds);
-      Result result = pass.run(attempt, true, Result.class, evaluation -> take(turn, evaluation));
+      Result result =
+          pass.run(
+              attempt,
+              turn.lifting.by() == null,
+              Result.class,
+              evaluation -> take(turn, evaluation));
       if (result == null) {
         continue;
       }
-      tally.add(turn.source, new Validation(result.mutation.findings(), List.of()));
-      boolean enforced = turn.source.placement().mode() == Mode.ENFORCE;
+      tally.add(
+          turn.source, turn.lifting, new Validation(result.mutation.findings(), List.of()), false);
+      boolean enforced =
+          turn.lifting.by() == null && turn.source.placement().mode() == Mode.ENFORCE;
       if (result.own.size() > 0) {
-        tally.add(new PolicyResult.Changed(turn.source, paths(result.own)));
+        tally.add(new PolicyResult.Changed(turn.source, paths(result.own)), turn.lifting);
       }
       if (enforced && result.own.size() > 0) {
         changed = true;
@@ -75,7 +92,7 @@ final class MutationRounds {
         tally.change(result.whole.size() == 0 ? null : new Decision.Change(object, result.whole));
       }
       if (enforced && result.mutation.again() != null) {
-        next.add(new Turn(turn.source, result.mutation.again()));
+        next.add(new Turn(turn.source, turn.lifting, result.mutation.again()));
       }
     }
     return changed && tally.allows() && !pass.decisiveOpen() ? next : List.of();

@@ -1,6 +1,19 @@
 package dev.fleetgate.policies.engine;
 
+import dev.fleetgate.policies.exemption.Exemption;
 import dev.fleetgate.policies.policy.Policy;
+import java.util.List;
 
-/** A policy, and the terms of the set that it came from. */
-public record Placed<P extends Policy>(P policy, Placement placement) {}
+/**
+ * A policy, and the terms of the set that it came from.
+ *
+ * @param exemptions those that name the policy, and whose sets may lift it
+ */
+public record Placed<P extends Policy>(P policy, Placement placement, List<Granted> exemptions) {
+  /** An exemption, and the terms of the set that it came from. */
+  public record Granted(Exemption exemption, Placement placement) {}
+
+  <N extends Policy> Placed<N> as(Class<N> type) {
+    return new Placed<>(type.cast(policy), placement, exemptions);
+  }
+}

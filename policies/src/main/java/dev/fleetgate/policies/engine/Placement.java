@@ -5,15 +5,36 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.match.NameGlob;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The terms on which a policy set runs.
  *
  * @param namespaces the tenant's namespaces; none if the set is not confined
  * @param mayOptOut the namespaces on which Gatekeeper's ignore label is honoured
+ * @param mayExempt other sets whose policies this one's exemptions lift
+ * @param noNewViolations an UPDATE is not denied for what was wrong before it
  */
 public record Placement(
-    String set, Mode mode, List<NameGlob> namespaces, List<NameGlob> mayOptOut) {
+    String set,
+    Mode mode,
+    List<NameGlob> namespaces,
+    List<NameGlob> mayOptOut,
+    Set<String> mayExempt,
+    boolean noNewViolations) {
+  public static Placement everywhere(String set) {
+    return new Placement(set, Mode.ENFORCE, List.of(), List.of(), Set.of(), false);
+  }
+
+  /** A set on trial, or a tenant's, must not change what the other sets do. */
+  public boolean speaksFor(Placement other) {
+    return set.equals(other.set) || (mode == Mode.ENFORCE && namespaces.isEmpty());
+  }
+
+  public boolean mayLift(Placement other) {
+    return speaksFor(other) || (mode == Mode.ENFORCE && mayExempt.contains(other.set));
+  }
+
   boolean covers(AdmissionRequest request) {
     return namespaces.isEmpty() || (request.namespaced() && owns(request.namespace()));
   }

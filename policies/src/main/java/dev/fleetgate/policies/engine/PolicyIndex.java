@@ -18,10 +18,16 @@ public final class PolicyIndex {
   record Candidates(List<Placed<Mutator>> mutators, List<Placed<Validator>> validators) {}
 
   private final List<Placed<Policy>> policies;
+  private final List<Placed.Granted> exemptions;
   private final Map<Target, Candidates> byTarget = new ConcurrentHashMap<>();
 
-  public PolicyIndex(List<Placed<Policy>> policies) {
+  public PolicyIndex(List<Placed<Policy>> policies, List<Placed.Granted> exemptions) {
+    this.exemptions = List.copyOf(exemptions);
     this.policies = List.copyOf(policies);
+  }
+
+  public List<Placed.Granted> exemptions() {
+    return exemptions;
   }
 
   public int size() {
@@ -49,7 +55,7 @@ public final class PolicyIndex {
   private <P extends Policy> List<Placed<P>> find(Class<P> type, Target target) {
     return policies.stream()
         .filter(placed -> type.isInstance(placed.policy()) && placed.policy().mayApplyTo(target))
-        .map(placed -> new Placed<>(type.cast(placed.policy()), placed.placement()))
+        .map(placed -> placed.as(type))
         .toList();
   }
 }

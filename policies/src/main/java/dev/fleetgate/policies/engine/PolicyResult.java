@@ -1,8 +1,13 @@
 package dev.fleetgate.policies.engine;
 
+import com.google.common.base.Ascii;
+import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What came of one policy, other than a pass. */
@@ -14,6 +19,7 @@ public sealed interface PolicyResult {
     MUTATE,
     AUDIT,
     SHADOW,
+    EXEMPTED,
     UNDETERMINED
   }
 
@@ -30,6 +36,20 @@ public sealed interface PolicyResult {
         .put("effect", Labels.of(effect()))
         .put("message", message())
         .build();
+  }
+
+  /** With its message cut short, or withheld if it could quote a Secret. */
+  default MapValue describeForLog(Target target) {
+    boolean mayQuoteSecret =
+        effect() != Effect.UNDETERMINED
+            && (target.holdsSecret() || source().policy().seesSecrets());
+    return describe()
+        .with(
+            "message",
+            new StringValue(
+                mayQuoteSecret
+                    ? "(withheld: it may quote a Secret)"
+                    : Ascii.truncate(message(), 1024, "...")));
   }
 
   record Objected(Placed<?> source, Finding finding) implements PolicyResult {
@@ -49,6 +69,40 @@ public sealed interface PolicyResult {
     @Override
     public String message() {
       return effect() == Effect.WARN ? finding.warning() : finding.message();
+    }
+  }
+
+  /** A finding or a change that an exemption kept from taking effect. */
+  record Exempted(PolicyResult lifted, Placed.Granted by) implements PolicyResult {
+    @Override
+    public Placed<?> source() {
+      return lifted.source();
+    }
+
+    @Override
+    public Effect effect() {
+      return Effect.EXEMPTED;
+    }
+
+    @Override
+    public String message() {
+      return lifted instanceof Objected objected ? objected.finding().detail() : lifted.message();
+    }
+
+    @Override
+    public MapValue describe() {
+      Exemption exemption = by.exemption();
+      return PolicyResult.super
+          .describe()
+          .with(
+              "exemption",
+              MapValue.builder()
+                  .put("set", by.placement().set())
+                  .put("name", exemption.name())
+                  .put("reason", exemption.reason())
+                  .putUnlessEmpty("owner", exemption.owner())
+                  .putUnlessEmpty("expires", Objects.toString(exemption.expires(), ""))
+                  .build());
     }
   }
 

@@ -2,13 +2,17 @@ package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import java.time.Instant;
 
 /**
  * One request in one phase, with what has been learnt of it. It is put to the engine until it is
  * decided.
+ *
+ * @param now the time against which exemptions expire
  */
-public record Question(Phase phase, AdmissionRequest request, Facts facts, Progress progress) {
-  public Question(Phase phase, AdmissionRequest request, Facts facts) {
-    this(phase, request, facts, new Progress());
+public record Question(
+    Phase phase, AdmissionRequest request, Facts facts, Instant now, Progress progress) {
+  public Question(Phase phase, AdmissionRequest request, Facts facts, Instant now) {
+    this(phase, request, facts, now, new Progress());
   }
 }

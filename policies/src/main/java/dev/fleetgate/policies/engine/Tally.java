@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Validation;
 import java.util.ArrayList;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Adds the policies' results up to a decision. Modes and the failure policy are applied here alone.
  */
 final class Tally {
+  private static final String EXEMPTED = "exempted";
+
+  private final Target target;
   private final boolean ignoreUnavailable;
   private final boolean observe;
   private final List<PolicyResult> results = new ArrayList<>();
@@ -25,7 +29,8 @@ final class Tally {
   private Status status = Status.FORBIDDEN;
   private Decision.@Nullable Change change;
 
-  Tally(boolean ignoreUnavailable, boolean observe) {
+  Tally(Target target, boolean ignoreUnavailable, boolean observe) {
+    this.target = target;
     this.ignoreUnavailable = ignoreUnavailable;
     this.observe = observe;
   }
@@ -52,25 +57,35 @@ final class Tally {
     }
   }
 
-  void add(Placed<?> source, Validation validation) {
+  void add(Placed<?> source, Lifting lifting, Validation validation, boolean deniesOnce) {
+    boolean denied = false;
     for (Finding finding : validation.findings()) {
-      PolicyResult.Objected result = new PolicyResult.Objected(source, finding);
-      results.add(result);
-      if (result.effect() == PolicyResult.Effect.DENY) {
-        deny(finding);
-      } else if (result.effect() == PolicyResult.Effect.WARN) {
-        warnings.add(Warnings.sendable(finding.warning()));
+      boolean denial = finding.action() == Finding.Action.DENY;
+      if (!(denial && denied && deniesOnce)) {
+        add(new PolicyResult.Objected(source, finding), lifting);
       }
+      denied |= denial;
     }
     if (source.placement().mode() != Mode.SHADOW) {
       validation.annotations().forEach(annotations::add);
     }
   }
 
-  void add(PolicyResult.Changed result) {
+  void add(PolicyResult result, Lifting lifting) {
+    if (lifting.by() != null) {
+      PolicyResult.Exempted exempted = new PolicyResult.Exempted(result, lifting.by());
+      results.add(exempted);
+      if (result.source().placement().mode() != Mode.SHADOW) {
+        annotations.add(new Validation.Annotation(EXEMPTED, exempted.describeForLog(target)));
+      }
+      return;
+    }
     results.add(result);
     if (result.effect() == PolicyResult.Effect.WARN) {
       warnings.add(Warnings.sendable(result.message()));
+    } else if (result.effect() == PolicyResult.Effect.DENY
+        && result instanceof PolicyResult.Objected objected) {
+      deny(objected.finding());
     }
   }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Gatekeeper's kinds. */
@@ -49,7 +50,7 @@ public final class GatekeeperDialect implements Dialect {
   }
 
   @Override
-  public @Nullable Part compile(Manifest manifest) {
+  public List<Part> compile(Manifest manifest) {
     Field root = manifest.root().keys("apiVersion", "kind", "metadata", "spec", "status");
     Reader reader =
         manifest.type().group().equals(CONSTRAINTS) && !manifest.type().kind().isEmpty()
@@ -57,13 +58,13 @@ public final class GatekeeperDialect implements Dialect {
             : READERS.get(manifest.type().kind());
     if (reader == null) {
       root.get("kind").required().oneOf(READERS.keySet());
-      return null;
+      return List.of();
     }
     root.get("apiVersion")
         .required()
         .oneOf(reader.versions.stream().map(version -> reader.group + "/" + version).toList());
     root.get("metadata").get("name").requiredString();
-    return reader.read.apply(manifest);
+    return Stream.ofNullable(reader.read.apply(manifest)).toList();
   }
 
   /** Gatekeeper never mutates its own objects. */

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.gatekeeper;
 
-import dev.fleetgate.policies.budget.Steps;
-import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
@@ -9,14 +7,8 @@ import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.policy.Evaluation;
-import dev.fleetgate.policies.policy.Memo;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.NullValue;
-import dev.fleetgate.policies.value.Value;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** Evaluations whose request is the one that Gatekeeper would review. */
 final class Reviews {
@@ -28,8 +20,7 @@ final class Reviews {
     if (request.namespaced() || request.namespace().isEmpty()) {
       return evaluation;
     }
-    return new Derived(
-        evaluation,
+    return evaluation.with(
         new AdmissionRequest(
             request.uid(),
             request.target(),
@@ -54,8 +45,7 @@ final class Reviews {
     ApiResource none = new ApiResource("", "", "");
     Operation operation = request.target().operation();
     boolean deleted = operation == Operation.DELETE;
-    return new Derived(
-        parent,
+    return parent.with(
         new AdmissionRequest(
             "",
             new Target(operation, type, none, none, ""),
@@ -64,32 +54,5 @@ final class Reviews {
             deleted ? NullValue.NULL : object,
             deleted ? object : NullValue.NULL,
             raw));
-  }
-
-  private record Derived(Evaluation parent, AdmissionRequest request, Memo memo)
-      implements Evaluation {
-    Derived(Evaluation parent, AdmissionRequest request) {
-      this(parent, request, new Memo());
-    }
-
-    @Override
-    public @Nullable Value read(FactKey key) {
-      return parent.read(key);
-    }
-
-    @Override
-    public <T> void forEach(List<T> items, Consumer<T> action) {
-      parent.forEach(items, action);
-    }
-
-    @Override
-    public Steps steps() {
-      return parent.steps();
-    }
-
-    @Override
-    public <T> T shared(Class<T> type, Function<AdmissionRequest, T> derive) {
-      return memo.get(type, () -> derive.apply(request));
-    }
   }
 }

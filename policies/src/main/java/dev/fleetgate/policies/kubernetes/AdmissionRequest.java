@@ -2,6 +2,8 @@ package dev.fleetgate.policies.kubernetes;
 
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 
 /**
@@ -29,6 +31,25 @@ public record AdmissionRequest(
 
   public boolean dryRun() {
     return raw.at("dryRun") == BoolValue.TRUE;
+  }
+
+  /** The request that would create the old object. */
+  public AdmissionRequest asCreationOfOld() {
+    Target creation =
+        new Target(
+            Operation.CREATE,
+            target.type(),
+            target.resource(),
+            target.requestResource(),
+            target.subResource());
+    return new AdmissionRequest(
+        uid,
+        creation,
+        namespace,
+        name,
+        oldObject,
+        NullValue.NULL,
+        raw.with("operation", new StringValue(Operation.CREATE.name())));
   }
 
   public AdmissionRequest withObject(Value changed) {

@@ -11,4 +11,11 @@ public record Target(
     ObjectType type,
     ApiResource resource,
     ApiResource requestResource,
-    String subResource) {}
+    String subResource) {
+  /** Whether the object has a Secret's data or a token in it. */
+  public boolean holdsSecret() {
+    return resource.resource().equals("secrets")
+        || resource.resource().equals("tokenreviews")
+        || subResource.equals("token");
+  }
+}

@@ -13,8 +13,7 @@ final class ForeignPolicies {
           "externaldata.gatekeeper.sh", "Gatekeeper's external data",
           "kyverno.io", "Kyverno",
           "kubewarden.io", "Kubewarden",
-          "jspolicy.com", "jsPolicy",
-          "fleetgate.dev", "a later Fleetgate");
+          "jspolicy.com", "jsPolicy");
 
   private ForeignPolicies() {}
 

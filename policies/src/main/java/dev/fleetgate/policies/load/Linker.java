@@ -1,6 +1,5 @@
 package dev.fleetgate.policies.load;
 
-import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Placed;
 import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.engine.PolicyIndex;
@@ -10,6 +9,7 @@ import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.Spelling;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 public final class Linker {
   private final Linkage.Purpose purpose;
   private final Problems problems;
+  private final Exemptions exemptions = new Exemptions();
   private final Set<PolicySet.Entry<?>> used = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Set<PolicySet> linked = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -39,16 +40,17 @@ public final class Linker {
   }
 
   /** For a set that stands alone and is enforced everywhere. */
-  public static PolicyIndex linkAlone(PolicySet set, Linkage.Purpose purpose, Problems problems) {
+  public static PolicyIndex linkAlone(
+      PolicySet set, Linkage.Purpose purpose, Instant now, Problems problems) {
     Linker linker = new Linker(purpose, problems);
-    PolicyIndex index =
-        linker.link(List.of(new Use(set, new Placement("", Mode.ENFORCE, List.of(), List.of()))));
-    linker.warnOfUnused();
+    PolicyIndex index = linker.link(List.of(new Use(set, Placement.everywhere(""))));
+    linker.warnOfUnused(now);
     return index;
   }
 
   /** The index for a cluster with these sets. It must not be run if there is an error. */
   public PolicyIndex link(List<Use> uses) {
+    List<Placed.Granted> granted = exemptions.of(uses);
     List<Placed<Policy>> policies = new ArrayList<>();
     for (Use use : uses) {
       linked.add(use.set());
@@ -66,10 +68,10 @@ public final class Linker {
         } else if (entry.content() instanceof Part.Standalone standalone) {
           policy = standalone.link(linkage);
         }
-        policy.ifPresent(made -> policies.add(new Placed<>(made, use.placement())));
+        policy.ifPresent(made -> policies.add(exemptions.place(made, use.placement(), granted)));
       }
     }
-    return new PolicyIndex(policies);
+    return new PolicyIndex(policies, granted);
   }
 
   /**
@@ -113,7 +115,10 @@ public final class Linker {
   }
 
   /** Call it after every cluster's sets are linked. */
-  public void warnOfUnused() {
+  public void warnOfUnused(Instant now) {
+    if (complete) {
+      exemptions.warn(now, problems);
+    }
     for (PolicySet set : complete ? linked : Set.<PolicySet>of()) {
       warnOfUnused(set.definitions().values(), " has no binding or constraint");
       warnOfUnused(

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.load;
 
+import dev.fleetgate.policies.exemption.ExemptionDialect;
 import dev.fleetgate.policies.gatekeeper.GatekeeperDialect;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Dialect;
@@ -29,7 +30,7 @@ public record PolicySet(
     List<Entry<Part>> parts,
     List<Entry<MapValue>> objects) {
   private static final List<Dialect> DIALECTS =
-      List.of(new KubernetesDialect(), new GatekeeperDialect());
+      List.of(new KubernetesDialect(), new GatekeeperDialect(), new ExemptionDialect());
 
   /** Something that a manifest gave, with what messages say of it. */
   public record Entry<T>(T content, String label, Location location) {
@@ -91,11 +92,12 @@ public record PolicySet(
       objects.add(Entry.of(manifest.stored(), manifest));
       return;
     }
-    Part part = dialect.compile(manifest);
-    if (part instanceof Part.Definition definition) {
-      definitions.put(definition.id(), Entry.of(definition, manifest));
-    } else if (part != null) {
-      parts.add(Entry.of(part, manifest));
+    for (Part part : dialect.compile(manifest)) {
+      if (part instanceof Part.Definition definition) {
+        definitions.put(definition.id(), Entry.of(definition, manifest));
+      } else {
+        parts.add(Entry.of(part, manifest));
+      }
     }
   }
 

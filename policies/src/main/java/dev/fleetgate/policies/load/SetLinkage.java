@@ -1,6 +1,5 @@
 package dev.fleetgate.policies.load;
 
-import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.match.NameGlob;
 import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.policy.Memo;
@@ -27,15 +26,10 @@ final class SetLinkage implements Linkage {
     this.objects = own.set().objects().stream().map(PolicySet.Entry::content).toList();
   }
 
-  /** A set on trial, or a tenant's, must not change what the other sets do. */
   @Override
   public <P extends Part> List<P> visible(Class<P> type) {
     return uses.stream()
-        .filter(
-            use ->
-                use.placement().equals(own.placement())
-                    || (use.placement().mode() == Mode.ENFORCE
-                        && use.placement().namespaces().isEmpty()))
+        .filter(use -> use.placement().speaksFor(own.placement()))
         .flatMap(use -> use.set().parts().stream())
         .map(PolicySet.Entry::content)
         .filter(type::isInstance)

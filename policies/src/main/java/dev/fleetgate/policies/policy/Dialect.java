@@ -1,14 +1,15 @@
 package dev.fleetgate.policies.policy;
 
 import dev.fleetgate.policies.source.Manifest;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** A policy language, as the loader sees it. */
 public interface Dialect {
+  /** It is also asked about documents that are no Kubernetes object. */
   boolean claims(Manifest manifest);
 
   /**
    * Reports each mistake on the manifest's fields. If there is an error, the result is not used.
    */
-  @Nullable Part compile(Manifest manifest);
+  List<Part> compile(Manifest manifest);
 }

@@ -25,6 +25,11 @@ public interface Evaluation {
 
   Steps steps();
 
+  /** An evaluation of a request that is derived from this one. */
+  default Evaluation with(AdmissionRequest request) {
+    return new DerivedEvaluation(this, request, new Memo());
+  }
+
   /**
    * A value that all policies derive alike from the request, its object aside. Made once for each
    * pass.

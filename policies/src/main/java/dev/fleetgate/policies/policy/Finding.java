@@ -18,4 +18,8 @@ public record Finding(
     /** Recorded, but not shown to the user. */
     AUDIT
   }
+
+  public Finding asWarning(String remark) {
+    return new Finding(Action.WARN, status, detail, message, warning + remark, check);
+  }
 }

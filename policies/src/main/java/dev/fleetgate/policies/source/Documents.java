@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.CharStreams;
 import dev.fleetgate.policies.value.Json;
 import java.io.ByteArrayInputStream;
@@ -26,6 +28,12 @@ public final class Documents {
         .filter(node -> !node.value().isNull())
         .map(node -> new Field(node, "", file.name(), problems))
         .toList();
+  }
+
+  /** The YAML documents held in a string, such as a ConfigMap's value. */
+  public static List<Field> embedded(Field text) {
+    return text.embedded(
+        (file, problems) -> parseYaml(new String(file.content(), UTF_8), file.name(), problems));
   }
 
   /** The file's text, without a byte order mark. Null after reporting that it is not text. */

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CaseFormat;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
@@ -13,6 +15,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -58,6 +61,24 @@ public final class Field {
   /** The same place, for mistakes that show only after its file was read. */
   public Field reportingTo(Problems other) {
     return new Field(node, path, file, other);
+  }
+
+  /** The same place, where what would be a warning is an error. */
+  public Field strict() {
+    return reportingTo(problems.strict());
+  }
+
+  /** The documents in this field's text. They report to the same place, with this file's lines. */
+  List<Field> embedded(BiFunction<SourceFile, Problems, List<Node>> parse) {
+    // Only the lines of a literal block are the file's own; blank ones before it make the numbers
+    // agree.
+    String padding = "\n".repeat(node.literalBlock() ? node.line() : Math.max(0, node.line() - 1));
+    return parse
+        .apply(new SourceFile(file, (padding + string()).getBytes(UTF_8)), problems)
+        .stream()
+        .filter(document -> !document.value().isNull())
+        .map(document -> new Field(document, "", file, problems))
+        .toList();
   }
 
   public Field get(String key) {

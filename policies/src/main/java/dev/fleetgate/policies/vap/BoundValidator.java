@@ -44,6 +44,11 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
   }
 
   @Override
+  public boolean deniesOnce() {
+    return true;
+  }
+
+  @Override
   public Validation validate(Evaluation evaluation) {
     List<Failure> failures = new ArrayList<>();
     List<Validation.Annotation> annotations = new ArrayList<>();
@@ -65,7 +70,7 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
 
   private List<Finding> act(List<Failure> failures, List<Validation.Annotation> annotations) {
     List<Finding> findings = new ArrayList<>();
-    boolean denied = false;
+
     for (Failure failure : failures) {
       if (!policy.counts(failure)) {
         continue;
@@ -84,9 +89,8 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
                     ? Finding.Action.WARN
                     : Finding.Action.AUDIT,
                 failure));
-      } else if (!denied) {
+      } else {
         findings.add(finding(Finding.Action.DENY, failure));
-        denied = true;
       }
     }
     return findings;

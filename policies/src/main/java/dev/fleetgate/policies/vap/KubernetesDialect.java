@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the policy kinds of {@code admissionregistration.k8s.io}. */
 public final class KubernetesDialect implements Dialect {
@@ -39,7 +38,7 @@ public final class KubernetesDialect implements Dialect {
   }
 
   @Override
-  public @Nullable Part compile(Manifest manifest) {
+  public List<Part> compile(Manifest manifest) {
     Field root = manifest.root().keys("apiVersion", "kind", "metadata", "spec", "status");
     if (!VERSIONS.contains(manifest.type().apiVersion())) {
       root.get("apiVersion").required().oneOf(VERSIONS);
@@ -47,9 +46,10 @@ public final class KubernetesDialect implements Dialect {
     BiFunction<String, Field, Part> reader = READERS.get(manifest.type().kind());
     if (reader == null) {
       root.get("kind").required().oneOf(new TreeSet<>(READERS.keySet()));
-      return null;
+      return List.of();
     }
-    return reader.apply(name(root.get("metadata").get("name")), root.get("spec").required());
+    return List.of(
+        reader.apply(name(root.get("metadata").get("name")), root.get("spec").required()));
   }
 
   static String name(Field field) {

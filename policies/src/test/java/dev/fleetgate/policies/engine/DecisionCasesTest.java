@@ -59,13 +59,16 @@ class DecisionCasesTest {
     Decision warm =
         (Decision)
             engine.attempt(
-                new Question(phase, request, scenario), Steps.unlimited(), Steps.unlimited());
+                new Question(phase, request, scenario, Scenario.NOW),
+                Steps.unlimited(),
+                Steps.unlimited());
     assertThat(Json.indented(summary(warm)))
         .as(row.at("name").text())
         .satisfies(text -> assertThat(Json.parse(text)).isEqualTo(row.at("expect")));
 
     Map<FactKey, Fact> fetched = new HashMap<>();
-    Question question = new Question(phase, request, (key, steps) -> fetched.get(key));
+    Question question =
+        new Question(phase, request, (key, steps) -> fetched.get(key), Scenario.NOW);
     Outcome cold;
     while ((cold = engine.attempt(question, Steps.unlimited(), Steps.unlimited()))
         instanceof Outcome.Needs needs) {

@@ -53,7 +53,11 @@ class EngineTest {
             .engine();
     Outcome outcome =
         engine.attempt(
-            new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), (key, steps) -> null),
+            new Question(
+                Phase.VALIDATE,
+                Scenario.request(NullValue.NULL),
+                (key, steps) -> null,
+                Scenario.NOW),
             Steps.unlimited(),
             Steps.unlimited());
     assertThat(((Outcome.Needs) outcome).urgent())
@@ -99,7 +103,7 @@ class EngineTest {
     Facts allButAccess =
         (key, steps) -> key instanceof FactKey.Access ? null : scenario.get(key, steps);
     Question question =
-        new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), allButAccess);
+        new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), allButAccess, Scenario.NOW);
     return (Outcome.Needs)
         scenario.engine().attempt(question, Steps.unlimited(), Steps.unlimited());
   }
@@ -120,7 +124,8 @@ class EngineTest {
         new Question(
             Phase.VALIDATE,
             largeRequest(),
-            (key, steps) -> key instanceof FactKey.Access ? null : scenario.get(key, steps));
+            (key, steps) -> key instanceof FactKey.Access ? null : scenario.get(key, steps),
+            Scenario.NOW);
     assertThat(engine.attempt(question, Steps.unlimited(), Steps.unlimited()))
         .isInstanceOf(Outcome.Needs.class);
     assertThat(engine.conclude(question, 5000, "too late").message()).endsWith("costly");
@@ -133,7 +138,7 @@ class EngineTest {
             scenario
                 .engine()
                 .attempt(
-                    new Question(Phase.VALIDATE, largeRequest(), scenario),
+                    new Question(Phase.VALIDATE, largeRequest(), scenario, Scenario.NOW),
                     Steps.atMost(5000),
                     Steps.unlimited()))
         .isEqualTo(new Outcome.OutOfSteps(null));
@@ -150,7 +155,7 @@ class EngineTest {
         scenario
             .engine()
             .attempt(
-                new Question(Phase.VALIDATE, largeRequest(), scenario),
+                new Question(Phase.VALIDATE, largeRequest(), scenario, Scenario.NOW),
                 Steps.atMost(100),
                 Steps.atMost(5000));
     assertThat(outcome).isInstanceOf(Outcome.OutOfSteps.class);
@@ -167,7 +172,9 @@ class EngineTest {
         scenario
             .engine()
             .conclude(
-                new Question(Phase.VALIDATE, largeRequest(), scenario), 5000, "the pool is full");
+                new Question(Phase.VALIDATE, largeRequest(), scenario, Scenario.NOW),
+                5000,
+                "the pool is full");
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
     assertThat(decision.message())
         .startsWith("the evaluation of cluster \"one\" is unavailable: the pool is full\n");
@@ -180,7 +187,9 @@ class EngineTest {
         scenario
             .engine()
             .conclude(
-                new Question(Phase.VALIDATE, largeRequest(), scenario), 5000, "the pool is full");
+                new Question(Phase.VALIDATE, largeRequest(), scenario, Scenario.NOW),
+                5000,
+                "the pool is full");
     assertThat(decision.message()).endsWith("denied request: cheap").hasLineCount(1);
     assertThat(decision.warnings())
         .singleElement()
@@ -202,7 +211,8 @@ class EngineTest {
             scenario
                 .engine()
                 .attempt(
-                    new Question(Phase.VALIDATE, Scenario.request(NullValue.NULL), faulty),
+                    new Question(
+                        Phase.VALIDATE, Scenario.request(NullValue.NULL), faulty, Scenario.NOW),
                     Steps.unlimited(),
                     Steps.unlimited());
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);

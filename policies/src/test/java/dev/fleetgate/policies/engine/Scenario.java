@@ -23,10 +23,12 @@ import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -46,6 +48,8 @@ final class Scenario implements Facts {
           userInfo: {username: developer}
           object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {}}
           """);
+
+  static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
 
   private final Value description;
 
@@ -97,9 +101,12 @@ final class Scenario implements Facts {
             "set",
             mode.isEmpty() ? Mode.ENFORCE : Mode.valueOf(mode),
             tenant,
-            globs("ignoreLabelNamespaces"));
+            globs("ignoreLabelNamespaces"),
+            Set.of(),
+            description.at("noNewViolations") == BoolValue.TRUE);
     return new Engine(
         "one",
+        Yaml.value("{env: prod}"),
         new Linker(Linkage.Purpose.ADMISSION, problems)
             .link(List.of(new Linker.Use(set, placement))),
         description.at("failurePolicy").text().equals("Ignore"),

@@ -10,6 +10,7 @@ import dev.fleetgate.policies.source.Problem;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,7 +45,8 @@ class LoadCasesTest {
             new Location(file.name(), 1),
             List.of(new SourceFile(file.name(), text.toString().getBytes(UTF_8))),
             problems);
-    Linker.linkAlone(set, Linkage.Purpose.ADMISSION, problems);
+    Linker.linkAlone(
+        set, Linkage.Purpose.ADMISSION, Instant.parse("2030-01-01T00:00:00Z"), problems);
     assertThat(problems.all())
         .map(Problem::toString)
         .containsExactlyInAnyOrderElementsOf(expected)

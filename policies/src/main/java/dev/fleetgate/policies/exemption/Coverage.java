@@ -1,0 +1,58 @@
+package dev.fleetgate.policies.exemption;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests that an exemption covers. Every part must hold.
+ *
+ * @param groups null for anyone; else the user needs a group that matches, even if it is {@code *}
+ */
+public record Coverage(
+    Patterns clusters,
+    LabelSelector clusterSelector,
+    Patterns namespaces,
+    LabelSelector namespaceSelector,
+    Patterns kinds,
+    Patterns names,
+    ObjectName naming,
+    Patterns users,
+    @Nullable Patterns groups) {
+
+  /** The Namespace is read last, and only if a selector asks about it. */
+  boolean includes(String cluster, Value clusterLabels, Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    Steps steps = evaluation.steps();
+    return clusters.matches(cluster, steps)
+        && namespaces.matches(request.namespace(), steps)
+        && clusterSelector.matches(clusterLabels)
+        && kinds.matches(request.target().type().kind(), steps)
+        && users.matches(request.username(), steps)
+        && names.matches(naming.of(request), steps)
+        && (groups == null
+            || request.raw().at("userInfo").at("groups").items().stream()
+                .anyMatch(group -> groups.matches(group.text(), steps)))
+        && (namespaceSelector.isEmpty() || selectsNamespace(evaluation));
+  }
+
+  /**
+   * Only by stored labels, so that a Namespace cannot exempt itself with those it is being given.
+   */
+  private boolean selectsNamespace(Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    Value stored =
+        request.target().resource().isNamespaces() ? request.oldObject() : NullValue.NULL;
+    Value namespace =
+        request.namespaced() ? evaluation.read(FactKey.namespace(request.namespace())) : stored;
+    return namespace != null
+        && !namespace.isNull()
+        && namespaceSelector.matches(StoredObjects.labels(namespace));
+  }
+}
