@@ -18,7 +18,7 @@ cases:
           policies: [p-b]
           clusters: ['{one,two}']
           clusterSelector: {matchLabels: {env: prod}}
-          namespaces: [sh?p]
+          namespaces: ['sh?p']
           namespaceSelector: {matchLabels: {team: a}}
           kinds: [Pod]
           names: [w*]

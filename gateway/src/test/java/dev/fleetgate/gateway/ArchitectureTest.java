@@ -70,7 +70,8 @@ class ArchitectureTest {
           "dev.fleetgate.policies.vap..",
           "dev.fleetgate.policies.cel..",
           "dev.fleetgate.policies.gatekeeper..",
-          "dev.fleetgate.policies.rego..");
+          "dev.fleetgate.policies.rego..",
+          "dev.fleetgate.policies.krail..");
     }
   }
 

@@ -173,6 +173,22 @@ class CommandsTest {
   }
 
   @Test
+  void reviewShowsWhatAnExemptionLifted() {
+    workspace.write(
+        "policies/e.yaml",
+        "apiVersion: fleetgate.dev/v1\nkind: Exemption\nmetadata: {name: lab}\nspec: {policies: [tier], names: [bad], reason: a trial}");
+    workspace.write("in.json", Reviews.pod("bad", "tin"));
+    assertThat(run("review --config /fleetgate.yaml --cluster one -n shop /in.json")).isZero();
+    assertThat(text(out))
+        .isEqualTo(
+            """
+            in.json:1: Pod shop/bad: allowed
+              exempted (tier/tier): the tier must be gold
+                by lab (policies/e.yaml:1): a trial
+            """);
+  }
+
+  @Test
   void reviewExitsWithZeroWhenAllIsAllowed() {
     workspace.write(
         "policies/volumes.yaml",

@@ -45,6 +45,23 @@ class ManifestFilesTest {
   }
 
   @Test
+  void aConfinedFolderMayNotLeadOutOfItself() throws IOException {
+    write("p/sub/a.yaml", "secret.yaml");
+    Files.createSymbolicLink(folder.resolve("p/link.yaml"), folder.resolve("secret.yaml"));
+    new Workspace(folder)
+        .write("p/sub/kustomization.yaml", "resources: [a.yaml, ../../secret.yaml]");
+    assertThat(
+            ManifestFiles.gatherConfined(
+                folder.resolve("p"), FileFilter.ALL, new FileWatch(), problems))
+        .singleElement()
+        .matches(file -> file.name().endsWith("a.yaml"));
+    assertThat(problems())
+        .hasSize(2)
+        .allMatch(
+            problem -> problem.endsWith("error: leads out of the folder of a tenant's policy set"));
+  }
+
+  @Test
   void aBrokenLinkIsAnError() throws IOException {
     write("p/a.yaml");
     Files.createSymbolicLink(folder.resolve("p/b.yaml"), folder.resolve("gone"));
