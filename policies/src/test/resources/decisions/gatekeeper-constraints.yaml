@@ -130,3 +130,19 @@ setObjects: [*template, {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Bo
 cases:
   - {name: "CEL beats Rego, and every failed check is a line", expect: {code: 403, message: "[c] limit 3\n[c] second"}}
   - {name: a condition reads the given variables, request: {operation: DELETE, object: null, oldObject: {metadata: {name: spared}}}, expect: {}}
+---
+setObjects:
+  - apiVersion: templates.gatekeeper.sh/v1
+    kind: ConstraintTemplate
+    metadata: {name: defaults}
+    spec:
+      crd:
+        spec:
+          names: {kind: Defaults}
+          validation: {openAPIV3Schema: {type: object, default: {}, properties: {word: {type: string, default: inner}}}}
+      targets:
+        - target: admission.k8s.gatekeeper.sh
+          code: [{engine: Rego, source: {version: "", rego: "package defaults\nviolation[{\"msg\": input.parameters.word}] { true }"}}]
+  - {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Defaults, metadata: {name: c}, spec: {}}
+cases:
+  - {name: a default for all parameters gets the defaults inside it, expect: {code: 403, message: "[c] inner"}}

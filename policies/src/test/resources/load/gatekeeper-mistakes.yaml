@@ -5,7 +5,7 @@ spec:
   enforcementAction: block #! error: spec.enforcementAction: "block" is not supported; use one of deny, warn, dryrun
   match:
     namespaces: [team-*-prod] #! error: spec.match.namespaces[0]: may have a * only at its start and its end
-    excludeNamespaces: [a] #! warning: spec.match.excludeNamespaces: unknown key; did you mean "excludedNamespaces"?
+    excludeNamespaces: [a] #! error: spec.match.excludeNamespaces: unknown key; did you mean "excludedNamespaces"?
 ---
 apiVersion: config.gatekeeper.sh/v1alpha1
 kind: Config
@@ -14,3 +14,21 @@ metadata: {name: settings} #! error: metadata.name: must be "config", the only C
 apiVersion: externaldata.gatekeeper.sh/v1beta1 #! error: Provider "p" is a policy of Gatekeeper's external data, which Fleetgate cannot run
 kind: Provider
 metadata: {name: p}
+---
+apiVersion: constraint.gatekeeper.sh/v1beta1
+kind: Any #! error: kind: is none of Assign, AssignImage, AssignMetadata, Config, ConstraintTemplate, ExpansionTemplate, ModifySet, SyncSet; a constraint's group is constraints.gatekeeper.sh
+metadata: {name: misspelt-group}
+---
+apiVersion: templates.gatekeeper.sh/v1
+kind: ConstraintTemplate
+metadata: {name: calls}
+spec:
+  crd: {spec: {names: {kind: Calls}}}
+  targets:
+    - target: admission.k8s.gatekeeper.sh
+      rego: |
+        package calls
+
+        violation[{"msg": "m"}] {
+          http.send({}) #! error: spec.targets[0].rego: at 4:3 of the Rego: undefined function http.send: no rule defines it, and it is not a supported built-in
+        }

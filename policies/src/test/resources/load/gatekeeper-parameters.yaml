@@ -35,7 +35,7 @@ spec:
       - B #! error: spec.parameters.names[1]: must match ^[a-z]+$
       - 3 #! error: spec.parameters.names[2]: must be of type string
     port: true #! error: spec.parameters.port: must be of type integer or string
-    mots: 2 #! warning: spec.parameters.mots: not used: the template's schema lacks it; did you mean "most"?
+    mots: 2 #! error: spec.parameters.mots: is not in the template's schema; did you mean "most"?
 ---
 apiVersion: constraints.gatekeeper.sh/v1beta1
 kind: limits

@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.suite.CaseResult;
 import dev.fleetgate.gateway.suite.JunitReport;
 import dev.fleetgate.gateway.suite.Suite;
 import dev.fleetgate.gateway.suite.TestRun;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
@@ -82,12 +83,21 @@ final class TestCommand implements Callable<Integer> {
     List<Suite> suites = new ArrayList<>();
     for (Path path : paths) {
       // gator's way to ask for all below a folder.
-      suites.addAll(Suite.find(path.endsWith("...") ? path.resolveSibling(".") : path, problems));
+      List<Suite> found =
+          Suite.find(path.endsWith("...") ? path.resolveSibling(".") : path, problems);
+      if (found.isEmpty()) {
+        problems.error(Location.of(path), "no Suite is found there");
+      }
+      suites.addAll(found);
     }
-    if (problems.hasErrors() || suites.isEmpty()) {
-      throw new CannotRunException(
-          problems, problems.hasErrors() ? "the suites have errors" : "no Suite is found there");
+    if (problems.hasErrors()) {
+      throw new CannotRunException(problems, "cannot run the tests");
     }
+    problems
+        .all()
+        .forEach(
+            warning ->
+                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
     return suites;
   }
 }

@@ -50,10 +50,14 @@ final class Judgement {
   Future<Decision> start() {
     attempt();
     if (!over) {
-      long timer = context.owner().setTimer(deadline.millisLeft(), unused -> conclude(TOO_LATE));
-      decision.future().onComplete(unused -> context.owner().cancelTimer(timer));
+      concludeIn(deadline.millisLeft());
     }
     return decision.future();
+  }
+
+  private void concludeIn(long millis) {
+    long timer = context.owner().setTimer(millis, unused -> conclude(TOO_LATE));
+    decision.future().onComplete(unused -> context.owner().cancelTimer(timer));
   }
 
   private void attempt() {
@@ -94,7 +98,11 @@ final class Judgement {
     if (over) {
       return;
     }
-    if (outcome.standby() != null) {
+    if (outcome.standby() != null && !(outcome instanceof Decision)) {
+      if (standby == null) {
+        // Advice is worth some wait, but not a write's whole time.
+        concludeIn(Math.max(1, deadline.millisLeft() / 3));
+      }
       standby = outcome.standby();
     }
     if (outcome instanceof Decision decided) {

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Assertion(OptionalInt count, @Nullable Pattern message) {
   static Assertion read(Field field) {
-    field.keys("violations", "message");
+    // A misspelt key would leave an assertion that says something else.
+    field.strict().keys("violations", "message");
     return new Assertion(count(field.get("violations")), pattern(field.get("message")));
   }
 

@@ -48,7 +48,7 @@ public record Suite(String file, List<Test> tests) {
     List<Suite> suites = new ArrayList<>();
     for (SourceFile file : ManifestFiles.gatherAll(path, ofSearch)) {
       if (requireNonNullElse(Documents.text(file, new Problems()), "").contains(TYPE.group())) {
-        Manifest.readAll(file, problems.strict()).stream()
+        Manifest.readAll(file, problems).stream()
             .filter(manifest -> manifest.type().group().equals(TYPE.group()))
             .forEach(manifest -> suites.add(read(manifest)));
       }

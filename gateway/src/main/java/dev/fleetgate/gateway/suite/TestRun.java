@@ -17,6 +17,7 @@ import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
 import dev.fleetgate.policies.policy.Linkage;
@@ -76,7 +77,9 @@ public final class TestRun {
           problems.hasErrors()
               && problems.errors().stream()
                   .allMatch(
-                      error -> error.location().file().equals(String.valueOf(test.constraint())));
+                      error ->
+                          error.location().file().equals(String.valueOf(test.constraint()))
+                              && error.message().startsWith("spec"));
       return whole(
           refused
               ? List.of()
@@ -85,18 +88,25 @@ public final class TestRun {
                       errors(problems).stream())
                   .toList());
     }
-    if (problems.hasErrors() || test.cases().isEmpty()) {
+    if (problems.hasErrors()) {
       return whole(errors(problems));
     }
-    if (policies.size() == 0) {
+    List<ObjectType> types =
+        files.stream()
+            .flatMap(file -> Manifest.readAll(file, new Problems()).stream())
+            .map(Manifest::type)
+            .toList();
+    boolean asGator = types.stream().anyMatch(type -> type.kind().equals("ConstraintTemplate"));
+    if (asGator
+        ? types.stream().noneMatch(type -> type.group().equals("constraints.gatekeeper.sh"))
+        : policies.size() == 0) {
       return whole(
           List.of("no policy is in force: a template or policy needs its constraint or binding"));
     }
+    if (test.cases().isEmpty()) {
+      return whole(List.of());
+    }
     Engine engine = new Engine("test", MapValue.EMPTY, policies, false, false);
-    boolean asGator =
-        files.stream()
-            .flatMap(file -> Manifest.readAll(file, new Problems()).stream())
-            .anyMatch(manifest -> manifest.type().kind().equals("ConstraintTemplate"));
     return test.cases().stream()
         .map(
             each ->
@@ -194,10 +204,7 @@ public final class TestRun {
 
   private static List<String> complaints(Suite.Case testCase, List<PolicyResult> results) {
     List<String> open =
-        results.stream()
-            .filter(PolicyResult.Undetermined.class::isInstance)
-            .map(PolicyResult::message)
-            .toList();
+        results.stream().filter(TestRun::isNoVerdict).map(PolicyResult::message).toList();
     if (!open.isEmpty()) {
       return open;
     }
@@ -216,6 +223,12 @@ public final class TestRun {
       violations.forEach(violation -> complaints.add("  - " + violation));
     }
     return complaints;
+  }
+
+  private static boolean isNoVerdict(PolicyResult result) {
+    return result instanceof PolicyResult.Objected objected
+        ? objected.finding().status().equals(Status.INTERNAL_ERROR)
+        : result instanceof PolicyResult.Undetermined;
   }
 
   private static List<Manifest> objects(Path path, Problems problems) {

@@ -131,6 +131,23 @@ class TestCommandTest {
   }
 
   @Test
+  void anErrorDoesNotPassForWhatATestExpects() {
+    workspace.write(
+        "conflict.yaml",
+        TEMPLATE
+            + "        one = 1\n        one = 2\n        violation[{\"msg\": \"m\"}] { one }\n");
+    workspace.write("broken.yaml", "a: [");
+    String tests =
+        """
+        - {name: a, template: conflict.yaml, constraint: constraint.yaml, cases: [{object: pod.json, assertions: [{violations: yes}]}]}
+        - {name: b, template: template.yaml, constraint: broken.yaml, invalid: true}
+        - {name: c, template: template.yaml}
+        """;
+    assertThat(run(tests)).isEqualTo(1);
+    assertThat(text()).contains("eval_conflict_error").endsWith("0 passed, 3 failed, 0 skipped\n");
+  }
+
+  @Test
   void aMisspeltAssertionDoesNotPass() {
     assertThat(
             run(

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tally {
   private static final String EXEMPTED = "exempted";
+  private static final int MAX_LINES = 200;
 
   private final Target target;
   private final boolean ignoreUnavailable;
@@ -107,7 +108,10 @@ final class Tally {
 
   Decision decision() {
     List<String> lines = new ArrayList<>(unavailable);
-    lines.addAll(denials);
+    lines.addAll(denials.subList(0, Math.min(denials.size(), MAX_LINES)));
+    if (denials.size() > MAX_LINES) {
+      lines.add("and " + (denials.size() - MAX_LINES) + " more");
+    }
     return new Decision(
         verdict,
         observe,

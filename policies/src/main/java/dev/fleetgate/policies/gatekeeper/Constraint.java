@@ -21,11 +21,8 @@ record Constraint(
     Map<Linkage.Purpose, Set<Finding.Action>> actions)
     implements Part.Binding {
   static Constraint read(Manifest manifest) {
-    Field spec =
-        manifest
-            .root()
-            .get("spec")
-            .keys("match", "parameters", "enforcementAction", "scopedEnforcementActions");
+    Field spec = manifest.root().get("spec");
+    spec.strict().keys("match", "parameters", "enforcementAction", "scopedEnforcementActions");
     return new Constraint(
         manifest,
         manifest.stored().without("status"),

@@ -8,6 +8,7 @@ import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Manifest;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class GatekeeperDialect implements Dialect {
   private static final String DOMAIN = ".gatekeeper.sh";
   private static final String CONSTRAINTS = "constraints" + DOMAIN;
+
+  /** Gatekeeper's groups that hold nothing to run here. */
+  private static final Set<String> OTHER_GROUPS =
+      Set.of("status", "test", "connection", "gvkmanifest", "externaldata");
 
   private record Reader(
       String group, List<String> versions, Function<Manifest, @Nullable Part> read) {}
@@ -41,12 +46,12 @@ public final class GatekeeperDialect implements Dialect {
     return readers;
   }
 
+  /** Also claims a misspelt group, or its constraint would pass for an unused object. */
   @Override
   public boolean claims(Manifest manifest) {
     String group = manifest.type().group();
-    return group.equals(CONSTRAINTS)
-        || manifest.type().kind().equals(Template.KIND)
-        || READERS.values().stream().anyMatch(reader -> reader.group.equals(group));
+    return manifest.type().kind().equals(Template.KIND)
+        || (("." + group).endsWith(DOMAIN) && !OTHER_GROUPS.contains(group.replace(DOMAIN, "")));
   }
 
   @Override
@@ -57,7 +62,12 @@ public final class GatekeeperDialect implements Dialect {
             ? CONSTRAINT
             : READERS.get(manifest.type().kind());
     if (reader == null) {
-      root.get("kind").required().oneOf(READERS.keySet());
+      root.get("kind")
+          .error(
+              "is none of "
+                  + String.join(", ", READERS.keySet())
+                  + "; a constraint's group is "
+                  + CONSTRAINTS);
       return List.of();
     }
     root.get("apiVersion")

@@ -8,7 +8,6 @@ import dev.fleetgate.policies.source.Location;
 
 /** What Gatekeeper answers with 500, whatever a constraint's action is. */
 final class InternalFailure extends Exception {
-  private static final Status STATUS = new Status(500, "InternalError");
 
   InternalFailure(String message) {
     super(message, null, false, false);
@@ -16,6 +15,7 @@ final class InternalFailure extends Exception {
 
   Finding finding(Location location) {
     String message = requireNonNull(getMessage());
-    return new Finding(Finding.Action.DENY, STATUS, message, message, message, location);
+    return new Finding(
+        Finding.Action.DENY, Status.INTERNAL_ERROR, message, message, message, location);
   }
 }

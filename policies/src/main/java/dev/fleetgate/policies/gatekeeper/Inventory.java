@@ -55,6 +55,10 @@ final class Inventory {
         .toList();
   }
 
+  boolean isHiddenFromTenant(List<Optional<String>> path) {
+    return !tenant.isEmpty() && segment(path, 1).equals(Optional.of(CLUSTER));
+  }
+
   private static Optional<String> segment(List<Optional<String>> path, int index) {
     return index < path.size() ? path.get(index) : Optional.empty();
   }

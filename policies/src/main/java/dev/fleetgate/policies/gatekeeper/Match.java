@@ -42,21 +42,24 @@ record Match(
   }
 
   static Match read(Field field) {
-    field.keys(
-        "kinds",
-        "scope",
-        "namespaces",
-        "excludedNamespaces",
-        "labelSelector",
-        "namespaceSelector",
-        "name",
-        "source");
+    // Gatekeeper refuses a misspelt key too: it would match more than was meant.
+    field
+        .strict()
+        .keys(
+            "kinds",
+            "scope",
+            "namespaces",
+            "excludedNamespaces",
+            "labelSelector",
+            "namespaceSelector",
+            "name",
+            "source");
     List<Kinds> kinds =
         field.get("kinds").list().stream()
             .map(
                 item ->
                     new Kinds(
-                        item.keys("apiGroups", "kinds").get("apiGroups").strings(),
+                        item.strict().keys("apiGroups", "kinds").get("apiGroups").strings(),
                         item.get("kinds").strings()))
             .toList();
     String scope = field.get("scope").string();

@@ -25,12 +25,11 @@ record ParameterSchema(Value root, boolean legacy) {
     return new ParameterSchema(schema.value(), legacy || !schema.present());
   }
 
-  /**
-   * The parameters with their defaults, and without unknown fields. Reports where they break the
-   * schema.
-   */
+  /** The parameters with their defaults. Reports where they break the schema. */
   Value conform(Field parameters) {
-    return parameters.present() ? conform(parameters, root) : root.at("default");
+    return parameters.present()
+        ? conform(parameters, root)
+        : withDefaults(root.at("default"), root);
   }
 
   private Value conform(Field field, Value schema) {
@@ -66,9 +65,8 @@ record ParameterSchema(Value root, boolean legacy) {
               } else if (keepsUnknown) {
                 members.put(key, member.value());
               } else {
-                member.warn(
-                    "not used: the template's schema lacks it"
-                        + Spelling.suggest(key, properties.keys()));
+                member.error(
+                    "is not in the template's schema" + Spelling.suggest(key, properties.keys()));
               }
             });
     return (MapValue) withDefaults(members.build(), schema);

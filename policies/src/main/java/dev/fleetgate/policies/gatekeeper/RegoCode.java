@@ -39,8 +39,11 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
     List<Field> modules =
         Stream.concat(Stream.of(source.get("rego")), source.get("libs").list().stream()).toList();
     List<String> texts = modules.stream().map(Field::requiredString).toList();
+    Field version = source.get("version");
     Syntax syntax =
-        source.get("version").oneOf(List.of("v0", "v1")).equals("v1") ? Syntax.V1 : Syntax.V0;
+        !version.string().isEmpty() && version.oneOf(List.of("v0", "v1")).equals("v1")
+            ? Syntax.V1
+            : Syntax.V0;
     if (texts.stream().anyMatch(String::isBlank)) {
       return null;
     }
@@ -83,7 +86,11 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
         (reference, location) -> {
           List<ObjectType> types = environment.inventory().reachableBy(reference.path());
           reachable.put(reference, types);
-          if (types.isEmpty()) {
+          if (environment.inventory().isHiddenFromTenant(reference.path())) {
+            problems.warn(
+                location,
+                "a tenant's inventory has no cluster-scoped objects, so this is always undefined");
+          } else if (types.isEmpty()) {
             problems.warn(
                 location,
                 "no Config or SyncSet syncs what this reads from data.inventory, so it is always undefined");
@@ -94,14 +101,16 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
         this,
         parameters.isNull() ? MapValue.EMPTY : parameters,
         environment.inventory(),
-        reachable);
+        reachable,
+        environment.testing());
   }
 
   private record BoundRego(
       RegoCode code,
       Value parameters,
       Inventory inventory,
-      Map<DataReference, List<ObjectType>> reachable)
+      Map<DataReference, List<ObjectType>> reachable,
+      boolean testing)
       implements Bound {
     @Override
     public List<String> violations(Evaluation evaluation) throws InternalFailure {
@@ -116,6 +125,10 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
               reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
               evaluation.steps());
       if (result instanceof Result.Failed failed) {
+        // It would pass for the violation that a test expects.
+        if (testing) {
+          throw new InternalFailure(failed.message());
+        }
         return List.of(failed.message());
       }
       List<Value> members = ((Result.Members) result).values();

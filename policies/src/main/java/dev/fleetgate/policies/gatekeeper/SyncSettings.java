@@ -22,6 +22,13 @@ record SyncSettings(List<ObjectType> synced, List<Exclusion> exclusions) impleme
           .get("name")
           .error("must be \"config\", the only Config that Gatekeeper reads");
     }
+    if (!List.of("", "gatekeeper-system").contains(manifest.namespace())) {
+      manifest
+          .root()
+          .get("metadata")
+          .get("namespace")
+          .warn("this Config is obeyed; remove it unless Gatekeeper runs in this namespace");
+    }
     Field spec = manifest.root().get("spec").keys("sync", "match", "validation", "readiness");
     if (!spec.get("validation").get("traces").list().isEmpty()) {
       spec.get("validation").get("traces").warn("not used: Fleetgate does not trace Rego");

@@ -70,9 +70,11 @@ record Template(String kind, ParameterSchema parameters, List<String> operations
   private static @Nullable Code code(Field target) {
     Map<String, Field> sources = new HashMap<>();
     for (Field entry : target.get("code").list()) {
-      sources.put(
-          entry.keys("engine", "source").get("engine").required().oneOf(List.of(CEL, REGO)),
-          entry.get("source"));
+      Field engine = entry.keys("engine", "source").get("engine");
+      if (!List.of(CEL, REGO).contains(engine.requiredString())) {
+        engine.warn("not used, as in Gatekeeper: the engines are " + REGO + " and " + CEL);
+      }
+      sources.put(engine.string(), entry.get("source"));
     }
     Field cel = sources.get(CEL);
     if (cel != null) {
