@@ -55,7 +55,7 @@ public final class Activation {
           switch (usage) {
             case JSON_PATCH -> Patches.operations(value, meter);
             case APPLY_CONFIGURATION -> Patches.applyConfiguration(value, meter);
-            case MATCH_CONDITION, VALIDATION, MESSAGE, AUDIT_ANNOTATION -> value;
+            case MATCH_CONDITION, VALIDATION, MESSAGE, MESSAGES, AUDIT_ANNOTATION -> value;
           });
     } catch (LimitExceeded limit) {
       return failed(expression, limit.reason());

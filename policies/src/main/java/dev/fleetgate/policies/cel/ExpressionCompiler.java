@@ -67,6 +67,7 @@ public final class ExpressionCompiler {
     return switch (usage) {
       case MATCH_CONDITION, VALIDATION -> List.of("bool");
       case MESSAGE -> List.of("string");
+      case MESSAGES -> List.of("list(string)");
       case AUDIT_ANNOTATION -> List.of("string", "null_type");
       case JSON_PATCH -> List.of("list(JSONPatch)");
       case APPLY_CONFIGURATION -> List.of("Object");

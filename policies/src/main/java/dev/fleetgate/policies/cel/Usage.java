@@ -7,6 +7,8 @@ public enum Usage {
   MATCH_CONDITION,
   VALIDATION,
   MESSAGE,
+  /** One message for each violation. */
+  MESSAGES,
   AUDIT_ANNOTATION,
   JSON_PATCH,
   APPLY_CONFIGURATION

@@ -1,10 +1,8 @@
 package dev.fleetgate.policies.load;
 
 import dev.fleetgate.policies.source.Manifest;
-import dev.fleetgate.policies.value.Value;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Recognizes policies that no dialect runs. Passing over one would leave a rule unenforced. */
 final class ForeignPolicies {
@@ -19,14 +17,7 @@ final class ForeignPolicies {
 
   static Optional<String> recognize(Manifest manifest) {
     if (!manifest.isObject()) {
-      Value document = manifest.root().value();
-      boolean kRail =
-          Stream.of(document, document.at("config"))
-              .anyMatch(
-                  config ->
-                      !config.at("policy_config").isNull()
-                          || !config.at("global_report_only").isNull());
-      return kRail ? Optional.of("this is a k-rail configuration") : Optional.empty();
+      return Optional.empty();
     }
     String group = "." + manifest.type().group();
     return TOOLS_BY_DOMAIN.entrySet().stream()

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.load;
 
 import dev.fleetgate.policies.exemption.ExemptionDialect;
 import dev.fleetgate.policies.gatekeeper.GatekeeperDialect;
+import dev.fleetgate.policies.krail.KrailDialect;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Dialect;
 import dev.fleetgate.policies.policy.Part;
@@ -30,7 +31,11 @@ public record PolicySet(
     List<Entry<Part>> parts,
     List<Entry<MapValue>> objects) {
   private static final List<Dialect> DIALECTS =
-      List.of(new KubernetesDialect(), new GatekeeperDialect(), new ExemptionDialect());
+      List.of(
+          new KubernetesDialect(),
+          new GatekeeperDialect(),
+          new ExemptionDialect(),
+          new KrailDialect());
 
   /** Something that a manifest gave, with what messages say of it. */
   public record Entry<T>(T content, String label, Location location) {

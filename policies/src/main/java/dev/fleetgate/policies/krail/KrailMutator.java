@@ -1,0 +1,70 @@
+package dev.fleetgate.policies.krail;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.patch.JsonPatch;
+import dev.fleetgate.policies.patch.PatchException;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Mutation;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies an enforced policy's patch.
+ *
+ * @param check the same policy's check, if it has one: an object that fails it is not patched
+ */
+record KrailMutator(Terms terms, Formula patch, @Nullable Formula check) implements Mutator {
+  @Override
+  public String name() {
+    return terms.name();
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return terms.scope().includes(target);
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return Set.of();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return false;
+  }
+
+  @Override
+  public Mutation mutate(Evaluation evaluation, MapValue object) {
+    AdmissionRequest request = evaluation.request();
+    try {
+      return new Mutation(
+          terms.skips(request) ? object : patched(request, object, evaluation.steps()),
+          List.of(),
+          null);
+    } catch (Formula.Failure | PatchException failure) {
+      Finding finding = terms.finding(Terms.subject(request), terms.unreadable(failure));
+      return new Mutation(object, List.of(finding), null);
+    }
+  }
+
+  private MapValue patched(AdmissionRequest request, MapValue object, Steps steps)
+      throws Formula.Failure, PatchException {
+    MapValue view = Subject.of(request, object, steps).view();
+    List<Value> operations = patch.evaluate(view, terms.settings(), steps);
+    if (operations.isEmpty()
+        || (check != null && !check.evaluate(view, terms.settings(), steps).isEmpty())) {
+      return object;
+    }
+    return JsonPatch.apply(object, ListValue.copyOf(operations), steps);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.fleetgate.policies.krail;
+
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Validation;
+import dev.fleetgate.policies.policy.Validator;
+import java.util.List;
+import java.util.Set;
+
+/** Reports a check's violations in k-rail's words. */
+record KrailValidator(Terms terms, Check check) implements Validator {
+  @Override
+  public String name() {
+    return terms.name();
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return terms.scope().includes(target);
+  }
+
+  @Override
+  public Set<ObjectType> reads() {
+    return check.reads();
+  }
+
+  @Override
+  public boolean seesSecrets() {
+    return false;
+  }
+
+  @Override
+  public boolean canDeny() {
+    return terms.enforced();
+  }
+
+  @Override
+  public Validation validate(Evaluation evaluation) {
+    List<String> texts =
+        terms.skips(evaluation.request()) ? List.of() : check.violations(evaluation, terms);
+    if (texts.isEmpty()) {
+      return Validation.NOTHING;
+    }
+    String subject = check.subject(evaluation.request());
+    evaluation.steps().take(texts.size() * (10L + subject.length() / 10));
+    return new Validation(
+        texts.stream().map(text -> terms.finding(subject, text)).toList(), List.of());
+  }
+}

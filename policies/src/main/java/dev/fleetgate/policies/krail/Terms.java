@@ -1,0 +1,51 @@
+package dev.fleetgate.policies.krail;
+
+import dev.fleetgate.policies.exemption.ObjectName;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How a configuration runs one policy.
+ *
+ * @param enforced false if it only reports
+ * @param skipped the {@code blacklisted_namespaces}
+ * @param tenant the namespaces that it may read; none if the set is not confined
+ */
+record Terms(
+    String name,
+    Scope scope,
+    boolean enforced,
+    MapValue settings,
+    Set<String> skipped,
+    List<NameGlob> tenant,
+    Location location) {
+  private static final Status STATUS = new Status(400, "k-rail admission review");
+
+  static String subject(AdmissionRequest request) {
+    String kind = request.target().type().kind();
+    return (kind.equals("PodExecOptions") ? "PodExec" : kind)
+        + " "
+        + ObjectName.BY_CONTROLLER.of(request);
+  }
+
+  boolean skips(AdmissionRequest request) {
+    return skipped.contains(request.namespace());
+  }
+
+  Finding finding(String subject, String text) {
+    String line = subject + " had violation: " + text;
+    return new Finding(
+        enforced ? Finding.Action.DENY : Finding.Action.AUDIT, STATUS, text, line, line, location);
+  }
+
+  /** An object that a policy cannot read does not pass it. */
+  String unreadable(Exception cause) {
+    return name + " cannot be applied to this object: " + cause.getMessage();
+  }
+}

@@ -1,0 +1,68 @@
+package dev.fleetgate.policies.krail;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds each host of an Ingress that another namespace already serves. */
+final class UniqueIngressHost implements Check {
+  private static final ObjectType INGRESS = new ObjectType("networking.k8s.io/v1", "Ingress");
+  private static final String TEXT =
+      "Requires Unique Ingress Host: Ingress Host should not point to multiple namespaces."
+          + " Host already in::  ";
+
+  @Override
+  public Set<ObjectType> reads() {
+    return Set.of(INGRESS);
+  }
+
+  @Override
+  public List<String> violations(Evaluation evaluation, Terms terms) {
+    Steps steps = evaluation.steps();
+    List<String> hosts = hosts(evaluation.request().object(), steps);
+    Value others = hosts.isEmpty() ? null : evaluation.read(new FactKey.Inventory(INGRESS));
+    if (others == null) {
+      return List.of();
+    }
+    Map<String, Set<String>> holders = new HashMap<>();
+    hosts.forEach(host -> holders.put(host, new TreeSet<>()));
+    for (Value other : others.items()) {
+      String namespace = StoredObjects.namespace(other);
+      for (String host : hosts(other, steps)) {
+        Set<String> namespaces = holders.get(host);
+        if (namespaces != null
+            && (terms.tenant().isEmpty() || NameGlob.anyMatches(terms.tenant(), namespace))) {
+          namespaces.add(namespace);
+        }
+      }
+    }
+    Set<String> own = Set.of(evaluation.request().namespace());
+    List<String> texts = new ArrayList<>();
+    for (String host : hosts) {
+      Set<String> namespaces = requireNonNull(holders.get(host));
+      if (!own.containsAll(namespaces)) {
+        steps.take(5L * namespaces.size());
+        texts.add(TEXT + String.join(" ", namespaces));
+      }
+    }
+    return texts;
+  }
+
+  private static List<String> hosts(Value ingress, Steps steps) {
+    List<Value> rules = ingress.at("spec").at("rules").items();
+    steps.take(5 + 5L * rules.size());
+    return rules.stream().map(rule -> rule.at("host").text()).toList();
+  }
+}
