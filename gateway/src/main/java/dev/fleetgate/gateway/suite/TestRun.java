@@ -88,9 +88,11 @@ public final class TestRun {
                       errors(problems).stream())
                   .toList());
     }
-    if (problems.hasErrors()) {
-      return whole(errors(problems));
-    }
+    return problems.hasErrors() ? whole(errors(problems)) : runCases(policies, inventories);
+  }
+
+  private List<CaseResult> runCases(
+      PolicyIndex policies, Map<Suite.Case, List<MapValue>> inventories) {
     List<ObjectType> types =
         files.stream()
             .flatMap(file -> Manifest.readAll(file, new Problems()).stream())
