@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Orders a body as OPA does: in passes, each taking every clause that has become safe. */
 final class BodyOrder {
@@ -38,6 +39,32 @@ final class BodyOrder {
       }
       pending = waiting;
     }
+  }
+
+  /**
+   * Moves up the clauses that OPA indexes rules by, such as {@code input.kind == "Pod"}. As there,
+   * a rule that they rule out then costs nothing and raises no conflict.
+   */
+  static List<Clause> guardsFirst(List<Clause> body) {
+    return Stream.concat(
+            body.stream().filter(BodyOrder::isGuard),
+            body.stream().filter(clause -> !isGuard(clause)))
+        .toList();
+  }
+
+  private static boolean isGuard(Clause clause) {
+    return !clause.negated()
+        && clause.modifiers().isEmpty()
+        && clause.goal() instanceof Clause.Unify unify
+        && (guards(unify.left(), unify.right(), unify.binds())
+            || guards(unify.right(), unify.left(), unify.binds()));
+  }
+
+  private static boolean guards(Operand reference, Operand other, boolean binds) {
+    return reference instanceof Operand.Lookup lookup
+        && lookup.root() instanceof Operand.InputRoot
+        && lookup.steps().stream().allMatch(Operand.Literal.class::isInstance)
+        && (other instanceof Operand.Literal || (binds && other instanceof Variable));
   }
 
   /** Prefers a variable that is the cause to one that only waits for it. */

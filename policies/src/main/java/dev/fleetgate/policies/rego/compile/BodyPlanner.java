@@ -32,7 +32,7 @@ final class BodyPlanner {
     for (int argument = 0; argument < arity; argument++) {
       planner.bindings.bind(argument, planner.bindings.newSlot());
     }
-    Body body = planner.emitter.part(() -> planner.body(branch.body()));
+    Body body = planner.emitter.part(() -> planner.body(BodyOrder.guardsFirst(branch.body())));
     List<Node> head = planner.operands.values(branch.head());
     int keys = head.size() - 1;
     return new Planned<>(
@@ -60,19 +60,25 @@ final class BodyPlanner {
     Clause.Goal goal = clause.goal();
     if (clause.negated()) {
       // OPA evaluates the operands first: if one is undefined, so is the negation.
-      UnaryOperator<Operand> hoist =
-          goal instanceof Clause.Call ? operands::hoist : operands::hoistInside;
-      List<Operand> hoisted = goal.operands().stream().map(hoist).toList();
-      emitter.check(new Check.Not(emitter.closure(() -> goal(goal, hoisted))));
-    } else if (goal.operands().stream().anyMatch(this::loops)) {
-      List<Operand> inner =
-          goal instanceof Clause.Call
-              ? goal.operands()
-              : goal.operands().stream().map(operands::hoistInside).toList();
-      goal(goal, inner.stream().map(operands::hoist).toList());
+      List<Operand> hoisted = hoistOperands(goal, goal.operands());
+      emitter.check(new Check.Not(emitter.closure(() -> goal(goal, withoutLoops(goal, hoisted)))));
     } else {
-      goal(goal, goal.operands());
+      goal(goal, withoutLoops(goal, goal.operands()));
     }
+  }
+
+  /** A reference that is a whole statement, or a side of a unification, stays in place. */
+  private List<Operand> hoistOperands(Clause.Goal goal, List<Operand> given) {
+    UnaryOperator<Operand> hoist =
+        goal instanceof Clause.Call ? operands::hoist : operands::hoistInside;
+    return given.stream().map(hoist).toList();
+  }
+
+  /** Opens the loops of the operands, in OPA's order. */
+  private List<Operand> withoutLoops(Clause.Goal goal, List<Operand> given) {
+    return given.stream().anyMatch(this::loops)
+        ? hoistOperands(goal, given).stream().map(operands::hoist).toList()
+        : given;
   }
 
   private boolean loops(Operand operand) {

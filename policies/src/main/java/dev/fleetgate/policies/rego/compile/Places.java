@@ -2,6 +2,7 @@ package dev.fleetgate.policies.rego.compile;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.rego.syntax.Position;
@@ -9,8 +10,7 @@ import dev.fleetgate.policies.rego.syntax.Rule;
 import dev.fleetgate.policies.rego.syntax.SourceModule;
 import dev.fleetgate.policies.rego.syntax.Term;
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.PlainJson;
-import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.rego.value.Printer;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ final class Places {
   static final String LIBRARIES = "lib";
   static final int MAX_PATH = 32;
 
+  private static final int LONGEST_NAME = 120;
   private static final Position START = new Position(0, 1, 1);
 
   /** In the order of their numbers. */
@@ -83,13 +84,14 @@ final class Places {
   }
 
   private Place child(Place parent, Value key, Position position) {
-    String segment =
-        key instanceof StringValue text
-            ? text.value()
-            : Json.text(PlainJson.of(key, new Meter(Steps.unlimited())));
-    return parent.children.computeIfAbsent(
-        key,
-        absent -> create(parent.name.isEmpty() ? segment : parent.name + "." + segment, position));
+    return parent.children.computeIfAbsent(key, absent -> create(name(parent, key), position));
+  }
+
+  /** For messages. Every child repeats it, so it is kept short. */
+  private static String name(Place parent, Value key) {
+    String segment = Printer.text(key, new Meter(Steps.unlimited()));
+    return Ascii.truncate(
+        parent.name.isEmpty() ? segment : parent.name + "." + segment, LONGEST_NAME, "...");
   }
 
   private Place create(String name, Position position) {

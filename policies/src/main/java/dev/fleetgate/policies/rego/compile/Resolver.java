@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Resolver {
   /** Operators chain without brackets, so this is above the parser's limit. */
-  private static final int MAX_NESTING = 200;
+  private static final int MAX_NESTING = 150;
+
+  private static final int TERM_EFFORT = 20;
 
   /** The head holds the keys, then the result. The arguments are in the first slots. */
   record Resolved(Position position, List<Clause> body, List<Operand> head, int variables) {}
@@ -75,7 +77,7 @@ final class Resolver {
 
   /** Null for a declaration. */
   private Clause.@Nullable Goal goal(Statement statement) {
-    Statement.Form form = statement.form();
+    Statement.Form form = symbols.asOperator(statement.form());
     if (form instanceof Statement.Holds holds) {
       return truth(holds.term());
     } else if (form instanceof Statement.Unification unification) {
@@ -172,6 +174,8 @@ final class Resolver {
       throw new InvalidSource(
           term.position(), "nested more than " + MAX_NESTING + " operators deep");
     }
+    // A head is resolved anew for each of its bodies.
+    symbols.linkage().spend(TERM_EFFORT, term.position());
     Value literal = Literals.of(term);
     Operand operand = literal == null ? compound(term) : new Literal(literal);
     nesting--;

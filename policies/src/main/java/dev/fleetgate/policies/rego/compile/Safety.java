@@ -17,6 +17,7 @@ final class Safety {
   private final Linkage linkage;
   private final Set<Integer> outputs = new HashSet<>();
   private final List<Variable> missing = new ArrayList<>();
+  private boolean mayBind;
 
   private Safety(Clause clause, Bindings bindings, Linkage linkage) {
     this.clause = clause;
@@ -31,7 +32,10 @@ final class Safety {
     linkage.spend(5, clause.position());
     captured.forEach(safety::need);
     clause.replacements().forEach(safety::need);
+    // OPA lets a negation loop if it holds a closure over the body's variables.
+    safety.mayBind = !clause.negated() || !captured.isEmpty();
     clause.goal().operands().forEach(safety::followReferences);
+    safety.mayBind = !clause.negated();
     safety.checkGoal();
     return safety.missing;
   }
@@ -75,7 +79,7 @@ final class Safety {
   }
 
   private void bind(Operand pattern) {
-    if (pattern instanceof Variable variable && !clause.negated()) {
+    if (pattern instanceof Variable variable && mayBind) {
       outputs.add(variable.number());
     } else if (pattern instanceof Composite composite && composite.shape() != Shape.SET) {
       for (int i = 0; i < composite.parts().size(); i++) {

@@ -26,6 +26,22 @@ record Symbols(Place owner, Namespace namespace, Scope scope, Linkage linkage) {
     return call.name().equals(List.of("print")) && !namespace.defines("print");
   }
 
+  /** {@code eq(a, b)} is {@code a = b}, and {@code assign(a, b)} is {@code a := b}. */
+  Statement.Form asOperator(Statement.Form form) {
+    if (!(form instanceof Statement.Holds holds && holds.term() instanceof Term.Call call)
+        || call.arguments().size() != 2
+        || namespace.defines(call.name().get(0))) {
+      return form;
+    }
+    Term left = call.arguments().get(0);
+    Term right = call.arguments().get(1);
+    return switch (String.join(".", call.name())) {
+      case "eq" -> new Statement.Unification(left, right);
+      case "assign" -> new Statement.Assignment(left, right);
+      default -> form;
+    };
+  }
+
   Lookup lookup(Term.Name name, List<Operand> steps) {
     Lookup lookup = namespace.lookup(name.name(), steps, name.position());
     if (lookup.root() instanceof Operand.PlaceRoot root) {

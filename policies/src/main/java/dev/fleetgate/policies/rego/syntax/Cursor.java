@@ -5,10 +5,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The parsers' place in the tokens, and the keywords that the module has so far. */
 final class Cursor {
-  static final int MAX_NESTING = 100;
+  static final int MAX_NESTING = 50;
   static final Set<String> FUTURE_KEYWORDS = Set.of("contains", "every", "if", "in");
 
   private final List<Token> tokens;
@@ -93,6 +94,14 @@ final class Cursor {
       message += " (in v0 it needs `import future.keywords." + token.text() + "`)";
     }
     return new InvalidSource(token.position(), message);
+  }
+
+  /** Reads the next token as if it touched the last one, if it is one of these symbols. */
+  void closeGapBefore(String... symbols) {
+    Token next = peek();
+    if (Stream.of(symbols).anyMatch(next::is)) {
+      tokens.set(index, new Token(next.kind(), next.text(), Token.Gap.NONE, next.position()));
+    }
   }
 
   int mark() {

@@ -14,7 +14,7 @@ final class Lexer {
   private static final List<String> PAIRS = List.of(":=", "==", "!=", "<=", ">=");
   private static final String SINGLES = "[]{}(),:;.+-*/%&|<>=";
   private static final Pattern NUMBER =
-      Pattern.compile("(?:(?:0|[1-9][0-9]*+)(?:\\.[0-9]*+)?|\\.[0-9]++)(?:[eE][+-]?[0-9]++)?");
+      Pattern.compile("(?:(?:0|[1-9][0-9]*+)(?:\\.[0-9]++)?|\\.[0-9]++)(?:[eE][+-]?[0-9]++)?");
   private static final char BYTE_ORDER_MARK = 0xFEFF;
 
   private final String source;

@@ -75,6 +75,7 @@ final class RuleParser {
         cursor.at("contains") && cursor.peekSecond().adjoins("(")
             ? new Term.Name(cursor.position(), cursor.take().text())
             : cursor.name();
+    cursor.closeGapBefore("[", "(");
     List<Term> path =
         terms.steps(name) instanceof Term.Reference reference ? reference.steps() : List.of();
     boolean called = cursor.peek().adjoins("(") && cursor.accept("(");
