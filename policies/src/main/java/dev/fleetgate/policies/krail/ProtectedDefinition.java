@@ -4,7 +4,6 @@ import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
-import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
@@ -36,7 +35,7 @@ final class ProtectedDefinition implements Check {
         .filter(version -> version.at("served") != BoolValue.FALSE)
         .max(Comparator.comparing(version -> version.at("storage") == BoolValue.TRUE))
         .map(version -> ObjectType.of(group, version.at("name").text(), kindOf(definition)))
-        .map(type -> evaluation.read(new FactKey.Selected(type, "", LabelSelector.EVERYTHING)))
+        .map(type -> evaluation.read(new FactKey.Inventory(type)))
         .map(objects -> List.of(TEXT))
         .orElse(List.of());
   }
