@@ -38,3 +38,18 @@ cases:
   - name: one that cannot be listed is not
     unavailable: [Service]
     expect: {code: 503, message: 'the inventory of v1 Service of cluster "one" is unavailable: timed out', recorded: [undetermined]}
+  - name: a dryrun constraint blocks nothing, though it would deny what a Deployment implies
+    unavailable: [Service]
+    setObjects:
+      - *template
+      - {<<: *constraint, spec: {enforcementAction: dryrun}}
+      - {apiVersion: syncset.gatekeeper.sh/v1alpha1, kind: SyncSet, metadata: {name: s}, spec: {gvks: [{version: v1, kind: Service}]}}
+      - apiVersion: expansion.gatekeeper.sh/v1beta1
+        kind: ExpansionTemplate
+        metadata: {name: pods}
+        spec:
+          applyTo: [{groups: [apps], versions: [v1], kinds: [Deployment]}]
+          templateSource: spec.template
+          generatedGVK: {version: v1, kind: Pod}
+          enforcementAction: deny
+    expect: {recorded: [undetermined]}

@@ -32,3 +32,14 @@ spec:
         violation[{"msg": "m"}] {
           http.send({}) #! error: spec.targets[0].rego: at 4:3 of the Rego: undefined function http.send: no rule defines it, and it is not a supported built-in
         }
+---
+apiVersion: templates.gatekeeper.sh/v1
+kind: ConstraintTemplate
+metadata: {name: exported}
+spec:
+  crd: {spec: {names: {kind: Exported}}}
+  targets:
+    - target: admission.k8s.gatekeeper.sh
+      rego: "package exported\n\nviolation[{\"msg\": \"a\\nb\"}] {\n\tinput.review.name
+        == \"web\"\n\texternal_data({})\n\tinput.review.namespace #! error: spec.targets[0].rego: at 5:2 of the Rego: undefined function external_data: no rule defines it, and it is not a supported built-in
+        == \"shop\"\n}\n"

@@ -4,6 +4,7 @@ import dev.fleetgate.registry.CacheStatus.State;
 import dev.fleetgate.registry.Kind;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -31,19 +32,20 @@ final class TroubleLog {
     long now = System.nanoTime();
     if (now - lastTold.getOrDefault(state, now - QUIET) >= QUIET && told.add(state)) {
       lastTold.put(state, now);
-      LOG.warn(
-          "cluster {}: the cache of {} is {}, so direct lookups serve it: {}",
-          cluster,
-          kind,
-          state,
-          detail);
+      LOG.atWarn()
+          .addKeyValue("cluster", cluster)
+          .log(
+              "the cache of {} is {}, so direct lookups serve it: {}",
+              kind,
+              state.name().toLowerCase(Locale.ROOT),
+              detail);
     }
   }
 
   void recovered() {
     if (!told.isEmpty()) {
       told.clear();
-      LOG.info("cluster {}: the cache of {} is in use again", cluster, kind);
+      LOG.atInfo().addKeyValue("cluster", cluster).log("the cache of {} is in use again", kind);
     }
   }
 }

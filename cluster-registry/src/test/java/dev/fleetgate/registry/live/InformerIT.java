@@ -122,7 +122,7 @@ class InformerIT extends RealFixture {
                         .filter(request -> request.target().contains("limit="))
                         .count()
                     >= 3);
-    assertThat(log).singleElement().asString().contains("cluster test", detail);
+    assertThat(log).singleElement().asString().contains("cluster=\"test\"", detail);
 
     plane.user(name, Rule.allow("", "namespaces", "get", "list", "watch"));
     awaitState(cluster, Kind.NAMESPACE, State.SYNCED);

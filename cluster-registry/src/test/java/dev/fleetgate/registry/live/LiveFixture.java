@@ -60,7 +60,7 @@ abstract class LiveFixture {
           protected void append(ILoggingEvent event) {
             // A busy machine can stall any thread.
             if (!event.getLoggerName().endsWith("BlockedThreadChecker")) {
-              log.add(event.getFormattedMessage());
+              log.add(event.getKeyValuePairs() + " " + event.getFormattedMessage());
             }
           }
         };

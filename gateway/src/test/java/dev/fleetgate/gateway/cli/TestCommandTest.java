@@ -144,7 +144,9 @@ class TestCommandTest {
         - {name: c, template: template.yaml}
         """;
     assertThat(run(tests)).isEqualTo(1);
-    assertThat(text()).contains("eval_conflict_error").endsWith("0 passed, 3 failed, 0 skipped\n");
+    assertThat(text())
+        .containsPattern("eval_conflict_error.*\\(conflict.yaml:1[45]\\)")
+        .endsWith("0 passed, 3 failed, 0 skipped\n");
   }
 
   @Test

@@ -82,9 +82,10 @@ public record Engine(
 
   private void validate(Placed<Validator> placed, Question question, Pass pass, Tally tally) {
     Validator validator = placed.policy();
+    boolean canDeny = validator.canDeny(pass.request().target());
     Lifting lifting =
         placed.placement().covers(pass.request())
-            ? Lifting.of(placed, validator.canDeny(), this, question, pass)
+            ? Lifting.of(placed, canDeny, this, question, pass)
             : null;
     if (lifting == null) {
       return;
@@ -93,7 +94,7 @@ public record Engine(
     Validation validation =
         pass.run(
             new Progress.Turn(placed, object, object, 0),
-            validator.canDeny() && lifting.by() == null,
+            canDeny && lifting.by() == null,
             Validation.class,
             evaluation -> {
               Validation found = validator.validate(evaluation);

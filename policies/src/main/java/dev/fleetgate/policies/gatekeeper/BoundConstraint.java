@@ -48,13 +48,12 @@ record BoundConstraint(
   }
 
   @Override
-  public boolean seesSecrets() {
-    return reads().contains(ObjectType.SECRET);
-  }
-
-  @Override
-  public boolean canDeny() {
-    return actions.contains(Finding.Action.DENY) || environment.expander().mayForceDenial();
+  public boolean canDeny(Target target) {
+    return actions.contains(Finding.Action.DENY)
+        || environment
+            .expander()
+            .deniedFrom(target.type())
+            .anyMatch(type -> match.mayMatch(type, Match.Source.GENERATED));
   }
 
   @Override

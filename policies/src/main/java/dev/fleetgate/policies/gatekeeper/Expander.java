@@ -36,14 +36,15 @@ final class Expander {
 
   private final List<Expansion> templates;
   private final Mutators mutators;
-  private final boolean mayForceDenial;
+  private final List<Expansion> denying;
 
   private Expander(List<Expansion> templates, Mutators mutators) {
     this.templates = templates;
     this.mutators = mutators;
-    this.mayForceDenial =
+    this.denying =
         templates.stream()
-            .anyMatch(template -> template.action().equals(Optional.of(Finding.Action.DENY)));
+            .filter(template -> template.action().equals(Optional.of(Finding.Action.DENY)))
+            .toList();
   }
 
   static Expander link(List<Expansion> templates, Mutators mutators, Problems problems) {
@@ -76,8 +77,17 @@ final class Expander {
     return found.stream();
   }
 
-  boolean mayForceDenial() {
-    return mayForceDenial;
+  /**
+   * Of the types that this one expands to, those whose template turns every violation into a
+   * denial.
+   */
+  Stream<ObjectType> deniedFrom(ObjectType type) {
+    return denying.stream()
+        .filter(
+            template ->
+                Stream.concat(Stream.of(type), generatedFrom(type))
+                    .anyMatch(template.parents()::contains))
+        .map(Expansion::generated);
   }
 
   Expanded expand(Evaluation evaluation) {

@@ -1,6 +1,5 @@
 package dev.fleetgate.policies.gatekeeper;
 
-import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.patch.Diff;
@@ -10,7 +9,6 @@ import dev.fleetgate.policies.policy.Mutator;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
-import java.util.Set;
 
 /**
  * A Gatekeeper mutator as a policy. It takes part in every round, until a whole round changes
@@ -28,16 +26,6 @@ record LinkedMutator(MutatorSpec spec, Environment environment) implements Mutat
         && !GatekeeperDialect.isOwn(target.type())
         && spec.edit().appliesTo(target.type(), target.operation())
         && spec.match().mayMatch(target.type(), Match.Source.ORIGINAL);
-  }
-
-  @Override
-  public Set<ObjectType> reads() {
-    return Set.of();
-  }
-
-  @Override
-  public boolean seesSecrets() {
-    return false;
   }
 
   @Override

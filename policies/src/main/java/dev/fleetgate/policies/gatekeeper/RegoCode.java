@@ -24,6 +24,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +35,17 @@ import org.jspecify.annotations.Nullable;
  * The engine {@code Rego}.
  *
  * @param readsNamespace whether the source mentions {@code namespaceObject}, and so needs that fact
+ * @param lines for each module, where its lines stand in the template's file
  */
-record RegoCode(Program program, Map<DataReference, Location> references, boolean readsNamespace)
+record RegoCode(
+    Program program,
+    Map<DataReference, Location> references,
+    boolean readsNamespace,
+    List<IntFunction<Location>> lines)
     implements Code {
+  private static final Pattern POSITION =
+      Pattern.compile("\\((?:library (\\d+), )?line (\\d+)\\)$");
+
   static @Nullable RegoCode read(Field source) {
     List<Field> modules =
         Stream.concat(Stream.of(source.get("rego")), source.get("libs").list().stream()).toList();
@@ -72,11 +83,26 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
         .forEach(
             reference ->
                 references.put(
-                    reference, modules.get(reference.module()).locationInText(reference.line())));
+                    reference,
+                    modules.get(reference.module()).linesOfText().apply(reference.line())));
     return new RegoCode(
         program,
         references,
-        texts.stream().anyMatch(text -> text.contains(ReviewInput.NAMESPACE_OBJECT)));
+        texts.stream().anyMatch(text -> text.contains(ReviewInput.NAMESPACE_OBJECT)),
+        modules.stream().map(Field::linesOfText).toList());
+  }
+
+  /** An error's position in its module becomes the one in the file. */
+  private String locate(String error) {
+    Matcher position = POSITION.matcher(error);
+    if (!position.find()) {
+      return error;
+    }
+    int module = position.group(1) == null ? 0 : Integer.parseInt(position.group(1));
+    return error.substring(0, position.start())
+        + "("
+        + lines.get(module).apply(Integer.parseInt(position.group(2)))
+        + ")";
   }
 
   @Override
@@ -127,9 +153,9 @@ record RegoCode(Program program, Map<DataReference, Location> references, boolea
       if (result instanceof Result.Failed failed) {
         // It would pass for the violation that a test expects.
         if (testing) {
-          throw new InternalFailure(failed.message());
+          throw new InternalFailure(code.locate(failed.message()));
         }
-        return List.of(failed.message());
+        return List.of(code.locate(failed.message()));
       }
       List<Value> members = ((Result.Members) result).values();
       return members.isEmpty() ? List.of() : messages(members);

@@ -2,7 +2,6 @@ package dev.fleetgate.policies.krail;
 
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
-import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.patch.JsonPatch;
 import dev.fleetgate.policies.patch.PatchException;
@@ -14,7 +13,6 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,16 +29,6 @@ record KrailMutator(Terms terms, Formula patch, @Nullable Formula check) impleme
   @Override
   public boolean mayApplyTo(Target target) {
     return terms.scope().includes(target);
-  }
-
-  @Override
-  public Set<ObjectType> reads() {
-    return Set.of();
-  }
-
-  @Override
-  public boolean seesSecrets() {
-    return false;
   }
 
   @Override

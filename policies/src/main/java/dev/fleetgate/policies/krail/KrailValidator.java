@@ -26,12 +26,7 @@ record KrailValidator(Terms terms, Check check) implements Validator {
   }
 
   @Override
-  public boolean seesSecrets() {
-    return false;
-  }
-
-  @Override
-  public boolean canDeny() {
+  public boolean canDeny(Target target) {
     return terms.enforced();
   }
 

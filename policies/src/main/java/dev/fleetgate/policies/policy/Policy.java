@@ -13,8 +13,12 @@ public sealed interface Policy permits Validator, Mutator {
   boolean mayApplyTo(Target target);
 
   /** The types that it reads from a cluster, beside Namespaces. They are worth a cache. */
-  Set<ObjectType> reads();
+  default Set<ObjectType> reads() {
+    return Set.of();
+  }
 
   /** True if its messages could quote a Secret other than the request's own object. */
-  boolean seesSecrets();
+  default boolean seesSecrets() {
+    return reads().contains(ObjectType.SECRET);
+  }
 }

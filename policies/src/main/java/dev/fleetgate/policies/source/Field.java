@@ -16,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -70,9 +72,8 @@ public final class Field {
 
   /** The documents in this field's text. They report to the same place, with this file's lines. */
   List<Field> embedded(BiFunction<SourceFile, Problems, List<Node>> parse) {
-    // Only the lines of a literal block are the file's own; blank ones before it make the numbers
-    // agree.
-    String padding = "\n".repeat(node.literalBlock() ? node.line() : Math.max(0, node.line() - 1));
+    // Blank lines before it make the numbers agree, which they go on doing in a literal block.
+    String padding = "\n".repeat(Math.max(0, node.linesOfText().applyAsInt(1) - 1));
     return parse
         .apply(new SourceFile(file, (padding + string()).getBytes(UTF_8)), problems)
         .stream()
@@ -182,13 +183,15 @@ public final class Field {
     problems.error(location(), describe(message));
   }
 
-  /** Where a line, counted from 1, of the text in this field stands. */
-  public Location locationInText(int line) {
-    return new Location(file, node.line() + (node.literalBlock() ? line : 0));
+  /** Where each line, counted from 1, of the text in this field stands. */
+  public IntFunction<Location> linesOfText() {
+    String name = file;
+    IntUnaryOperator lines = node.linesOfText();
+    return line -> new Location(name, lines.applyAsInt(line));
   }
 
   public void errorInText(int line, String message) {
-    problems.error(locationInText(line), describe(message));
+    problems.error(linesOfText().apply(line), describe(message));
   }
 
   public void warn(String message) {

@@ -5,27 +5,36 @@ import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
 
 /**
  * A parsed value with the line that it, and each value inside it, stands on.
  *
- * @param literalBlock a YAML {@code |} string, whose n-th line is n lines below {@code line}
+ * @param linesOfText for a string, from each of its own lines to the file's
  */
 record Node(
-    Value value, int line, boolean literalBlock, Map<String, Node> members, List<Node> items) {
+    Value value,
+    int line,
+    IntUnaryOperator linesOfText,
+    Map<String, Node> members,
+    List<Node> items) {
   static Node scalar(Value value, int line) {
-    return new Node(value, line, false, Map.of(), List.of());
+    return new Node(value, line, own -> line, Map.of(), List.of());
   }
 
   static Node map(Map<String, Node> members, int line) {
     MapValue.Builder value = MapValue.builder();
     members.forEach((key, member) -> value.put(key, member.value));
-    return new Node(value.build(), line, false, members, List.of());
+    return new Node(value.build(), line, own -> line, members, List.of());
   }
 
   static Node list(List<Node> items, int line) {
     return new Node(
-        ListValue.copyOf(items.stream().map(Node::value).toList()), line, false, Map.of(), items);
+        ListValue.copyOf(items.stream().map(Node::value).toList()),
+        line,
+        own -> line,
+        Map.of(),
+        items);
   }
 
   static String repeatedKey(String key) {

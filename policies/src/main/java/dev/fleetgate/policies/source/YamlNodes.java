@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.source;
 
+import com.google.common.base.Suppliers;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
@@ -10,6 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
@@ -43,14 +48,18 @@ final class YamlNodes {
         }
       };
 
+  private static final Pattern ESCAPE = Pattern.compile("\\\\.");
+
+  private final Supplier<List<String>> written;
   private final String file;
   private final Problems problems;
   private long valuesLeft;
 
-  private YamlNodes(String file, Problems problems, long valuesLeft) {
+  private YamlNodes(String text, String file, Problems problems) {
+    this.written = Suppliers.memoize(() -> text.lines().toList());
     this.file = file;
     this.problems = problems;
-    this.valuesLeft = valuesLeft;
+    this.valuesLeft = (long) text.length() + MAX_VALUES_FROM_ALIASES;
   }
 
   static List<Node> parse(String text, String file, Problems problems) {
@@ -61,8 +70,7 @@ final class YamlNodes {
     Composer composer =
         new Composer(
             new ParserImpl(new StreamReader(text), options), LEAVE_SCALARS_UNTYPED, options);
-    YamlNodes reader =
-        new YamlNodes(file, problems, (long) text.length() + MAX_VALUES_FROM_ALIASES);
+    YamlNodes reader = new YamlNodes(text, file, problems);
     List<Node> documents = new ArrayList<>();
     while (composer.checkNode()) {
       org.yaml.snakeyaml.nodes.Node root = composer.getNode();
@@ -91,13 +99,35 @@ final class YamlNodes {
     String text = scalar.getValue();
     Value value =
         TYPED.contains(scalar.getTag()) ? YamlScalars.resolve(text) : new StringValue(text);
-    boolean literal = scalar.getScalarStyle() == DumperOptions.ScalarStyle.LITERAL;
-    return new Node(value, line, literal, Map.of(), List.of());
+    return new Node(value, line, linesOf(scalar, line), Map.of(), List.of());
+  }
+
+  private IntUnaryOperator linesOf(ScalarNode scalar, int line) {
+    int start = lineOf(scalar);
+    if (scalar.getScalarStyle() == DumperOptions.ScalarStyle.LITERAL) {
+      return own -> start + own;
+    }
+    int end = scalar.getEndMark().getLine() + 1;
+    if (scalar.getScalarStyle() != DumperOptions.ScalarStyle.DOUBLE_QUOTED || start == end) {
+      return own -> line;
+    }
+    // kubectl prints text that has tabs or trailing spaces in quotes, wrapped, with its breaks
+    // escaped.
+    List<Integer> starts = new ArrayList<>(List.of(start));
+    for (int at = start; at <= Math.min(end, written.get().size()); at++) {
+      Matcher escape = ESCAPE.matcher(written.get().get(at - 1));
+      while (escape.find()) {
+        if (escape.group().equals("\\n")) {
+          starts.add(at);
+        }
+      }
+    }
+    return own -> starts.get(Math.max(1, Math.min(own, starts.size())) - 1);
   }
 
   private Node map(MappingNode mapping, int line, int depth) {
     Map<String, Node> members = new LinkedHashMap<>();
-    Set<String> written = new HashSet<>();
+    Set<String> keys = new HashSet<>();
     for (NodeTuple entry : mapping.getValue()) {
       Location location = new Location(file, lineOf(entry.getKeyNode()));
       Node member = node(entry.getValueNode(), location.line(), depth + 1);
@@ -112,7 +142,7 @@ final class YamlNodes {
         }
       } else {
         members.put(key.getValue(), member);
-        if (!written.add(key.getValue())) {
+        if (!keys.add(key.getValue())) {
           problems.warn(location, Node.repeatedKey(key.getValue()));
         }
       }

@@ -39,7 +39,7 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
   }
 
   @Override
-  public boolean canDeny() {
+  public boolean canDeny(Target target) {
     return binding.actions().contains(ValidatingBinding.DENY);
   }
 
