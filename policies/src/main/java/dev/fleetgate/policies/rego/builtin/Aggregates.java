@@ -9,6 +9,7 @@ import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.Arrays;
@@ -75,7 +76,9 @@ final class Aggregates {
   private static @Nullable Value extreme(Value collection, int direction, Meter meter) {
     Value best = null;
     for (Value item : Operands.items(collection, meter)) {
-      if (best == null || direction * Ordering.compare(item, best, meter) >= 0) {
+      // In a set, OPA takes a least member that is null for the lack of one.
+      boolean passedOver = best == NullValue.NULL && collection instanceof SetValue;
+      if (best == null || passedOver || direction * Ordering.compare(item, best, meter) >= 0) {
         best = item;
       }
     }

@@ -72,7 +72,8 @@ final class Arithmetic {
       return Numbers.of(a.value() % b.value());
     }
     BigInteger divisor = Operands.bigInteger(right, meter);
-    Undefined.unless(divisor.signum() != 0);
+    // OPA looks for zero in the lowest 64 bits only.
+    Undefined.unless(divisor.longValue() != 0);
     return Results.integer(Operands.bigInteger(left, meter).remainder(divisor), meter);
   }
 }

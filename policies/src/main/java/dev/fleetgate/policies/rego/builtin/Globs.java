@@ -5,11 +5,16 @@ import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** {@code glob.*}. A glob is turned into a regular expression, and so matches in linear time. */
 final class Globs {
   private static final String SPECIAL = "*?\\[]{}";
   private static final CharMatcher PUNCTUATION = CharMatcher.anyOf("\\.+*?()|[]{}^$-:");
+
+  private static final Pattern TWO_ENDS =
+      Pattern.compile("([^*?\\[{\\\\]++)(\\*\\*?+)([^*?\\[{\\\\]++)");
 
   private final String glob;
   private final String undelimited;
@@ -50,8 +55,26 @@ final class Globs {
     if (longest > Short.MAX_VALUE) {
       meter.allocateText(longest);
     }
-    meter.work(4 + glob.length() / 2);
-    return new Globs(glob, undelimited).translate();
+    meter.work(10 + 2L * glob.length());
+    String pattern = new Globs(glob, undelimited).translate();
+    Matcher ends = TWO_ENDS.matcher(glob);
+    return ends.matches() && (ends.group(2).length() == 2 || arguments[1].isNull())
+        ? withOverlaps(pattern, ends.group(1), ends.group(3), meter)
+        : pattern;
+  }
+
+  /** Around one free wildcard OPA tests each end by itself, so {@code a.**.b} matches "a.b". */
+  private static String withOverlaps(String pattern, String start, String end, Meter meter) {
+    Output out = new Output(meter).add(pattern);
+    for (int shared = 1; shared <= Math.min(start.length(), end.length()); shared++) {
+      meter.scan(shared);
+      if (start.regionMatches(start.length() - shared, end, 0, shared)) {
+        out.add("|^");
+        (start + end.substring(shared)).codePoints().forEach(point -> out.add(literal(point)));
+        out.add('$');
+      }
+    }
+    return out.toValue().value();
   }
 
   /** Matches a character that is no delimiter. Null means none, and an empty array the dot. */

@@ -23,6 +23,9 @@ record PatternFunction(int arity, List<Integer> inputs, Source source, Search se
     implements Builtin {
   private static final int BYTES_PER_WEIGHT = 32;
 
+  /** A pattern that expands more is left to the shared cache, which has a bound. */
+  private static final int STEPS_PER_CHARACTER = 200;
+
   interface Source {
     String pattern(Value[] arguments, Meter meter);
   }
@@ -48,12 +51,13 @@ record PatternFunction(int arity, List<Integer> inputs, Source source, Search se
     }
     Value[] known = new Value[arity];
     Arrays.setAll(known, i -> Objects.requireNonNullElse(constants[i], NullValue.NULL));
-    Meter unshared = new Meter(Steps.unlimited());
+    long length = Arrays.stream(known).mapToLong(constant -> constant.text().length()).sum();
+    Meter unshared = new Meter(Steps.atMost(STEPS_PER_CHARACTER * (5 + length)));
     try {
       Regex regex = compile(source.pattern(known, unshared), unshared);
       return new Table.Plain(arity, (arguments, meter) -> search.apply(regex, arguments, meter));
-    } catch (Undefined | BudgetExceeded fault) {
-      // It is to show only if the call is reached.
+    } catch (Undefined | BudgetExceeded | Steps.Exhausted unsuitable) {
+      // A fault is to show only if the call is reached.
       return this;
     }
   }

@@ -73,8 +73,15 @@ final class Regexes {
   private static Value groups(Matcher match, Meter meter) {
     Value[] groups = new Value[match.groupCount() + 1];
     meter.allocateItems(groups.length);
+    payForGroups(match, meter);
     Arrays.setAll(groups, i -> group(match, i, meter));
     return ListValue.of(groups);
+  }
+
+  /** To find the groups RE2/J matches again, copying all their positions as it goes. */
+  private static void payForGroups(Matcher match, Meter meter) {
+    long groups = match.groupCount();
+    meter.work((1L + match.end() - match.start()) * groups * (1 + groups / 32) / 2);
   }
 
   /** An empty match at either end of the text splits nothing off. */
@@ -114,6 +121,7 @@ final class Regexes {
         match -> {
           out.add(text, copied[0], match.start());
           meter.work(template.length());
+          payForGroups(match, meter);
           expand(template, regex, match, out);
           copied[0] = match.end();
         });

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.rego.value.Printer;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
@@ -107,6 +108,9 @@ final class Sprintf {
   private void print(Printable argument, int verb, Flags flags) {
     if (verb == 'v' || verb == 'w') {
       flags.readForValue();
+    }
+    if (argument instanceof Printable.Text text && (flags.goSyntax || "qxX".indexOf(verb) >= 0)) {
+      meter.allocate((long) Printer.LONGEST_ESCAPE * text.text().length());
     }
     if (verb == 'T') {
       new Printable.Text(argument.type()).print('s', flags, out);

@@ -35,7 +35,7 @@ final class StringSearches {
   /** The position in UTF-16 units, or -1. Pays for the distance covered. */
   static int find(String text, String needle, int from, Meter meter) {
     int at = TextSearch.first(text, needle, from, meter);
-    meter.scan((at < 0 ? text.length() : at) - from);
+    meter.scan((needle.length() > 1 ? 2L : 1L) * ((at < 0 ? text.length() : at) - from));
     return at;
   }
 

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.stream.Stream;
 
 /** Zones by their IANA names, from the JDK's own data. */
 final class TimeZones {
@@ -50,8 +51,12 @@ final class TimeZones {
     int seconds = time.getOffset().getTotalSeconds();
     String offset = TimeLayout.offset(seconds, seconds % 3600 == 0 ? "-07" : "-0700");
     boolean summer = time.getZone().getRules().isDaylightSavings(time.toInstant());
-    String name =
-        TimeZone.getTimeZone(time.getZone()).getDisplayName(summer, TimeZone.SHORT, Locale.US);
-    return ABBREVIATIONS.contains(name + offset) ? name : offset;
+    TimeZone zone = TimeZone.getTimeZone(time.getZone());
+    // A zone may have kept its summer time, and the name for it, through the year.
+    return Stream.of(summer, !summer)
+        .map(daylight -> zone.getDisplayName(daylight, TimeZone.SHORT, Locale.US))
+        .filter(name -> ABBREVIATIONS.contains(name + offset))
+        .findFirst()
+        .orElse(offset);
   }
 }

@@ -24,9 +24,6 @@ public final class Meter implements Work {
   /** How deep a value may be that is compared, printed or otherwise walked. */
   public static final int VALUE_DEPTH = 512;
 
-  /** How often {@link #enter} may be nested. */
-  public static final int CALL_DEPTH = 1000;
-
   private static final int CHARACTERS_PER_STEP = 16;
   private static final int HEADER_BYTES = 32;
   private static final int ITEM_BYTES = 8;
@@ -34,9 +31,7 @@ public final class Meter implements Work {
   private final Steps steps;
   private long work = WORK;
   private long memory = MEMORY;
-  private int calls;
   private @Nullable IdentityHashMap<MapValue, Members> sortedMaps;
-
   private @Nullable Map<Object, Object> remembered;
 
   public Meter(Steps steps) {
@@ -83,17 +78,6 @@ public final class Meter implements Work {
       throw new BudgetExceeded("a value is nested deeper than " + VALUE_DEPTH + " levels");
     }
     work(1);
-  }
-
-  /** For the evaluator's own recursion. Pair it with {@link #leave}. */
-  public void enter() {
-    if (++calls > CALL_DEPTH) {
-      throw new BudgetExceeded("evaluation is nested deeper than " + CALL_DEPTH + " levels");
-    }
-  }
-
-  public void leave() {
-    calls--;
   }
 
   /** Makes and pays for something once in this evaluation. The maker must not call this again. */

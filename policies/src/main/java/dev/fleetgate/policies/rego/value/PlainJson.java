@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.rego.value;
 
+import dev.fleetgate.policies.golang.GoBytes;
 import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
@@ -14,7 +15,8 @@ public final class PlainJson {
 
   /**
    * A set becomes a sorted array, a key that is not a string its JSON text, and a {@link
-   * DecimalValue} the nearest double. Keys are sorted, so equal values give the same text.
+   * DecimalValue} the nearest double, and a byte that is not UTF-8 U+FFFD. Keys are sorted, so
+   * equal values give the same text.
    */
   public static Value of(Value value, Meter meter) {
     return convert(value, meter, 0);
@@ -26,7 +28,7 @@ public final class PlainJson {
       case NULL, BOOLEAN -> value;
       case STRING -> {
         meter.allocateText(value.text().length());
-        yield value;
+        yield new StringValue(GoBytes.wellFormed(value.text()));
       }
       case NUMBER -> value instanceof DecimalValue decimal ? nearest(decimal, meter) : value;
       case ARRAY, SET -> array(Members.of(value, meter), meter, depth);
@@ -36,7 +38,7 @@ public final class PlainJson {
 
   private static Value nearest(DecimalValue decimal, Meter meter) {
     meter.work(decimal.spelling().length());
-    double number = Double.parseDouble(decimal.spelling());
+    double number = decimal.exact().doubleValue();
     return new DoubleValue(Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, number)));
   }
 

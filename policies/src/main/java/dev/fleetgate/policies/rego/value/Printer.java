@@ -7,6 +7,11 @@ import dev.fleetgate.policies.value.Value;
 
 /** Writes values as Rego source: {@code ["a", 1.50]}, {@code {"k": set()}}. */
 public final class Printer {
+  /** The most characters that quoting makes of one. */
+  public static final int LONGEST_ESCAPE = 6;
+
+  private static final int LONG_TEXT = 1 << 16;
+
   private final StringBuilder out = new StringBuilder();
   private final Meter meter;
 
@@ -33,7 +38,10 @@ public final class Printer {
       case BOOLEAN -> write(value == BoolValue.TRUE ? "true" : "false");
       case NUMBER -> write(Numbers.spelling(value));
       case STRING -> {
-        meter.work(value.text().length() / 2);
+        int length = value.text().length();
+        meter.work(length / 2);
+        // A short string is paid for once its size is known.
+        meter.allocate(length > LONG_TEXT ? (long) LONGEST_ESCAPE * length : 0);
         write(GoText.quote(value.text()));
       }
       case ARRAY -> printMembers("[", value, "]", depth);
