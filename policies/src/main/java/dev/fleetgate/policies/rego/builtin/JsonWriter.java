@@ -122,7 +122,7 @@ final class JsonWriter {
   }
 
   private void string(String text) {
-    meter.work(text.length() / 4);
+    meter.work(text.length());
     out.add('"');
     int copied = 0;
     for (int at = 0; at < text.length(); ) {
