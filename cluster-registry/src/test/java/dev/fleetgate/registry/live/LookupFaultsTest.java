@@ -166,7 +166,7 @@ class LookupFaultsTest extends FakeFixture {
     for (int round = 0; round < 10; round++) {
       assertThat(cause(namespace(cluster, "shop"))).startsWith("cannot reach the API server");
     }
-    assertThat(log).singleElement().asString().contains("UNREACHABLE");
+    assertThat(log).singleElement().asString().contains("unreachable");
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.fleetgate.policies.rego.builtin;
 
-import com.google.common.base.CharMatcher;
+import dev.fleetgate.policies.golang.GoGlob;
 import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
@@ -11,21 +11,11 @@ import java.util.regex.Pattern;
 /** {@code glob.*}. A glob is turned into a regular expression, and so matches in linear time. */
 final class Globs {
   private static final String SPECIAL = "*?\\[]{}";
-  private static final CharMatcher PUNCTUATION = CharMatcher.anyOf("\\.+*?()|[]{}^$-:");
 
   private static final Pattern TWO_ENDS =
       Pattern.compile("([^*?\\[{\\\\]++)(\\*\\*?+)([^*?\\[{\\\\]++)");
 
-  private final String glob;
-  private final String undelimited;
-  private final StringBuilder pattern = new StringBuilder("(?s)^");
-  private int at;
-  private int open;
-
-  private Globs(String glob, String undelimited) {
-    this.glob = glob;
-    this.undelimited = undelimited;
-  }
+  private Globs() {}
 
   static void define(Table table) {
     table.put(
@@ -56,7 +46,7 @@ final class Globs {
       meter.allocateText(longest);
     }
     meter.work(10 + 2L * glob.length());
-    String pattern = new Globs(glob, undelimited).translate();
+    String pattern = GoGlob.toRegex(glob, undelimited).orElseThrow(Undefined::new);
     Matcher ends = TWO_ENDS.matcher(glob);
     return ends.matches() && (ends.group(2).length() == 2 || arguments[1].isNull())
         ? withOverlaps(pattern, ends.group(1), ends.group(3), meter)
@@ -70,7 +60,9 @@ final class Globs {
       meter.scan(shared);
       if (start.regionMatches(start.length() - shared, end, 0, shared)) {
         out.add("|^");
-        (start + end.substring(shared)).codePoints().forEach(point -> out.add(literal(point)));
+        (start + end.substring(shared))
+            .codePoints()
+            .forEach(point -> out.add(GoGlob.literal(point)));
         out.add('$');
       }
     }
@@ -86,74 +78,8 @@ final class Globs {
     for (Value delimiter : Operands.items(Operands.array(delimiters), meter)) {
       String text = Operands.string(delimiter);
       Undefined.unless(!text.isEmpty() && text.offsetByCodePoints(0, 1) == text.length());
-      excluded.append(literal(text.codePointAt(0)));
+      excluded.append(GoGlob.literal(text.codePointAt(0)));
     }
     return "[^" + (excluded.isEmpty() ? "." : excluded) + "]";
-  }
-
-  private String translate() {
-    while (at < glob.length()) {
-      int point = read();
-      pattern.append(
-          switch (point) {
-            case '*' -> skip("*") ? ".*" : undelimited + "*";
-            case '?' -> undelimited;
-            case '[' -> characterClass();
-            case '\\' -> at < glob.length() ? literal(read()) : "";
-            case '{' -> {
-              open++;
-              yield "(?:";
-            }
-            case '}' -> close();
-            case ',' -> open > 0 ? "|" : ",";
-            default -> literal(point);
-          });
-    }
-    return pattern.append(")".repeat(open)).append('$').toString();
-  }
-
-  private String close() {
-    if (open == 0) {
-      return literal('}');
-    }
-    open--;
-    return ")";
-  }
-
-  /** Either one range, or a list of characters. */
-  private String characterClass() {
-    StringBuilder members = new StringBuilder(skip("!") ? "[^" : "[");
-    int start = at;
-    int first = read();
-    Undefined.unless(first != ']');
-    if (skip("-")) {
-      int last = read();
-      Undefined.unless(first <= last && skip("]"));
-      return members + literal(first) + "-" + literal(last) + "]";
-    }
-    at = start;
-    while (!skip("]")) {
-      skip("\\");
-      members.append(literal(read()));
-    }
-    return members + "]";
-  }
-
-  private static String literal(int point) {
-    String text = Character.toString(point);
-    return PUNCTUATION.matchesAllOf(text) ? "\\" + text : text;
-  }
-
-  private int read() {
-    Undefined.unless(at < glob.length());
-    int point = glob.codePointAt(at);
-    at += Character.charCount(point);
-    return point;
-  }
-
-  private boolean skip(String expected) {
-    boolean found = glob.startsWith(expected, at);
-    at += found ? 1 : 0;
-    return found;
   }
 }
