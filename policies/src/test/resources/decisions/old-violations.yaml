@@ -32,3 +32,28 @@ cases:
       - name: p
         policy: {validations: [{expression: "!has(object.spec.a)", message: has a}, {expression: "!has(object.spec.c)", message: has a}]}
     expect: {<<: *denied, warnings: *waived}
+  - name: an old error does not cover a change to the spec
+    policies: &failing [{name: p, policy: {validations: [{expression: "object.nothing == 1"}]}}]
+    expect:
+      code: 422
+      message: "ValidatingAdmissionPolicy 'p' with binding 'p-b' denied request: expression 'object.nothing == 1' resulted in error: no such key: nothing"
+  - name: but it does not trap a finalizer
+    policies: *failing
+    request: {operation: UPDATE, oldObject: {metadata: {finalizers: [a]}, spec: {}}, object: {metadata: {}, spec: {}}}
+    expect:
+      warnings:
+        - >-
+          Validation failed for ValidatingAdmissionPolicy 'p' with binding 'p-b': expression 'object.nothing == 1'
+          resulted in error: no such key: nothing (allowed, since the object already had this violation)
+---
+noNewViolations: true
+setObjects: [{policy_config: {}, policies: [{name: pod_no_host_pid, enabled: true}, {name: pod_no_root_user}, {name: pod_immutable_reference}, {name: pod_trusted_repository}]}]
+cases:
+  - name: losing its owner does not make a Pod's violation new
+    request:
+      operation: UPDATE
+      oldObject: {metadata: {name: web, ownerReferences: [{name: owner, controller: true}]}, spec: &spec {hostPID: true, containers: []}}
+      object: {metadata: {name: web}, spec: *spec}
+    expect:
+      warnings:
+        - "Pod web had violation: No Host PID: Using the host PID namespace is forbidden (allowed, since the object already had this violation)"

@@ -79,3 +79,14 @@ cases:
       code: 503
       message: 'Limit "a" of cluster "one" is unavailable: it is outside the namespaces of policy set "set"'
       recorded: [undetermined]
+  - name: nor the definitions of kinds
+    namespaces: ['*']
+    served: {apiextensions.k8s.io/v1 CustomResourceDefinition: Cluster}
+    policies:
+      - name: p
+        policy: {paramKind: {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}, auditAnnotations: *from}
+        binding: {paramRef: {name: a}}
+    expect:
+      code: 503
+      message: 'CustomResourceDefinition "a" of cluster "one" is unavailable: it is outside the namespaces of policy set "set"'
+      recorded: [undetermined]

@@ -19,3 +19,14 @@ metadata: {name: nobody}
 spec: #! error: spec: must say whom it covers, by one of clusters, clusterSelector, namespaces, namespaceSelector, kinds, names, users, groups; to cover everything, write namespaces: ['*']
   policies: ['*']
   reason: why
+---
+apiVersion: fleetgate.dev/v1
+kind: Exemption
+metadata:
+  name: widened
+  expires: 2020-01-01 #! error: metadata.expires: unknown key; did you mean "name"?
+spec:
+  policies: ['*']
+  reason: why
+  namespaces: [a]
+  namespaces: ['*'] #! error: the key "namespaces" is given twice, so its first value would be lost

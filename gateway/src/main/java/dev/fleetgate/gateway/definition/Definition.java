@@ -105,7 +105,7 @@ public record Definition(
       Config config, Map<String, Linker.Use> uses, Location file, Problems problems) {
     Linker linker = new Linker(Linkage.Purpose.ADMISSION, problems);
     Map<List<String>, PolicyIndex> indexes = new HashMap<>();
-    Map<ClusterConfig.Auth, String> owners = new HashMap<>();
+
     List<Member> members = new ArrayList<>();
     for (ClusterConfig cluster : config.clusters()) {
       List<String> sets =
@@ -113,26 +113,6 @@ public record Definition(
               .filter(set -> set.clusterSelector().matches(cluster.labels()))
               .map(PolicySetConfig::name)
               .toList();
-      if (sets.isEmpty()) {
-        problems.warn(
-            file,
-            "no policy set selects cluster \""
-                + cluster.name()
-                + "\"; only its namespaces are checked");
-      }
-      String twin =
-          cluster.auth() instanceof ClusterConfig.Auth.TokenFile
-              ? owners.putIfAbsent(cluster.auth(), cluster.name())
-              : null;
-      if (twin != null) {
-        problems.warn(
-            file,
-            "clusters \""
-                + twin
-                + "\" and \""
-                + cluster.name()
-                + "\" share a token, so each can pass for the other");
-      }
       PolicyIndex index =
           indexes.computeIfAbsent(
               sets, names -> linker.link(names.stream().map(uses::get).toList()));
@@ -148,12 +128,7 @@ public record Definition(
                   cluster.observe())));
     }
     linker.warnOfUnused(Instant.now());
-    for (PolicySetConfig set : config.policySets()) {
-      if (indexes.keySet().stream().noneMatch(names -> names.contains(set.name()))) {
-        problems.warn(
-            set.location(), "not used: policy set \"" + set.name() + "\" selects no cluster");
-      }
-    }
+    new FleetWarnings(members, file, problems).warn(config.policySets());
     return members;
   }
 }

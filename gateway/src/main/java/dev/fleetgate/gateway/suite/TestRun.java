@@ -216,7 +216,7 @@ public final class TestRun {
             .map(
                 result ->
                     result instanceof PolicyResult.Objected objected
-                        ? objected.finding().detail()
+                        ? objected.finding().violation().text()
                         : result.message())
             .toList();
     List<String> complaints = new ArrayList<>();

@@ -189,6 +189,36 @@ class CommandsTest {
   }
 
   @Test
+  void theFleetValidatesBeforeATenantAndMutatesAfterIt() {
+    String assign =
+        "---\n{apiVersion: mutations.gatekeeper.sh/v1, kind: Assign, metadata: {name: m}, spec: {applyTo: [{groups: [''], versions: [v1], kinds: [Pod]}], location: spec.runtimeClassName, parameters: {assign: {value: %s}}}}";
+    String echo =
+        "validations: [{expression: 'false', messageExpression: \"'%s sees ' + object.spec.runtimeClassName\"}]";
+    for (String set : List.of("first", "fleet", "last")) {
+      workspace.write(
+          set + "/a.yaml",
+          Workspace.policy(set, "Deny", echo.formatted(set)) + assign.formatted(set));
+    }
+    workspace.write(
+        "fleetgate.yaml",
+        "version: 1\nclusters: [{name: one, snapshot: gold.yaml, auth: none}]\npolicySets: [{name: a, path: first, namespaces: [shop]}, {name: b, path: fleet}, {name: c, path: last, namespaces: [shop]}]");
+    workspace.write("in.json", Reviews.pod("web", "gold"));
+    assertThat(run("review --config /fleetgate.yaml --cluster one -n shop /in.json")).isEqualTo(1);
+    assertThat(text(out))
+        .containsSubsequence("fleet sees fleet", "first sees fleet", "last sees fleet");
+  }
+
+  @Test
+  void checkWarnsOfAKRailExemptionThatReachesTooFarOrNowhere() {
+    workspace.write("policies/exemptions.yml", "- {exempt_policies: ['*'], cluster_name: default}");
+    assertThat(run("check --config /fleetgate.yaml")).isZero();
+    assertThat(text(out))
+        .contains(
+            "it also lifts policies that are not k-rail's, such as tier/tier",
+            "names \"default\", which is no cluster");
+  }
+
+  @Test
   void reviewExitsWithZeroWhenAllIsAllowed() {
     workspace.write(
         "policies/volumes.yaml",

@@ -39,17 +39,13 @@ public record Placement(
     return namespaces.isEmpty() || (request.namespaced() && owns(request.namespace()));
   }
 
-  /**
-   * A tenant reads objects and permissions only in its own namespaces, and the definitions of
-   * kinds.
-   */
+  /** A tenant reads objects and permissions only in its own namespaces. */
   boolean mayRead(FactKey key) {
     if (namespaces.isEmpty()) {
       return true;
     }
     if (key instanceof FactKey.Named named) {
-      return named.type().equals(ObjectType.CUSTOM_RESOURCE_DEFINITION)
-          || owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
+      return owns(named.type().equals(ObjectType.NAMESPACE) ? named.name() : named.namespace());
     }
     if (key instanceof FactKey.Access access) {
       return owns(access.spec().at("resourceAttributes").at("namespace").text());

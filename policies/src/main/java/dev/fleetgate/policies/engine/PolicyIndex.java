@@ -5,6 +5,7 @@ import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.policy.Mutator;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.policy.Validator;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,7 +44,9 @@ public final class PolicyIndex {
   Candidates candidates(Target target) {
     Candidates candidates = byTarget.get(target);
     if (candidates == null) {
-      candidates = new Candidates(find(Mutator.class, target), find(Validator.class, target));
+      // The fleet has the last word on an object, and the first claim on a request's time.
+      candidates =
+          new Candidates(find(Mutator.class, target, true), find(Validator.class, target, false));
       if (byTarget.size() >= MAX_TARGETS) {
         byTarget.clear();
       }
@@ -52,8 +55,12 @@ public final class PolicyIndex {
     return candidates;
   }
 
-  private <P extends Policy> List<Placed<P>> find(Class<P> type, Target target) {
+  private <P extends Policy> List<Placed<P>> find(
+      Class<P> type, Target target, boolean tenantsFirst) {
     return policies.stream()
+        .sorted(
+            Comparator.comparing(
+                placed -> placed.placement().namespaces().isEmpty() == tenantsFirst))
         .filter(placed -> type.isInstance(placed.policy()) && placed.policy().mayApplyTo(target))
         .map(placed -> placed.as(type))
         .toList();

@@ -86,7 +86,9 @@ public sealed interface PolicyResult {
 
     @Override
     public String message() {
-      return lifted instanceof Objected objected ? objected.finding().detail() : lifted.message();
+      return lifted instanceof Objected objected
+          ? objected.finding().violation().text()
+          : lifted.message();
     }
 
     @Override

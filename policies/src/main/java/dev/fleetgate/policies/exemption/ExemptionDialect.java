@@ -42,6 +42,7 @@ public final class ExemptionDialect implements Dialect {
     Field root = manifest.root().strict().keys("apiVersion", "kind", "metadata", "spec");
     root.get("apiVersion").required().oneOf(List.of(TYPE.apiVersion()));
     root.get("kind").required().oneOf(List.of(TYPE.kind()));
+    root.get("metadata").keys("name", "namespace", "labels", "annotations");
     if (root.get("metadata").has("namespace")) {
       root.get("metadata")
           .get("namespace")

@@ -1,6 +1,8 @@
 package dev.fleetgate.policies.exemption;
 
+import com.google.common.base.Ascii;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
 
@@ -10,6 +12,9 @@ public enum ObjectName {
   OWN,
   /** As in k-rail: its controller's, else its own, else its label {@code name}. */
   BY_CONTROLLER;
+
+  private static final int LONGEST_PREFIX = 58;
+  private static final int RANDOM_LETTERS = 5;
 
   public String of(AdmissionRequest request) {
     Value metadata =
@@ -23,6 +28,17 @@ public enum ObjectName {
         return owner.at("name").text();
       }
     }
-    return own.isEmpty() ? metadata.at("labels").at("name").text() : own;
+    return own.isEmpty() || isGenerated(own, metadata, request)
+        ? metadata.at("labels").at("name").text()
+        : own;
+  }
+
+  /** k-rail is called before the API server makes the name, and validation here after it. */
+  private static boolean isGenerated(String name, Value metadata, AdmissionRequest request) {
+    String prefix = Ascii.truncate(metadata.at("generateName").text(), LONGEST_PREFIX, "");
+    return request.target().operation() == Operation.CREATE
+        && !prefix.isEmpty()
+        && name.startsWith(prefix)
+        && name.length() == prefix.length() + RANDOM_LETTERS;
   }
 }

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.fact;
 
+import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.value.MapValue;
@@ -42,6 +43,21 @@ public sealed interface FactKey {
     @Override
     public String describe() {
       return "the inventory of " + type;
+    }
+  }
+
+  /**
+   * The CustomResourceDefinition that gives the request's own object its schema. A tenant may read
+   * it.
+   */
+  record SchemaOf(ApiResource resource) implements FactKey {
+    public Named definition() {
+      return new Named(ObjectType.CUSTOM_RESOURCE_DEFINITION, "", resource.toString());
+    }
+
+    @Override
+    public String describe() {
+      return definition().describe();
     }
   }
 

@@ -8,6 +8,7 @@ import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,19 +89,22 @@ record BoundConstraint(
       List<Finding> findings)
       throws InternalFailure {
     AdmissionRequest request = review.request();
-    List<String> violations;
+    List<Violation> violations;
     if (request.object().isNull() && request.oldObject().isNull()) {
       violations =
-          List.of("unable to match constraints: neither object nor old object are defined");
+          List.of(
+              new Violation(
+                  "unable to match constraints: neither object nor old object are defined", true));
     } else if (match.matches(review, request.object(), origin)
         || match.matches(review, request.oldObject(), origin)) {
       violations = code.violations(review);
     } else {
       return;
     }
-    for (String violation : violations) {
-      review.steps().take(10 + violation.length() / 10);
-      String message = "[" + constraint + "] " + prefix + violation;
+    for (Violation found : violations) {
+      review.steps().take(10 + found.text().length() / 10);
+      Violation violation = new Violation(prefix + found.text(), found.error());
+      String message = "[" + constraint + "] " + violation.text();
       // A test counts violations, not the ways in which they are reported.
       reactions.stream()
           .limit(environment.testing() ? 1 : reactions.size())
@@ -108,12 +112,7 @@ record BoundConstraint(
               action ->
                   findings.add(
                       new Finding(
-                          action,
-                          Status.FORBIDDEN,
-                          prefix + violation,
-                          message,
-                          message,
-                          location)));
+                          action, Status.FORBIDDEN, violation, message, message, location)));
     }
   }
 }

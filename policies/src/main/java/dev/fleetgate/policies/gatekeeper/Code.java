@@ -2,6 +2,7 @@ package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.List;
@@ -13,8 +14,8 @@ sealed interface Code permits CelCode, RegoCode {
   Bound bind(MapValue constraint, Environment environment, Problems problems);
 
   interface Bound {
-    /** The message of each violation. An evaluation error is one too. */
-    List<String> violations(Evaluation evaluation) throws InternalFailure;
+    /** An evaluation error is one too. */
+    List<Violation> violations(Evaluation evaluation) throws InternalFailure;
 
     /** The synced types that it can read. */
     default Set<ObjectType> reads() {

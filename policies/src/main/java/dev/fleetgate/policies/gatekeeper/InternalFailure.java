@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 
 /** What Gatekeeper answers with 500, whatever a constraint's action is. */
@@ -16,6 +17,11 @@ final class InternalFailure extends Exception {
   Finding finding(Location location) {
     String message = requireNonNull(getMessage());
     return new Finding(
-        Finding.Action.DENY, Status.INTERNAL_ERROR, message, message, message, location);
+        Finding.Action.DENY,
+        Status.INTERNAL_ERROR,
+        new Violation(message, true),
+        message,
+        message,
+        location);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.rego.Compilation;
 import dev.fleetgate.policies.rego.DataReference;
 import dev.fleetgate.policies.rego.Mistake;
@@ -139,7 +140,7 @@ record RegoCode(
       boolean testing)
       implements Bound {
     @Override
-    public List<String> violations(Evaluation evaluation) throws InternalFailure {
+    public List<Violation> violations(Evaluation evaluation) throws InternalFailure {
       MapValue input =
           MapValue.builder()
               .put("review", ReviewInput.of(evaluation, code.readsNamespace))
@@ -155,16 +156,16 @@ record RegoCode(
         if (testing) {
           throw new InternalFailure(code.locate(failed.message()));
         }
-        return List.of(code.locate(failed.message()));
+        return List.of(new Violation(code.locate(failed.message()), true));
       }
       List<Value> members = ((Result.Members) result).values();
       return members.isEmpty() ? List.of() : messages(members);
     }
 
     /** Results are distinct by message and details, and one without a message is dropped. */
-    private static List<String> messages(List<Value> members) throws InternalFailure {
+    private static List<Violation> messages(List<Value> members) throws InternalFailure {
       Set<List<Value>> distinct = new HashSet<>();
-      List<String> messages = new ArrayList<>();
+      List<Violation> messages = new ArrayList<>();
       for (Value member : members) {
         if (member instanceof MapValue violation && violation.get("msg") != null) {
           if (!(violation.at("msg") instanceof StringValue message)) {
@@ -173,7 +174,7 @@ record RegoCode(
           }
           if (distinct.add(
               List.of(message, requireNonNullElse(violation.get("details"), MapValue.EMPTY)))) {
-            messages.add(message.value());
+            messages.add(new Violation(message.value(), false));
           }
         }
       }

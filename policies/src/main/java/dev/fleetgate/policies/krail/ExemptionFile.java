@@ -10,6 +10,7 @@ import dev.fleetgate.policies.exemption.Patterns;
 import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Spelling;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
@@ -44,10 +45,19 @@ final class ExemptionFile {
 
   /** k-rail passes over a misspelt key, and so exempts everything that the key was to rule out. */
   private static Exemption entry(Field written) {
-    Field entry = written.strict().required().keys(KEYS.toArray(String[]::new));
+    Field entry = written.required().keys(KEYS.toArray(String[]::new));
+    for (String key : entry.strict().members().keySet()) {
+      if (!KEYS.contains(key)
+          && KEYS.stream()
+              .anyMatch(
+                  known ->
+                      !entry.has(known) && (Spelling.isNear(key, known) || known.contains(key)))) {
+        entry.get(key).error("unknown key" + Spelling.suggest(key, KEYS));
+      }
+    }
     List<String> defaulted =
         Stream.of("namespace", "resource_name", "username", "group")
-            .filter(key -> entry.get(key).string().isEmpty())
+            .filter(key -> Settings.text(entry.get(key)).isEmpty())
             .collect(Collectors.toCollection(ArrayList::new));
     List<String> policies = entry.get(POLICIES).strings();
     if (policies.isEmpty()) {
@@ -58,7 +68,7 @@ final class ExemptionFile {
           "wider than it looks: it counts as '*' for the missing or empty "
               + String.join(", ", defaulted));
     }
-    String name = entry.get("resource_name").string();
+    String name = Settings.text(entry.get("resource_name"));
     if (!name.isEmpty() && !name.endsWith("*")) {
       written.get("resource_name").warn("wider than it looks: it counts as '" + name + "*'");
     }
@@ -85,7 +95,8 @@ final class ExemptionFile {
   }
 
   private static Patterns glob(Field field) {
-    return field.string().isEmpty() ? Patterns.ANY : Patterns.of(List.of(field.string()), field);
+    String glob = Settings.text(field);
+    return glob.isEmpty() ? Patterns.ANY : Patterns.of(List.of(glob), field);
   }
 
   /** From its content, so that its count of hits survives edits elsewhere in the file. */

@@ -92,7 +92,7 @@ final class Settings {
   }
 
   private static ListValue pullPolicies(Field section) {
-    section.keys(PULL_POLICIES.toArray(String[]::new));
+    section.strict().keys(PULL_POLICIES.toArray(String[]::new));
     List<Value> rules = new ArrayList<>();
     section
         .members()

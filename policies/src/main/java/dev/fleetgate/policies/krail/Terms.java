@@ -5,6 +5,7 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.match.NameGlob;
 import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.List;
@@ -26,6 +27,7 @@ record Terms(
     List<NameGlob> tenant,
     Location location) {
   private static final Status STATUS = new Status(400, "k-rail admission review");
+  private static final String UNREADABLE = " cannot be applied to this object: ";
 
   static String subject(AdmissionRequest request) {
     String kind = request.target().type().kind();
@@ -41,11 +43,16 @@ record Terms(
   Finding finding(String subject, String text) {
     String line = subject + " had violation: " + text;
     return new Finding(
-        enforced ? Finding.Action.DENY : Finding.Action.AUDIT, STATUS, text, line, line, location);
+        enforced ? Finding.Action.DENY : Finding.Action.AUDIT,
+        STATUS,
+        new Violation(text, text.startsWith(name + UNREADABLE)),
+        line,
+        line,
+        location);
   }
 
   /** An object that a policy cannot read does not pass it. */
   String unreadable(Exception cause) {
-    return name + " cannot be applied to this object: " + cause.getMessage();
+    return name + UNREADABLE + cause.getMessage();
   }
 }

@@ -2,9 +2,11 @@ package dev.fleetgate.policies.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Placed;
 import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.exemption.ObjectName;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.policies.source.Problems;
@@ -12,6 +14,7 @@ import dev.fleetgate.policies.source.Spelling;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +30,7 @@ final class Exemptions {
   /** For each exemption, the names of the policies within its reach in any cluster. */
   private final IdentityHashMap<Exemption, Set<String>> reach = new IdentityHashMap<>();
 
-  /** The exemptions of one cluster's sets, in their order. */
+  /** The exemptions of one cluster's sets. */
   List<Placed.Granted> of(List<Linker.Use> uses) {
     List<Placed.Granted> all = new ArrayList<>();
     for (Linker.Use use : uses) {
@@ -38,6 +41,10 @@ final class Exemptions {
         }
       }
     }
+    // Those that need no fact are tried first.
+    all.sort(
+        Comparator.comparing(
+            granted -> !granted.exemption().coverage().namespaceSelector().isEmpty()));
     return all;
   }
 
@@ -61,6 +68,19 @@ final class Exemptions {
             problems.warn(
                 exemption.location(),
                 subject + (now.isBefore(expires) ? "expires soon, at " : "expired at ") + expires);
+          }
+          if (exemption.coverage().naming() == ObjectName.BY_CONTROLLER) {
+            names.stream()
+                .filter(
+                    name ->
+                        name.contains("/") && exemption.policies().matches(name, Steps.unlimited()))
+                .findFirst()
+                .ifPresent(
+                    other ->
+                        problems.warn(
+                            exemption.location(),
+                            "wider than it looks: it also lifts policies that are not k-rail's, such as "
+                                + other));
           }
           for (String glob : exemption.policies().matchingNoneOf(names)) {
             problems.warn(

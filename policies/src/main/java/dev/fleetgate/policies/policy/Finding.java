@@ -6,12 +6,17 @@ import dev.fleetgate.policies.source.Location;
 /**
  * An objection to a request, in its dialect's own wording.
  *
- * @param detail what the policy itself says, without the dialect's frame
+ * @param violation what the policy itself says, without the dialect's frame
  * @param warning the wording for when a denial is turned into a warning
  * @param check where the failed check is written
  */
 public record Finding(
-    Action action, Status status, String detail, String message, String warning, Location check) {
+    Action action,
+    Status status,
+    Violation violation,
+    String message,
+    String warning,
+    Location check) {
   public enum Action {
     DENY,
     WARN,
@@ -20,6 +25,6 @@ public record Finding(
   }
 
   public Finding asWarning(String remark) {
-    return new Finding(Action.WARN, status, detail, message, warning + remark, check);
+    return new Finding(Action.WARN, status, violation, message, warning + remark, check);
   }
 }

@@ -112,7 +112,15 @@ public final class Field {
   public Map<String, Field> members() {
     expect(value() instanceof MapValue, "a mapping");
     Map<String, Field> members = new LinkedHashMap<>();
-    node.members().keySet().forEach(key -> members.put(key, get(key)));
+    node.members()
+        .forEach(
+            (key, member) -> {
+              members.put(key, get(key));
+              // The parser has warned of it, which a strict reader makes an error.
+              if (member.repeated()) {
+                problems.warn(get(key).location(), Node.repeatedKey(key));
+              }
+            });
     return members;
   }
 

@@ -37,7 +37,8 @@ final class JsonNodes {
       for (String key = parser.nextName(); key != null; key = parser.nextName()) {
         int keyLine = line();
         parser.nextToken();
-        if (members.put(key, node(keyLine)) != null) {
+        Node member = node(keyLine);
+        if (members.put(key, members.containsKey(key) ? member.asRepeated() : member) != null) {
           problems.warn(new Location(file, keyLine), Node.repeatedKey(key));
         }
       }

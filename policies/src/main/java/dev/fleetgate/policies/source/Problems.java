@@ -41,9 +41,16 @@ public final class Problems {
     return found.stream().anyMatch(Problem::isError);
   }
 
-  /** By file and line. */
+  /** By file and line. What is an error is not a warning too. */
   public List<Problem> all() {
-    return found.stream().sorted(Comparator.comparing(Problem::location)).toList();
+    return found.stream()
+        .filter(
+            problem ->
+                problem.isError()
+                    || !found.contains(
+                        new Problem(Problem.Severity.ERROR, problem.location(), problem.message())))
+        .sorted(Comparator.comparing(Problem::location))
+        .toList();
   }
 
   public List<Problem> errors() {

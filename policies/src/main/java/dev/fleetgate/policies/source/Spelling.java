@@ -11,6 +11,13 @@ public final class Spelling {
 
   private Spelling() {}
 
+  /** Whether it is so close to the known word that it was surely meant to be it. */
+  public static boolean isNear(String word, String known) {
+    return new LevenshteinDistance(3)
+            .apply(word.toLowerCase(Locale.ROOT), known.toLowerCase(Locale.ROOT))
+        >= 0;
+  }
+
   /** The end of a message: the nearest known word. Empty if none is known. */
   public static String suggest(String word, Collection<String> known) {
     String typed =

@@ -99,7 +99,7 @@ final class YamlNodes {
     String text = scalar.getValue();
     Value value =
         TYPED.contains(scalar.getTag()) ? YamlScalars.resolve(text) : new StringValue(text);
-    return new Node(value, line, linesOf(scalar, line), Map.of(), List.of());
+    return new Node(value, line, false, linesOf(scalar, line), Map.of(), List.of());
   }
 
   private IntUnaryOperator linesOf(ScalarNode scalar, int line) {
@@ -144,6 +144,7 @@ final class YamlNodes {
         members.put(key.getValue(), member);
         if (!keys.add(key.getValue())) {
           problems.warn(location, Node.repeatedKey(key.getValue()));
+          members.put(key.getValue(), member.asRepeated());
         }
       }
     }

@@ -10,6 +10,7 @@ import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Mutation;
 import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
@@ -103,7 +104,7 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
     return new Finding(
         Finding.Action.DENY,
         status,
-        cause,
+        new Violation(cause, true),
         who + " denied request: " + cause,
         who + " failed: " + cause,
         location);

@@ -108,7 +108,7 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
     String message =
         action == Finding.Action.DENY ? who + " denied request: " + failure.message() : warning;
     return new Finding(
-        action, failure.status(), failure.message(), message, warning, failure.location());
+        action, failure.status(), failure.violation(), message, warning, failure.location());
   }
 
   private MapValue audited(Failure failure) {

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.cel.ExpressionCompiler;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
@@ -43,11 +44,11 @@ public final class EmbeddedChecks {
     return new EmbeddedChecks(new ValidatingDefinition(spec, checks, List.of(), costBudget));
   }
 
-  /** The message of every check that is false, or that fails where the failure policy is Fail. */
-  public List<String> failures(Evaluation evaluation, Value params) {
+  /** Every check that is false, or that fails where the failure policy is Fail. */
+  public List<Violation> failures(Evaluation evaluation, Value params) {
     List<Failure> failures = definition.run(evaluation, params, new ArrayList<>());
     return failures.isEmpty()
         ? List.of()
-        : failures.stream().filter(definition::counts).map(Failure::message).toList();
+        : failures.stream().filter(definition::counts).map(Failure::violation).toList();
   }
 }

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.kubernetes.Status;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 
 /**
@@ -16,6 +17,10 @@ record Failure(Cause cause, int index, String message, Status status, Location l
     EVALUATION_ERROR,
     /** Follows the {@code failurePolicy}, and then denies whatever the binding's actions are. */
     CONFIGURATION_ERROR
+  }
+
+  Violation violation() {
+    return new Violation(message, cause != Cause.VIOLATION);
   }
 
   static Failure error(int index, String message, Location location) {

@@ -5,7 +5,6 @@ import dev.fleetgate.policies.cel.Expression;
 import dev.fleetgate.policies.cel.Result;
 import dev.fleetgate.policies.cel.Usage;
 import dev.fleetgate.policies.fact.FactKey;
-import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.patch.ApplyConfiguration;
 import dev.fleetgate.policies.patch.BuiltInSchemas;
@@ -99,10 +98,7 @@ record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, Location
     if (!needsDefinitionsOf(target.type().group())) {
       return Optional.empty();
     }
-    Value definition =
-        evaluation.read(
-            new FactKey.Named(
-                ObjectType.CUSTOM_RESOURCE_DEFINITION, "", target.resource().toString()));
+    Value definition = evaluation.read(new FactKey.SchemaOf(target.resource()));
     return definition == null
         ? Optional.empty()
         : Schema.ofCustomResource(definition, target.type().version());

@@ -5,10 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.fleetgate.policies.Yaml;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.exemption.ObjectName;
 import dev.fleetgate.policies.exemption.Patterns;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.ApiResource;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Problem;
 import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -60,6 +69,31 @@ class ExemptionFileTest {
     assertThat(problems.errors())
         .map(Problem::message)
         .containsExactly("[0].namespce: unknown key; did you mean \"namespace\"?");
+  }
+
+  @Test
+  void aNoteOrANumberLoadsAsInKRail() {
+    Exemption exemption = read("{exempt_policies: [a], namespace: 2048, reason: a ticket}");
+    assertThat(exemption.coverage().namespaces().matchingNoneOf(List.of("other")))
+        .containsExactly("2048");
+    assertThat(problems.errors()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"CREATE,job-x7k2p,labelled", "CREATE,job-own,job-own", "UPDATE,job-x7k2p,job-x7k2p"})
+  void aNameThatWasJustGeneratedDoesNotCount(Operation operation, String name, String expected) {
+    ApiResource pods = new ApiResource("", "v1", "pods");
+    Value pod = Yaml.value("metadata: {generateName: job-, labels: {name: labelled}}");
+    AdmissionRequest request =
+        new AdmissionRequest(
+            "u",
+            new Target(operation, new ObjectType("v1", "Pod"), pods, pods, ""),
+            "shop",
+            name,
+            pod,
+            NullValue.NULL,
+            MapValue.EMPTY);
+    assertThat(ObjectName.BY_CONTROLLER.of(request)).isEqualTo(expected);
   }
 
   @Test

@@ -1,0 +1,79 @@
+package dev.fleetgate.gateway.definition;
+
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.PolicySetConfig;
+import dev.fleetgate.policies.engine.Placed;
+import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.Spelling;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Warns of what is valid in each file, but is likely a slip in the fleet as a whole. */
+record FleetWarnings(List<Definition.Member> members, Location configFile, Problems problems) {
+  void warn(List<PolicySetConfig> sets) {
+    clustersWithoutPolicies();
+    sharedTokens();
+    exemptionsForNoCluster();
+    for (PolicySetConfig set : sets) {
+      if (members.stream().noneMatch(member -> member.policySets().contains(set.name()))) {
+        problems.warn(
+            set.location(), "not used: policy set \"" + set.name() + "\" selects no cluster");
+      }
+    }
+  }
+
+  private void clustersWithoutPolicies() {
+    for (Definition.Member member : members) {
+      if (member.policySets().isEmpty()) {
+        problems.warn(
+            configFile,
+            "no policy set selects cluster \""
+                + member.config().name()
+                + "\"; only its namespaces are checked");
+      }
+    }
+  }
+
+  private void sharedTokens() {
+    Map<ClusterConfig.Auth, String> owners = new HashMap<>();
+    for (Definition.Member member : members) {
+      ClusterConfig cluster = member.config();
+      String twin = owners.putIfAbsent(cluster.auth(), cluster.name());
+      if (twin != null && cluster.auth() instanceof ClusterConfig.Auth.TokenFile) {
+        problems.warn(
+            configFile,
+            "clusters \""
+                + twin
+                + "\" and \""
+                + cluster.name()
+                + "\" share a token, so each can pass for the other");
+      }
+    }
+  }
+
+  private void exemptionsForNoCluster() {
+    List<String> clusters = members.stream().map(member -> member.config().name()).toList();
+    List<Exemption> exemptions =
+        members.stream()
+            .map(member -> member.engine().policies())
+            .distinct()
+            .flatMap(index -> index.exemptions().stream())
+            .map(Placed.Granted::exemption)
+            .toList();
+    for (Exemption exemption : exemptions) {
+      for (String glob : exemption.coverage().clusters().matchingNoneOf(clusters)) {
+        problems.warn(
+            exemption.location(),
+            "exemption \""
+                + exemption.name()
+                + "\" names \""
+                + glob
+                + "\", which is no cluster"
+                + Spelling.suggest(glob, clusters));
+      }
+    }
+  }
+}
