@@ -67,13 +67,14 @@ public record Config(
 
   static @Nullable Field document(SourceFile file, Problems problems) {
     Problems own = new Problems();
-    int count = Documents.read(file, own).size();
+    List<Field> documents = Documents.read(file, own);
+    int count = documents.size();
     if (count != 1 && !own.hasErrors()) {
       problems.error(
           Location.of(file.name()), "a configuration is one YAML document, but there are " + count);
     }
-    List<Field> documents = Documents.read(file, problems.strict());
-    return count == 1 ? documents.get(0) : null;
+    own.all().forEach(problem -> problems.error(problem.location(), problem.message()));
+    return count == 1 ? documents.get(0).reportingTo(problems.strict()) : null;
   }
 
   private static <T> List<T> named(List<Field> items, Function<Field, T> reader) {

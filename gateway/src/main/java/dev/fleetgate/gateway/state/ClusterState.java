@@ -45,9 +45,7 @@ public final class ClusterState {
 
   /** A hit in a fresh cache, or null. */
   public @Nullable Fact cached(FactKey key, Steps steps) {
-    if (key instanceof FactKey.Inventory inventory) {
-      return cached(inventory.everything(), steps);
-    }
+
     if (cluster == null) {
       return null;
     }
@@ -67,9 +65,7 @@ public final class ClusterState {
 
   /** Asks the cluster itself. Never fails, and completes on any thread. */
   public Future<Fact> fetch(FactKey key, long arrival) {
-    if (key instanceof FactKey.Inventory inventory) {
-      return fetch(inventory.everything(), arrival);
-    }
+
     if (cluster == null) {
       return Future.succeededFuture(
           new Fact.Unavailable("its kubeconfig or snapshot cannot be read"));

@@ -22,12 +22,12 @@ import java.util.stream.Stream;
 record CaseFacts(List<MapValue> objects) implements Facts {
   @Override
   public Fact get(FactKey key, Steps steps) {
-    if (key instanceof FactKey.Inventory inventory) {
-      return list(ofType(inventory.type()));
-    }
+
     if (key instanceof FactKey.Selected selected) {
       return list(
-          within(selected.type(), selected.namespace())
+          (selected.namespace().isEmpty()
+                  ? ofType(selected.type())
+                  : within(selected.type(), selected.namespace()))
               .filter(object -> selected.selector().matches(StoredObjects.labels(object))));
     }
     if (key instanceof FactKey.Named named) {

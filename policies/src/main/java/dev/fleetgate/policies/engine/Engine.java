@@ -83,10 +83,7 @@ public record Engine(
   private void validate(Placed<Validator> placed, Question question, Pass pass, Tally tally) {
     Validator validator = placed.policy();
     boolean canDeny = validator.canDeny(pass.request().target());
-    Lifting lifting =
-        placed.placement().covers(pass.request())
-            ? Lifting.of(placed, canDeny, this, question, pass)
-            : null;
+    Lifting lifting = Lifting.of(placed, canDeny, this, question, pass);
     if (lifting == null) {
       return;
     }

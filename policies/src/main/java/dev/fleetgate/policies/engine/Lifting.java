@@ -16,9 +16,15 @@ record Lifting(Placed.@Nullable Granted by) {
   /** Before the rounds, of which validation has only the first. */
   private static final int ROUND = -1;
 
-  /** Null if that could not be told; the policy is then tallied as undetermined. */
+  /**
+   * Null if the policy is not to run: the request is outside its tenant, or whether it is lifted
+   * could not be told, which is tallied as undetermined.
+   */
   static @Nullable Lifting of(
       Placed<?> placed, boolean canAct, Engine engine, Question question, Pass pass) {
+    if (!placed.placement().covers(question.request())) {
+      return null;
+    }
     if (placed.exemptions().isEmpty()) {
       return NONE;
     }

@@ -51,7 +51,7 @@ final class MutationRounds {
     MutationRounds rounds = new MutationRounds(pass, tally, original);
     List<Turn> turns = new ArrayList<>();
     for (Placed<Mutator> placed : mutators) {
-      Lifting lifting = placed.placement().covers(pass.request()) ? liftingOf.apply(placed) : null;
+      Lifting lifting = liftingOf.apply(placed);
       if (lifting != null) {
         turns.add(new Turn(placed, lifting, placed.policy()));
       }

@@ -130,7 +130,7 @@ final class Pass implements Evaluation {
   public @Nullable Value read(FactKey key) {
     Fact fact =
         placement == null || placement.mayRead(key)
-            ? fact(key instanceof FactKey.SchemaOf schema ? schema.definition() : key)
+            ? fact(key.lookup())
             : new Fact.Unavailable(
                 "it is outside the namespaces of policy set \"" + placement.set() + "\"");
     if (fact instanceof Fact.Unavailable unavailable) {

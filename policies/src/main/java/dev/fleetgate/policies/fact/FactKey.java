@@ -5,10 +5,21 @@ import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.value.MapValue;
 
-/** A question to the calling cluster. A namespace is empty for a cluster-scoped type. */
+/**
+ * A question to the calling cluster. A namespace is empty for a cluster-scoped type, or to list
+ * them all.
+ */
 public sealed interface FactKey {
   /** Names the fact in a message. */
   String describe();
+
+  /**
+   * What {@link Facts} is asked: always a {@link Named}, {@link Selected}, {@link Served} or {@link
+   * Access}.
+   */
+  default FactKey lookup() {
+    return this;
+  }
 
   static FactKey namespace(String name) {
     return new Named(ObjectType.NAMESPACE, "", name);
@@ -36,7 +47,8 @@ public sealed interface FactKey {
 
   /** Every object of a type, as {@link Selected} gives them. Its reader confines it to a tenant. */
   record Inventory(ObjectType type) implements FactKey {
-    public Selected everything() {
+    @Override
+    public Selected lookup() {
       return new Selected(type, "", LabelSelector.EVERYTHING);
     }
 
@@ -51,13 +63,14 @@ public sealed interface FactKey {
    * it.
    */
   record SchemaOf(ApiResource resource) implements FactKey {
-    public Named definition() {
+    @Override
+    public Named lookup() {
       return new Named(ObjectType.CUSTOM_RESOURCE_DEFINITION, "", resource.toString());
     }
 
     @Override
     public String describe() {
-      return definition().describe();
+      return lookup().describe();
     }
   }
 

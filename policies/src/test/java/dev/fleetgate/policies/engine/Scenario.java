@@ -140,13 +140,7 @@ final class Scenario implements Facts {
               .filter(object -> StoredObjects.name(object).equals(named.name()))
               .findFirst());
     }
-    if (key instanceof FactKey.Inventory inventory) {
-      List<Value> objects =
-          description.at("state").items().stream()
-              .filter(object -> ObjectType.of(object).equals(inventory.type()))
-              .toList();
-      return objects.isEmpty() ? Fact.ABSENT : new Fact.Found(ListValue.copyOf(objects));
-    }
+
     if (key instanceof FactKey.Selected selected) {
       List<Value> objects =
           held(selected.type(), selected.namespace())
@@ -182,6 +176,6 @@ final class Scenario implements Facts {
         .filter(
             object ->
                 ObjectType.of(object).equals(type)
-                    && StoredObjects.namespace(object).equals(namespace));
+                    && (namespace.isEmpty() || StoredObjects.namespace(object).equals(namespace)));
   }
 }

@@ -193,10 +193,7 @@ class KrailCasesTest {
     if (row.at("state").text().equals("unavailable")) {
       return new Fact.Unavailable("timed out");
     }
-    FactKey.Selected list =
-        key instanceof FactKey.Inventory inventory
-            ? inventory.everything()
-            : (FactKey.Selected) key;
+    FactKey.Selected list = (FactKey.Selected) key;
     List<Value> objects =
         row.at("state").items().stream()
             .filter(object -> ObjectType.of(object).equals(list.type()))
