@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A cluster's policies in their order, found by what a request is aimed at. Safe on any thread. */
@@ -25,6 +26,15 @@ public final class PolicyIndex {
   public PolicyIndex(List<Placed<Policy>> policies, List<Placed.Granted> exemptions) {
     this.exemptions = List.copyOf(exemptions);
     this.policies = List.copyOf(policies);
+  }
+
+  public List<Placed<Policy>> all() {
+    return policies;
+  }
+
+  /** An index of some of the policies, with the same exemptions. */
+  public PolicyIndex only(Predicate<Placed<Policy>> wanted) {
+    return new PolicyIndex(policies.stream().filter(wanted).toList(), exemptions);
   }
 
   public List<Placed.Granted> exemptions() {

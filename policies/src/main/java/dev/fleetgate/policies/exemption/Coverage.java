@@ -54,8 +54,8 @@ public record Coverage(
    */
   private boolean selectsNamespace(Evaluation evaluation) {
     AdmissionRequest request = evaluation.request();
-    Value stored =
-        request.target().resource().isNamespaces() ? request.oldObject() : NullValue.NULL;
+    Value own = request.stored() ? request.object() : request.oldObject();
+    Value stored = request.target().resource().isNamespaces() ? own : NullValue.NULL;
     Value namespace =
         request.namespaced() ? evaluation.read(FactKey.namespace(request.namespace())) : stored;
     return namespace != null

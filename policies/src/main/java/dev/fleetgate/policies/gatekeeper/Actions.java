@@ -13,9 +13,9 @@ import java.util.Set;
 final class Actions {
   private static final String SCOPED = "scoped";
   private static final String WEBHOOK = "validation.gatekeeper.sh";
+  private static final String AUDIT = "audit.gatekeeper.sh";
   private static final String GATOR = "gator.gatekeeper.sh";
-  private static final List<String> POINTS =
-      List.of("*", WEBHOOK, "audit.gatekeeper.sh", GATOR, "vap.k8s.io");
+  private static final List<String> POINTS = List.of("*", WEBHOOK, AUDIT, GATOR, "vap.k8s.io");
   private static final List<String> NAMES = List.of("deny", "warn", "dryrun");
 
   private Actions() {}
@@ -29,10 +29,21 @@ final class Actions {
         scoped.warn("not used, since enforcementAction is not \"scoped\"");
       }
       Set<Finding.Action> everywhere = EnumSet.of(plain(action).orElse(Finding.Action.DENY));
-      return Map.of(Linkage.Purpose.ADMISSION, everywhere, Linkage.Purpose.TEST, everywhere);
+      return Map.of(
+          Linkage.Purpose.ADMISSION,
+          everywhere,
+          Linkage.Purpose.AUDIT,
+          everywhere,
+          Linkage.Purpose.TEST,
+          everywhere);
     }
     return Map.of(
-        Linkage.Purpose.ADMISSION, at(WEBHOOK, scoped), Linkage.Purpose.TEST, at(GATOR, scoped));
+        Linkage.Purpose.ADMISSION,
+        at(WEBHOOK, scoped),
+        Linkage.Purpose.AUDIT,
+        at(AUDIT, scoped),
+        Linkage.Purpose.TEST,
+        at(GATOR, scoped));
   }
 
   /** Empty if none is given. */

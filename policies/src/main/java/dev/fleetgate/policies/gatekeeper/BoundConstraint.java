@@ -1,11 +1,15 @@
 package dev.fleetgate.policies.gatekeeper;
 
+import com.google.common.collect.Streams;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.policy.Violation;
@@ -33,9 +37,25 @@ record BoundConstraint(
   }
 
   @Override
+  public List<Reach> reach() {
+    if (actions.isEmpty()) {
+      return List.of();
+    }
+    Set<Operation> operations = template.wanted();
+    MatchReach matched = new MatchReach(match);
+    return Streams.concat(
+            matched.resources(operations),
+            matched.parents(operations, environment.expander()),
+            matched.subresources(operations, template::handles))
+        .distinct()
+        .toList();
+  }
+
+  @Override
   public boolean mayApplyTo(Target target) {
     return !actions.isEmpty()
-        && (environment.testing() || template.handles(target.operation()))
+        && (environment.purpose() != Linkage.Purpose.ADMISSION
+            || template.handles(target.operation()))
         && (match.mayMatch(target.type(), Match.Source.ORIGINAL)
             || environment
                 .expander()
@@ -60,7 +80,7 @@ record BoundConstraint(
   @Override
   public Validation validate(Evaluation whole) {
     Evaluation evaluation = Reviews.ofRequest(whole);
-    if (environment.exclusions().excludes(Activity.WEBHOOK, evaluation)) {
+    if (environment.skipsValidation(evaluation)) {
       return Validation.NOTHING;
     }
     List<Finding> findings = new ArrayList<>();

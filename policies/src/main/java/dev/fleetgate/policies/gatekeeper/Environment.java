@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Linkage;
 import java.util.List;
 
@@ -13,7 +14,7 @@ record Environment(
     Inventory inventory,
     Mutators mutators,
     Expander expander,
-    boolean testing) {
+    Linkage.Purpose purpose) {
   static Environment of(Linkage linkage) {
     return linkage.shared(Environment.class, Environment::derive);
   }
@@ -32,6 +33,16 @@ record Environment(
         new Inventory(synced, exclusions, linkage.tenant()),
         mutators,
         Expander.link(linkage.visible(Expansion.class), mutators, linkage.problems()),
-        linkage.purpose() == Linkage.Purpose.TEST);
+        linkage.purpose());
+  }
+
+  boolean testing() {
+    return purpose == Linkage.Purpose.TEST;
+  }
+
+  /** Whether constraints leave this request's namespace alone. */
+  boolean skipsValidation(Evaluation evaluation) {
+    return exclusions.excludes(
+        purpose == Linkage.Purpose.AUDIT ? Activity.AUDIT : Activity.WEBHOOK, evaluation);
   }
 }

@@ -38,8 +38,11 @@ record Exclusions(List<SyncSettings.Exclusion> configured, List<NameGlob> mayOpt
     if (excludes(process, name)) {
       return true;
     }
+    // The label works through the webhooks' selectors, so Gatekeeper's audit knows nothing of it.
     Value namespace =
-        NameGlob.anyMatches(mayOptOut, name) ? Match.namespaceOf(evaluation, object) : null;
+        process != Activity.AUDIT && NameGlob.anyMatches(mayOptOut, name)
+            ? Match.namespaceOf(evaluation, object)
+            : null;
     return namespace != null && !StoredObjects.labels(namespace).at(IGNORE_LABEL).isNull();
   }
 }

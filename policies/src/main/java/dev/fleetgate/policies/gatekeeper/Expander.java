@@ -63,6 +63,11 @@ final class Expander {
     return expander;
   }
 
+  /** The types that a template applies to. */
+  Stream<ObjectType> parents() {
+    return templates.stream().flatMap(template -> template.parents().stream()).distinct();
+  }
+
   /** The types that an object of this type expands to, in any number of steps. */
   Stream<ObjectType> generatedFrom(ObjectType type) {
     Set<ObjectType> found = new HashSet<>();

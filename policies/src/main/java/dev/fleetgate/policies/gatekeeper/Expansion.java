@@ -14,7 +14,7 @@ import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -40,7 +40,7 @@ record Expansion(
             .root()
             .get("spec")
             .keys("applyTo", "templateSource", "generatedGVK", "enforcementAction");
-    Set<ObjectType> parents = new HashSet<>();
+    Set<ObjectType> parents = new LinkedHashSet<>();
     for (Field entry : spec.get("applyTo").nonEmptyList()) {
       entry.keys("groups", "versions", "kinds");
       for (String group : entry.get("groups").strings()) {

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.patch.Diff;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Mutation;
@@ -9,6 +10,7 @@ import dev.fleetgate.policies.policy.Mutator;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A Gatekeeper mutator as a policy. It takes part in every round, until a whole round changes
@@ -18,6 +20,17 @@ record LinkedMutator(MutatorSpec spec, Environment environment) implements Mutat
   @Override
   public String name() {
     return spec.kind() + "/" + spec.name();
+  }
+
+  @Override
+  public List<Reach> reach() {
+    return new MatchReach(spec.match())
+        .resources(Set.of(Operation.CREATE, Operation.UPDATE))
+        .flatMap(
+            matched ->
+                spec.edit().reach().stream().flatMap(edited -> edited.intersect(matched).stream()))
+        .distinct()
+        .toList();
   }
 
   @Override

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A ConstraintTemplate.
  *
  * @param kind that of its constraints
- * @param operations none for all
+ * @param operations as written; none for all
  */
 record Template(String kind, ParameterSchema parameters, List<String> operations, Code code)
     implements Part.Definition {
@@ -58,9 +61,7 @@ record Template(String kind, ParameterSchema parameters, List<String> operations
             .map(item -> item.required().oneOf(ResourceRule.OPERATIONS))
             .toList();
     Code code = code(target);
-    return code == null
-        ? null
-        : new Template(kind, parameters, operations.contains("*") ? List.of() : operations, code);
+    return code == null ? null : new Template(kind, parameters, operations, code);
   }
 
   /**
@@ -88,7 +89,21 @@ record Template(String kind, ParameterSchema parameters, List<String> operations
   }
 
   boolean handles(Operation operation) {
-    return operations.isEmpty() || operations.contains(operation.name());
+    return operations.isEmpty()
+        || operations.contains("*")
+        || operations.contains(operation.name());
+  }
+
+  /** Gatekeeper's webhook is sent CREATE and UPDATE. Any other operation must be asked for. */
+  Set<Operation> wanted() {
+    return Stream.of(Operation.values())
+        .filter(this::handles)
+        .filter(
+            operation ->
+                !operations.isEmpty()
+                    || operation == Operation.CREATE
+                    || operation == Operation.UPDATE)
+        .collect(Collectors.toSet());
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.krail;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.patch.JsonPatch;
 import dev.fleetgate.policies.patch.PatchException;
 import dev.fleetgate.policies.policy.Evaluation;
@@ -24,6 +25,11 @@ record KrailMutator(Terms terms, Formula patch, @Nullable Formula check) impleme
   @Override
   public String name() {
     return terms.name();
+  }
+
+  @Override
+  public List<Reach> reach() {
+    return terms.scope().reach();
   }
 
   @Override

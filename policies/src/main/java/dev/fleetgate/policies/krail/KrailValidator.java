@@ -2,6 +2,7 @@ package dev.fleetgate.policies.krail;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
@@ -13,6 +14,11 @@ record KrailValidator(Terms terms, Check check) implements Validator {
   @Override
   public String name() {
     return terms.name();
+  }
+
+  @Override
+  public List<Reach> reach() {
+    return terms.scope().reach();
   }
 
   @Override

@@ -3,6 +3,10 @@ package dev.fleetgate.policies.krail;
 import com.google.common.collect.ImmutableSet;
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 
 /** The requests that a policy judges, in any version of their kinds. */
 enum Scope {
@@ -44,6 +48,25 @@ enum Scope {
       "batch/Job",
       "batch/CronJob"
     };
+  }
+
+  List<Reach> reach() {
+    if (this == EXEC) {
+      return List.of(Reach.ofResource(Set.of(Operation.CONNECT), "", "pods/exec"));
+    }
+    Set<Operation> operations =
+        this == DELETED_DEFINITIONS
+            ? Set.of(Operation.DELETE)
+            : Set.of(Operation.CREATE, Operation.UPDATE);
+    List<Reach> reaches = new ArrayList<>();
+    for (String kind : kinds) {
+      String[] parts = kind.split("/", 2);
+      reaches.add(Reach.ofKind(operations, parts[0], Reach.ANY, parts[1]));
+    }
+    if (this == POD_CONTAINERS || this == WORKLOAD_CONTAINERS) {
+      reaches.add(Reach.ofResource(Set.of(Operation.UPDATE), "", "pods/" + EPHEMERAL_CONTAINERS));
+    }
+    return reaches;
   }
 
   boolean includes(Target target) {

@@ -1,10 +1,12 @@
 package dev.fleetgate.policies.kubernetes;
 
 import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.List;
 
 /**
  * The request inside an AdmissionReview. Strings that it lacks are empty, and objects JSON null.
@@ -19,6 +21,50 @@ public record AdmissionRequest(
     Value object,
     Value oldObject,
     MapValue raw) {
+
+  private static final String STORED_UID = "00000000-0000-0000-0000-000000000000";
+  private static final MapValue NOBODY =
+      MapValue.builder()
+          .put("groups", ListValue.ofStrings(List.of("system:authenticated")))
+          .build();
+  private static final MapValue CREATE_OPTIONS =
+      MapValue.builder().put("kind", "CreateOptions").put("apiVersion", "meta.k8s.io/v1").build();
+
+  /**
+   * The request by which an audit judges a stored object, which has its apiVersion and kind: its
+   * creation, by no user.
+   */
+  public static AdmissionRequest ofStored(MapValue object, ApiResource resource) {
+    ObjectType type = ObjectType.of(object);
+    String name = StoredObjects.name(object);
+    String namespace = resource.isNamespaces() ? name : StoredObjects.namespace(object);
+    MapValue kind = type.toValue();
+    MapValue collection = resource.toValue();
+    MapValue raw =
+        MapValue.builder()
+            .put("uid", STORED_UID)
+            .put("kind", kind)
+            .put("resource", collection)
+            .put("requestKind", kind)
+            .put("requestResource", collection)
+            .putUnlessEmpty("name", name)
+            .putUnlessEmpty("namespace", namespace)
+            .put("operation", Operation.CREATE.name())
+            .put("userInfo", NOBODY)
+            .put("object", object)
+            .put("oldObject", NullValue.NULL)
+            .put("dryRun", false)
+            .put("options", CREATE_OPTIONS)
+            .build();
+    Target target = new Target(Operation.CREATE, type, resource, resource, "");
+    return new AdmissionRequest(STORED_UID, target, namespace, name, object, NullValue.NULL, raw);
+  }
+
+  /** True if it comes from {@link #ofStored}. It is told by identity, which no review can claim. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean stored() {
+    return raw.at("userInfo") == NOBODY;
+  }
 
   /** True for a request inside a namespace. One for a Namespace itself names it too, but is not. */
   public boolean namespaced() {

@@ -4,12 +4,16 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.source.Field;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One of a policy's {@code resourceRules} or {@code excludeResourceRules}. */
 public record ResourceRule(
@@ -33,6 +37,19 @@ public record ResourceRule(
       return slash < 0
           ? new Path(text, "")
           : new Path(text.substring(0, slash), text.substring(slash + 1));
+    }
+
+    Optional<Path> intersect(Path other) {
+      Path both =
+          new Path(
+              resource.equals(ANY) ? other.resource : resource,
+              subResource.equals(ANY) ? other.subResource : subResource);
+      return other.covers(both.resource, both.subResource) ? Optional.of(both) : Optional.empty();
+    }
+
+    @Override
+    public String toString() {
+      return subResource.isEmpty() ? resource : resource + "/" + subResource;
     }
 
     boolean covers(String otherResource, String otherSubResource) {
@@ -92,6 +109,19 @@ public record ResourceRule(
       field.error("'*' already covers the other resources; only subresources may stand beside it");
     }
     return paths;
+  }
+
+  /** What it covers, whatever the object's name. */
+  public Reach reach() {
+    return new Reach(
+        Stream.of(Operation.values())
+            .filter(operation -> listed(operations, operation.name()))
+            .collect(Collectors.toSet()),
+        groups,
+        versions,
+        resources.stream().map(Path::toString).toList(),
+        Reach.ALL,
+        scope);
   }
 
   /** False if no request with this target can match. */

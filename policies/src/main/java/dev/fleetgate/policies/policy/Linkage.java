@@ -11,6 +11,7 @@ public interface Linkage {
   /** What the policies are linked for. */
   enum Purpose {
     ADMISSION,
+    AUDIT,
     TEST
   }
 

@@ -2,6 +2,8 @@ package dev.fleetgate.policies.policy;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
+import java.util.List;
 import java.util.Set;
 
 /** One thing to enforce, such as a Kubernetes policy with one of its bindings. */
@@ -11,6 +13,12 @@ public sealed interface Policy permits Validator, Mutator {
 
   /** False if it can never apply to such a request. The answer is cached. */
   boolean mayApplyTo(Target target);
+
+  /**
+   * The requests that it is written for, as narrowly as can be told without one. A wildcard here
+   * can include the few types that a dialect never judges.
+   */
+  List<Reach> reach();
 
   /** The types that it reads from a cluster, beside Namespaces. They are worth a cache. */
   default Set<ObjectType> reads() {

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.policy;
 
 import dev.fleetgate.policies.kubernetes.Target;
+import java.util.Optional;
 
 /** A policy that judges a request. */
 public non-sealed interface Validator extends Policy {
@@ -13,6 +14,11 @@ public non-sealed interface Validator extends Policy {
   /** True if only the first of its denials is shown. */
   default boolean deniesOnce() {
     return false;
+  }
+
+  /** Present if some or all of it makes sense only for a live request. */
+  default Optional<LiveOnly> liveOnly() {
+    return LiveOnly.of(reach());
   }
 
   Validation validate(Evaluation evaluation);

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Mutation;
@@ -24,10 +25,17 @@ import java.util.function.Predicate;
 record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
     implements Mutator {
   private static final Status FAILED = new Status(403, "Invalid");
+  private static final Reach DELETIONS =
+      Reach.ofResource(Set.of(Operation.DELETE), Reach.ANY, "*/*");
 
   @Override
   public String name() {
     return binding.boundName();
+  }
+
+  @Override
+  public List<Reach> reach() {
+    return scope.reach().stream().flatMap(reach -> reach.without(DELETIONS).stream()).toList();
   }
 
   @Override

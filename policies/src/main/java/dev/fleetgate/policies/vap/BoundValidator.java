@@ -2,6 +2,7 @@ package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Validation;
@@ -21,6 +22,11 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
   @Override
   public String name() {
     return binding.spec().boundName();
+  }
+
+  @Override
+  public List<Reach> reach() {
+    return scope.reach();
   }
 
   @Override

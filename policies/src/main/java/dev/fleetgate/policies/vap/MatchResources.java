@@ -6,12 +6,15 @@ import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.LabelSelector;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.match.ResourceRule;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A policy's {@code matchConstraints}, or a binding's {@code matchResources}. */
 record MatchResources(
@@ -24,6 +27,15 @@ record MatchResources(
   static final MatchResources EVERYTHING =
       new MatchResources(
           List.of(), List.of(), true, LabelSelector.EVERYTHING, LabelSelector.EVERYTHING);
+
+  private static final Reach EVERY_REQUEST =
+      new Reach(
+          EnumSet.allOf(Operation.class),
+          Reach.ALL,
+          Reach.ALL,
+          List.of("*/*"),
+          Reach.ALL,
+          Reach.ANY);
 
   static MatchResources read(Field field) {
     field.keys(
@@ -38,6 +50,17 @@ record MatchResources(
         !field.get("matchPolicy").oneOf(List.of("Equivalent", "Exact")).equals("Exact"),
         LabelSelector.read(field.get("namespaceSelector")),
         LabelSelector.read(field.get("objectSelector")));
+  }
+
+  List<Reach> reach() {
+    return rules.isEmpty()
+        ? List.of(EVERY_REQUEST)
+        : rules.stream().map(ResourceRule::reach).toList();
+  }
+
+  /** The exclusions that hold whatever the object's name. */
+  Stream<Reach> excluded() {
+    return exclusions.stream().filter(rule -> rule.names().isEmpty()).map(ResourceRule::reach);
   }
 
   boolean mayMatch(Target target) {

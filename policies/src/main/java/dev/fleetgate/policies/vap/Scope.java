@@ -1,13 +1,19 @@
 package dev.fleetgate.policies.vap;
 
+import com.google.common.collect.Streams;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.NullValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +52,37 @@ record Scope(MatchResources policy, MatchResources binding, @Nullable Params par
     return !EXEMPT.contains(target.requestResource().toString())
         && policy.mayMatch(target)
         && binding.mayMatch(target);
+  }
+
+  List<Reach> reach() {
+    List<Reach> reaches =
+        policy.reach().stream()
+            .flatMap(
+                own -> binding.reach().stream().flatMap(bound -> intersect(own, bound).stream()))
+            .distinct()
+            .toList();
+    Stream<Reach> exempt =
+        EXEMPT.stream()
+            .sorted()
+            .map(name -> name.split("\\.", 2))
+            .map(
+                parts ->
+                    Reach.ofResource(EnumSet.allOf(Operation.class), parts[1], parts[0] + "/*"));
+    for (Reach excluded : Streams.concat(policy.excluded(), binding.excluded(), exempt).toList()) {
+      reaches = reaches.stream().flatMap(reach -> reach.without(excluded).stream()).toList();
+    }
+    return reaches;
+  }
+
+  /** A side that matches equivalent versions is not held to those that it lists. */
+  private Optional<Reach> intersect(Reach own, Reach bound) {
+    if (binding.equivalent() && !own.versions().equals(Reach.ALL)) {
+      return own.intersect(bound.withVersions(Reach.ALL));
+    }
+    return (policy.equivalent() && !bound.versions().equals(Reach.ALL)
+            ? own.withVersions(Reach.ALL)
+            : own)
+        .intersect(bound);
   }
 
   Set<ObjectType> reads() {

@@ -4,6 +4,7 @@ import static java.util.Collections.disjoint;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.source.Field;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -83,6 +84,27 @@ record ApplyTo(List<Entry> entries) {
       }
     }
     return entries.isEmpty() && MUTATED.contains(operation);
+  }
+
+  List<Reach> reach() {
+    return entries.isEmpty()
+        ? List.of(Reach.ofKind(MUTATED, Reach.ANY, Reach.ANY, Reach.ANY))
+        : entries.stream()
+            .map(
+                entry ->
+                    new Reach(
+                        entry.operations,
+                        exact(entry.groups),
+                        exact(entry.versions),
+                        Reach.ALL,
+                        exact(entry.kinds),
+                        Reach.ANY))
+            .toList();
+  }
+
+  /** A star is no wildcard here. */
+  private static List<String> exact(Set<String> names) {
+    return names.stream().filter(name -> !name.equals(Reach.ANY)).sorted().toList();
   }
 
   /** Whether both name one type for one operation. */

@@ -3,8 +3,10 @@ package dev.fleetgate.policies.gatekeeper.mutation;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,10 @@ public final class Edit {
   /** False for any operation but CREATE and UPDATE. An AssignMetadata applies to every type. */
   public boolean appliesTo(ObjectType type, Operation operation) {
     return applyTo.covers(type, operation);
+  }
+
+  public List<Reach> reach() {
+    return applyTo.reach();
   }
 
   /** Gives the same instance if nothing changes, and otherwise shares the unchanged subtrees. */
