@@ -41,6 +41,8 @@ public interface Cluster<T> {
   /** Posts a SubjectAccessReview, given as JSON, and gives the answered review. Never cached. */
   Future<Lookup<T>> reviewAccess(byte[] review);
 
+  Api<T> api();
+
   List<CacheStatus> caches();
 
   /** Stops the watches and closes the connections. Lookups in flight may still finish. */

@@ -4,6 +4,11 @@ package dev.fleetgate.registry;
 public record Kind(String apiVersion, String kind) {
   public static final Kind NAMESPACE = new Kind("v1", "Namespace");
 
+  /** Empty for the core group. */
+  public String group() {
+    return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+  }
+
   @Override
   public String toString() {
     return apiVersion + " " + kind;

@@ -57,7 +57,7 @@ record Answer(Call call, int code, byte[] body) {
     return new Failure(reason, call.permission() + " was answered with HTTP " + code + source);
   }
 
-  private JsonNode status() {
+  JsonNode status() {
     return body.length > MAX_STATUS_BYTES ? MissingNode.getInstance() : Wire.treeOrMissing(body);
   }
 }

@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
  *
  * @param target the path and query
  * @param permission what RBAC must allow, in words
- * @param body posted if it is not empty
+ * @param body empty if there is none
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Call(String target, String permission, byte[] body) {
+record Call(String method, String target, String permission, byte[] body) {
   private static final String LABEL = "[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?";
   private static final Pattern NAMESPACE = Pattern.compile(LABEL);
   private static final Pattern API_VERSION =
@@ -38,7 +38,7 @@ record Call(String target, String permission, byte[] body) {
   }
 
   static Call path(String path) {
-    return new Call(path, "get on the URL " + path, new byte[0]);
+    return new Call("GET", path, "get on the URL " + path, new byte[0]);
   }
 
   static String root(String apiVersion) {
@@ -65,15 +65,38 @@ record Call(String target, String permission, byte[] body) {
         .with("timeoutSeconds", Long.toString(seconds));
   }
 
-  static Call create(Resource resource, byte[] body) {
-    Call call = on("create", resource, "", "");
-    return new Call(call.target(), call.permission(), body);
+  static Call create(Resource resource, String namespace, byte[] body) {
+    return on("create", resource, namespace, "").sending("POST", body);
+  }
+
+  static Call replace(Resource resource, String namespace, String name, byte[] body) {
+    return on("update", resource, namespace, "/" + segment(name)).sending("PUT", body);
+  }
+
+  static Call apply(Resource resource, String namespace, String name, byte[] body) {
+    return on("create or patch", resource, namespace, "/" + segment(name)).sending("PATCH", body);
+  }
+
+  static Call delete(Resource resource, String namespace, String name) {
+    return on("delete", resource, namespace, "/" + segment(name)).sending("DELETE", new byte[0]);
+  }
+
+  private Call sending(String verb, byte[] content) {
+    return new Call(verb, target, permission, content);
+  }
+
+  boolean writes() {
+    return !method.equals("GET");
+  }
+
+  String contentType() {
+    return method.equals("PATCH") ? "application/apply-patch+yaml" : "application/json";
   }
 
   /** Adds a query parameter, unless its value is empty. */
   Call with(String parameter, String value) {
     String added = (target.contains("?") ? "&" : "?") + parameter + "=" + encode(value);
-    return value.isEmpty() ? this : new Call(target + added, permission, body);
+    return value.isEmpty() ? this : new Call(method, target + added, permission, body);
   }
 
   static String encode(String text) {
@@ -85,6 +108,7 @@ record Call(String target, String permission, byte[] body) {
     int slash = apiVersion.indexOf('/');
     String plural = segment(resource.plural());
     return new Call(
+        "GET",
         resources(apiVersion).target()
             + (namespace.isEmpty() ? "" : "/namespaces/" + segment(namespace))
             + "/"

@@ -58,7 +58,7 @@ final class DirectReader<T> {
   Future<Lookup<T>> reviewAccess(byte[] review, long deadline) {
     return access
         .server()
-        .call(Call.create(ACCESS_REVIEWS, review), deadline, maxBytes)
+        .call(Call.create(ACCESS_REVIEWS, "", review), deadline, maxBytes)
         .compose(
             answer ->
                 loop.decode(

@@ -1,5 +1,6 @@
 package dev.fleetgate.registry.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.registry.live.Failure.Reason;
@@ -109,8 +110,8 @@ final class Exchange {
               .header("User-Agent", "fleetgate")
               .timeout(Math.min(millis, MAX_HEAD_MILLIS), TimeUnit.MILLISECONDS);
       headers.forEach(header -> request.header(header.getKey(), header.getValue()));
-      if (call.body().length > 0) {
-        request.post("application/json", call.body());
+      if (call.writes()) {
+        request.method(call.method(), call.contentType(), new String(call.body(), UTF_8));
       }
       whenDone(client.consumeBytes(request.build(), this::receive), this::open);
     } catch (RuntimeException e) {

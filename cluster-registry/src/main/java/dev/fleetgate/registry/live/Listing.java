@@ -91,33 +91,9 @@ final class Listing<T> {
 
   /** Gives the token of the next page, or an empty string. */
   private String readPage(byte[] page) {
-    boolean isList = false;
-    boolean hasItems = false;
-    String next = "";
-    try (JsonParser parser = Wire.open(page)) {
-      for (String field = parser.nextName(); field != null; field = parser.nextName()) {
-        JsonToken token = parser.nextToken();
-        if (field.equals("items")) {
-          hasItems = token == JsonToken.START_ARRAY || token == JsonToken.VALUE_NULL;
-          while (token == JsonToken.START_ARRAY && parser.nextToken() != JsonToken.END_ARRAY) {
-            put(parser);
-          }
-        } else if (field.equals("metadata")) {
-          JsonNode metadata = Wire.tree(parser);
-          resourceVersion = Wire.text(metadata, "/resourceVersion");
-          next = Wire.text(metadata, "/continue");
-        } else {
-          // A CRD may call its list kind anything.
-          isList |=
-              field.equals("apiVersion") && kind.apiVersion().equals(parser.getValueAsString());
-          parser.skipChildren();
-        }
-      }
-    }
-    if (!isList || !hasItems) {
-      throw Failure.malformed();
-    }
-    return next;
+    ListPage envelope = ListPage.read(page, kind, this::put);
+    resourceVersion = envelope.resourceVersion();
+    return envelope.next();
   }
 
   private Decoder.Identity put(JsonParser parser) {

@@ -2,6 +2,7 @@ package dev.fleetgate.registry.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fleetgate.registry.Api;
 import dev.fleetgate.registry.CacheStatus;
 import dev.fleetgate.registry.Cluster;
 import dev.fleetgate.registry.Decoder;
@@ -143,6 +144,11 @@ final class LiveCluster<T> implements Cluster<T> {
   public Future<Lookup<T>> reviewAccess(byte[] review) {
     return lookups.run(
         new Object(), System.nanoTime(), deadline -> reader.reviewAccess(review, deadline));
+  }
+
+  @Override
+  public Api<T> api() {
+    return new LiveApi<>(access);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.fleetgate.registry.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fleetgate.registry.Api;
 import dev.fleetgate.registry.BuiltInKinds;
 import dev.fleetgate.registry.CacheStatus;
 import dev.fleetgate.registry.Cluster;
@@ -102,6 +103,13 @@ public final class SnapshotCluster<T> implements Cluster<T> {
   @Override
   public Future<Lookup<T>> reviewAccess(byte[] review) {
     return Future.succeededFuture(new Lookup.Unavailable<>("a snapshot has no authorizer"));
+  }
+
+  @Override
+  public Api<T> api() {
+    Map<Resource, ObjectStore<T>> byResource = new HashMap<>();
+    stores.forEach((kind, store) -> byResource.put(requireNonNull(cachedResource(kind)), store));
+    return new SnapshotApi<>(byResource);
   }
 
   @Override

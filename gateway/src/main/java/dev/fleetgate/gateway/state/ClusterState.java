@@ -12,11 +12,13 @@ import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Api;
 import dev.fleetgate.registry.CacheStatus;
 import dev.fleetgate.registry.Cluster;
 import dev.fleetgate.registry.Lookup;
 import dev.fleetgate.registry.Resource;
 import dev.fleetgate.registry.Selection;
+import dev.fleetgate.registry.UnreadableCluster;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** One cluster's state, as facts. Safe on any thread; nothing here blocks. */
 public final class ClusterState {
   /** For a cluster whose files could not be read: every fact is unavailable. */
-  public static final ClusterState UNREADABLE = new ClusterState(null);
+  public static final ClusterState UNREADABLE =
+      new ClusterState(new UnreadableCluster<>("its kubeconfig or snapshot cannot be read"));
 
   private static final int STEPS_PER_OBJECT = 5;
 
@@ -37,18 +40,15 @@ public final class ClusterState {
   private static final LoadingCache<List<Value>, ListValue> LISTS =
       CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(ListValue::copyOf));
 
-  private final @Nullable Cluster<Value> cluster;
+  private final Cluster<Value> cluster;
 
-  public ClusterState(@Nullable Cluster<Value> cluster) {
+  public ClusterState(Cluster<Value> cluster) {
     this.cluster = cluster;
   }
 
   /** A hit in a fresh cache, or null. */
   public @Nullable Fact cached(FactKey key, Steps steps) {
 
-    if (cluster == null) {
-      return null;
-    }
     Value value = null;
     if (key instanceof FactKey.Named named) {
       value =
@@ -66,10 +66,6 @@ public final class ClusterState {
   /** Asks the cluster itself. Never fails, and completes on any thread. */
   public Future<Fact> fetch(FactKey key, long arrival) {
 
-    if (cluster == null) {
-      return Future.succeededFuture(
-          new Fact.Unavailable("its kubeconfig or snapshot cannot be read"));
-    }
     if (key instanceof FactKey.Named named) {
       return fact(
           cluster.fetchObject(
@@ -95,9 +91,7 @@ public final class ClusterState {
 
   /** Keeps caches for Namespaces and for just these types. */
   public void watch(Set<ObjectType> types) {
-    if (cluster != null) {
-      cluster.watch(types.stream().map(ValueDecoder::kind).collect(Collectors.toSet()));
-    }
+    cluster.watch(types.stream().map(ValueDecoder::kind).collect(Collectors.toSet()));
   }
 
   /**
@@ -105,17 +99,20 @@ public final class ClusterState {
    * try.
    */
   public Future<Void> settled() {
-    return cluster == null ? Future.succeededFuture() : cluster.settled();
+    return cluster.settled();
+  }
+
+  /** For work that no admission request waits for. */
+  public Api<Value> api() {
+    return cluster.api();
   }
 
   public List<CacheStatus> caches() {
-    return cluster == null ? List.of() : cluster.caches();
+    return cluster.caches();
   }
 
   public void close() {
-    if (cluster != null) {
-      cluster.close();
-    }
+    cluster.close();
   }
 
   private static <V> Future<Fact> fact(Future<Lookup<V>> pending, Function<V, Value> convert) {

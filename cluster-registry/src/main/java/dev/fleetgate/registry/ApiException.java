@@ -1,0 +1,54 @@
+package dev.fleetgate.registry;
+
+import static java.util.Objects.requireNonNull;
+
+/** A call that did not succeed. The message is one line, without credentials or object data. */
+public final class ApiException extends RuntimeException {
+  public enum Reason {
+    /** No answer came, or none that could be read. */
+    NO_ANSWER,
+    UNAUTHORIZED,
+    FORBIDDEN,
+    NOT_FOUND,
+    CONFLICT,
+    /** The token of a page is too old. */
+    EXPIRED,
+    TOO_LARGE,
+    /** HTTP 429. */
+    THROTTLED,
+    OTHER
+  }
+
+  private final Reason reason;
+  private final String said;
+  private final String resumeToken;
+
+  public ApiException(Reason reason, String message, String said, String resumeToken) {
+    super(message, null, false, false);
+    this.reason = reason;
+    this.said = said;
+    this.resumeToken = resumeToken;
+  }
+
+  public ApiException(Reason reason, String message) {
+    this(reason, message, "", "");
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+
+  public String text() {
+    return requireNonNull(getMessage());
+  }
+
+  /** The API server's own message, or empty. It may quote an object or a webhook's URL. */
+  public String said() {
+    return said;
+  }
+
+  /** If the API server offers one, it goes on after an expired token, from the latest state. */
+  public String resumeToken() {
+    return resumeToken;
+  }
+}

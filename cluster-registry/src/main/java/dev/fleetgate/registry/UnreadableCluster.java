@@ -1,0 +1,69 @@
+package dev.fleetgate.registry;
+
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster that cannot be asked at all, for one cause. */
+public record UnreadableCluster<T>(String cause) implements Cluster<T> {
+  @Override
+  public void watch(Set<Kind> kinds) {}
+
+  @Override
+  public Future<Void> settled() {
+    return Future.succeededFuture();
+  }
+
+  @Override
+  public @Nullable Resource cachedResource(Kind kind) {
+    return null;
+  }
+
+  @Override
+  public Future<Lookup<Resource>> fetchResource(Kind kind, long arrival) {
+    return unavailable();
+  }
+
+  @Override
+  public @Nullable T cachedObject(Kind kind, String namespace, String name) {
+    return null;
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchObject(Kind kind, String namespace, String name, long arrival) {
+    return unavailable();
+  }
+
+  @Override
+  public @Nullable List<T> cachedObjects(Selection<T> selection) {
+    return null;
+  }
+
+  @Override
+  public Future<Lookup<List<T>>> fetchObjects(Selection<T> selection, long arrival) {
+    return unavailable();
+  }
+
+  @Override
+  public Future<Lookup<T>> reviewAccess(byte[] review) {
+    return unavailable();
+  }
+
+  @Override
+  public Api<T> api() {
+    return new RefusingApi<>(cause);
+  }
+
+  @Override
+  public List<CacheStatus> caches() {
+    return List.of();
+  }
+
+  @Override
+  public void close() {}
+
+  private <V> Future<Lookup<V>> unavailable() {
+    return Future.succeededFuture(new Lookup.Unavailable<>(cause));
+  }
+}

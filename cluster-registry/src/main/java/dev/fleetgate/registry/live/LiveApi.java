@@ -1,0 +1,177 @@
+package dev.fleetgate.registry.live;
+
+import dev.fleetgate.registry.Api;
+import dev.fleetgate.registry.ApiException;
+import dev.fleetgate.registry.Catalog;
+import dev.fleetgate.registry.Kind;
+import dev.fleetgate.registry.Page;
+import dev.fleetgate.registry.Resource;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.JsonNode;
+
+/** {@link Api} over a cluster's connection. */
+final class LiveApi<T> implements Api<T> {
+  private static final long CALL_TIMEOUT = TimeUnit.SECONDS.toNanos(10);
+  private static final long PAGE_TIMEOUT = TimeUnit.SECONDS.toNanos(60);
+
+  private final Access<T> access;
+  private final Loop loop;
+
+  LiveApi(Access<T> access) {
+    this.access = access;
+    this.loop = access.loop();
+  }
+
+  @Override
+  public Future<Catalog> discover(Predicate<String> groups) {
+    return new Survey(
+            call -> send(call, CALL_TIMEOUT, answer -> Wire.treeOrMissing(content(answer))))
+        .of(groups)
+        .recover(thrown -> Future.failedFuture(published(thrown)));
+  }
+
+  @Override
+  public Future<Page<T>> list(
+      Resource resource, String namespace, String labelSelector, int limit, String token) {
+    Call call =
+        Call.list(resource, namespace)
+            .with("labelSelector", labelSelector)
+            .with("limit", Integer.toString(limit))
+            .with("continue", token);
+    return send(call, PAGE_TIMEOUT, answer -> page(content(answer), resource.kind()));
+  }
+
+  private Page<T> page(byte[] json, Kind kind) {
+    return action -> {
+      try {
+        return ListPage.read(
+                json, kind, parser -> action.accept(access.decoder().decode(parser, kind)))
+            .next();
+      } catch (Failure | JacksonException error) {
+        throw published(error);
+      }
+    };
+  }
+
+  @Override
+  public Future<Optional<T>> get(Resource resource, String namespace, String name) {
+    return send(
+        Call.get(resource, namespace, name),
+        CALL_TIMEOUT,
+        answer ->
+            answer.isNotFound(name) ? Optional.empty() : Optional.of(decode(answer, resource)));
+  }
+
+  @Override
+  public Future<T> create(Resource resource, String namespace, byte[] json, boolean dryRun) {
+    return write(
+        Call.create(resource, namespace, json).with("dryRun", dryRun ? "All" : ""), resource);
+  }
+
+  @Override
+  public Future<T> replace(Resource resource, String namespace, String name, byte[] json) {
+    return write(Call.replace(resource, namespace, name, json), resource);
+  }
+
+  @Override
+  public Future<T> apply(
+      Resource resource, String namespace, String name, byte[] json, String manager) {
+    return write(
+        Call.apply(resource, namespace, name, json)
+            .with("fieldManager", manager)
+            .with("force", "true"),
+        resource);
+  }
+
+  @Override
+  public Future<Boolean> delete(Resource resource, String namespace, String name) {
+    return send(
+        Call.delete(resource, namespace, name),
+        CALL_TIMEOUT,
+        answer -> {
+          if (answer.isNotFound(name)) {
+            return false;
+          }
+          content(answer);
+          return true;
+        });
+  }
+
+  private Future<T> write(Call call, Resource resource) {
+    return send(call, CALL_TIMEOUT, answer -> decode(answer, resource));
+  }
+
+  private T decode(Answer answer, Resource resource) {
+    try (JsonParser parser = Wire.open(content(answer))) {
+      return access.decoder().decode(parser, resource.kind());
+    }
+  }
+
+  private <V> Future<V> send(Call call, long timeout, Function<Answer, V> read) {
+    Promise<Answer> answered = Promise.promise();
+    long deadline = System.nanoTime() + timeout;
+    if (!loop.run(
+        () ->
+            access
+                .server()
+                .call(call, deadline, loop.limits().answerBytes())
+                .onComplete(answered))) {
+      answered.fail(Failure.closed());
+    }
+    return answered
+        .future()
+        .compose(answer -> loop.decode(answer.body().length, () -> read.apply(answer)))
+        .recover(thrown -> Future.failedFuture(published(thrown)));
+  }
+
+  private static byte[] content(Answer answer) {
+    if (answer.code() / 100 == 2) {
+      return answer.body();
+    }
+    JsonNode status = answer.status();
+    String said = Wire.text(status, "/message");
+    ApiException.Reason reason =
+        switch (answer.code()) {
+          case 401 -> ApiException.Reason.UNAUTHORIZED;
+          case 403 -> ApiException.Reason.FORBIDDEN;
+          case 404 -> ApiException.Reason.NOT_FOUND;
+          case 409 -> ApiException.Reason.CONFLICT;
+          case 410 -> ApiException.Reason.EXPIRED;
+          case 413 -> ApiException.Reason.TOO_LARGE;
+          case 429 -> ApiException.Reason.THROTTLED;
+          default -> ApiException.Reason.OTHER;
+        };
+    // Admission, too, refuses a write with 403, and no permission would mend that.
+    if (answer.code() == 403 && answer.call().writes() && !said.contains(" cannot ")) {
+      throw new ApiException(
+          ApiException.Reason.OTHER,
+          answer.call().permission() + " was refused by the cluster's admission (HTTP 403)",
+          said,
+          "");
+    }
+    throw new ApiException(
+        reason,
+        Answer.failure(answer.call(), answer.code(), status).text(),
+        said,
+        Wire.text(status, "/metadata/continue"));
+  }
+
+  private static ApiException published(Throwable thrown) {
+    if (thrown instanceof ApiException exception) {
+      return exception;
+    }
+    Failure failure = Failure.of(thrown);
+    return new ApiException(
+        failure.reason() == Failure.Reason.TOO_LARGE
+            ? ApiException.Reason.TOO_LARGE
+            : ApiException.Reason.NO_ANSWER,
+        failure.text());
+  }
+}

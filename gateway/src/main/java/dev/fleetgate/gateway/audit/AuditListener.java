@@ -1,0 +1,15 @@
+package dev.fleetgate.gateway.audit;
+
+import java.util.List;
+
+/** Hears one cluster's audit as it goes, on the audit's thread. */
+public interface AuditListener {
+  /** How many resources are to be listed. */
+  default void planned(int resources) {}
+
+  /** Once for each object, also if nothing was found. */
+  default void judged(ObjectRef object, List<Breach> breaches) {}
+
+  /** Once for each planned resource, whether or not all of it was seen. */
+  default void listed() {}
+}

@@ -1,0 +1,64 @@
+package dev.fleetgate.gateway.audit;
+
+import dev.fleetgate.registry.ApiException;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** One audit's calls to its cluster: at a limited rate, and waited for. */
+public final class Calls {
+  /** The registry ends each call sooner; this covers a Vert.x that was closed meanwhile. */
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private static final int TRIES = 3;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+
+  private final long spacing;
+  private long next = System.nanoTime();
+
+  public Calls(int perSecond) {
+    this.spacing = TimeUnit.SECONDS.toNanos(1) / perSecond;
+  }
+
+  /**
+   * Sends a call when its turn comes, and again if the server asks for patience. Throws {@link
+   * ApiException}, or {@link CancellationException} if the thread is interrupted.
+   */
+  public <V> V await(Supplier<Future<V>> call) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return once(call);
+      } catch (ApiException error) {
+        if (tries == TRIES || error.reason() != ApiException.Reason.THROTTLED) {
+          throw error;
+        }
+        next = System.nanoTime() + tries * FIRST_PAUSE.toNanos();
+      }
+    }
+  }
+
+  private <V> V once(Supplier<Future<V>> call) {
+    try {
+      TimeUnit.NANOSECONDS.sleep(next - System.nanoTime());
+      next = System.nanoTime() + spacing;
+      return call.get()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException error) {
+      throw error.getCause() instanceof ApiException cause
+          ? cause
+          : new IllegalStateException(error);
+    } catch (TimeoutException error) {
+      throw new ApiException(
+          ApiException.Reason.NO_ANSWER, "the API server did not answer in time");
+    } catch (InterruptedException error) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.fleetgate.gateway.audit;
+
+import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What came of one cluster's audit. The totals are exact; the findings themselves went to its
+ * listeners.
+ *
+ * @param orphans objects that were not judged, since their namespace no longer exists
+ * @param policies every validating policy of the cluster
+ */
+public record ClusterAudit(
+    String cluster,
+    Instant started,
+    Instant finished,
+    long objects,
+    long orphans,
+    List<Skipped> skipped,
+    List<PolicyTotals> policies) {
+
+  /**
+   * Something that the audit should have judged, and could not.
+   *
+   * @param resource such as {@code deployments.apps}; an API version if its discovery failed; or
+   *     {@code *}
+   */
+  public record Skipped(String resource, String reason) {
+    public MapValue describe() {
+      return MapValue.builder().put("resource", resource).put("reason", reason).build();
+    }
+  }
+
+  /** How far a policy's totals can be trusted. */
+  public enum Coverage {
+    COMPLETE,
+    /** Some objects that it may match were not judged. */
+    INCOMPLETE,
+    /** It makes sense only for a live request, and was not run. */
+    NOT_AUDITABLE
+  }
+
+  /**
+   * @param note why it, or a part of it, is not auditable; otherwise empty
+   * @param violations by action, without zeros
+   */
+  public record PolicyTotals(
+      PolicyId policy,
+      Coverage coverage,
+      String note,
+      Map<PolicyResult.Effect, Long> violations,
+      long exempted) {
+    public long total() {
+      return violations.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    MapValue describe() {
+      MapValue.Builder actions = MapValue.builder();
+      violations.forEach((action, count) -> actions.put(Labels.of(action), count));
+      return MapValue.builder()
+          .put("policy", policy.name())
+          .put("set", policy.set())
+          .put("coverage", Labels.of(coverage))
+          .putUnlessEmpty("note", note)
+          .put("violations", total())
+          .put("actions", actions.build())
+          .put("exempted", exempted)
+          .build();
+    }
+  }
+
+  public boolean complete() {
+    return skipped.isEmpty();
+  }
+
+  public long violations() {
+    return policies.stream().mapToLong(PolicyTotals::total).sum();
+  }
+
+  public MapValue describe() {
+    return MapValue.builder()
+        .put("name", cluster)
+        .put("complete", complete())
+        .put("started", started.toString())
+        .put("finished", finished.toString())
+        .put("objects", objects)
+        .put("orphans", orphans)
+        .put("totalViolations", violations())
+        .put("skipped", ListValue.copyOf(skipped.stream().map(Skipped::describe).toList()))
+        .put("policies", ListValue.copyOf(policies.stream().map(PolicyTotals::describe).toList()))
+        .build();
+  }
+}
