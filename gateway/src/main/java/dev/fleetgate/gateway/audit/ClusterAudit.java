@@ -46,6 +46,8 @@ public record ClusterAudit(
   }
 
   /**
+   * One policy's share of the findings.
+   *
    * @param note why it, or a part of it, is not auditable; otherwise empty
    * @param violations by action, without zeros
    */
