@@ -6,9 +6,7 @@ public sealed interface Role {
 
   record Leader() implements Role {}
 
-  /**
-   * @param url the leader's admin port; empty if it gave none
-   */
+  /** The URL is that of the leader's admin port; empty if it gave none. */
   record Follower(String leader, String url) implements Role {}
 
   /** The Lease has not been tried yet. */
