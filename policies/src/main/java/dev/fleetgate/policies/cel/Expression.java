@@ -1,14 +1,17 @@
 package dev.fleetgate.policies.cel;
 
 import dev.fleetgate.policies.cel.eval.Program;
+import dev.fleetgate.policies.foresight.Outlook;
 
 /** A compiled expression. Immutable, and safe on any thread. */
 public final class Expression {
   private final String source;
   private final Usage usage;
   private final Program program;
+  private final Outlook outlook;
 
-  Expression(String source, Usage usage, Program program) {
+  Expression(String source, Usage usage, Program program, Outlook outlook) {
+    this.outlook = outlook;
     this.source = source;
     this.usage = usage;
     this.program = program;
@@ -16,6 +19,11 @@ public final class Expression {
 
   public String source() {
     return source;
+  }
+
+  /** What can be told of its value without a request. */
+  public Outlook outlook() {
+    return outlook;
   }
 
   Usage usage() {

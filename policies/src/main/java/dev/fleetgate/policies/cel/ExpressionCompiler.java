@@ -9,6 +9,7 @@ import dev.fleetgate.policies.cel.check.Scope;
 import dev.fleetgate.policies.cel.eval.Planner;
 import dev.fleetgate.policies.cel.eval.Program;
 import dev.fleetgate.policies.cel.eval.Variable;
+import dev.fleetgate.policies.foresight.Outlook;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,7 @@ public final class ExpressionCompiler {
   private final boolean hasParams;
   private final Map<String, CelType> variableTypes = new HashMap<>();
   private final Map<String, Variable> variables = new HashMap<>();
+  private final Map<String, Outlook> outlooks = new HashMap<>();
   private int declared;
 
   public ExpressionCompiler(boolean hasParams) {
@@ -32,6 +34,7 @@ public final class ExpressionCompiler {
     try {
       CelAbstractSyntaxTree checked = Checker.check(source, scope(Usage.VALIDATION));
       declare(name, checked.getResultType(), Planner.plan(checked, variables));
+      outlooks.put(name, Foreseer.outlook(checked.getExpr(), outlooks));
       return List.of();
     } catch (InvalidExpression invalid) {
       declare(name, SimpleType.DYN, Program.failing("it does not compile"));
@@ -44,7 +47,11 @@ public final class ExpressionCompiler {
       CelAbstractSyntaxTree checked = Checker.check(source, scope(usage));
       Checker.requireResult(checked, resultTypes(usage));
       return new Compilation.Compiled(
-          new Expression(source, usage, Planner.plan(checked, variables)));
+          new Expression(
+              source,
+              usage,
+              Planner.plan(checked, variables),
+              Foreseer.outlook(checked.getExpr(), outlooks)));
     } catch (InvalidExpression invalid) {
       return new Compilation.Rejected(issues(invalid));
     }

@@ -9,13 +9,14 @@ import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
-import dev.fleetgate.policies.policy.Linkage;
+import dev.fleetgate.policies.policy.LiveOnly;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -54,8 +55,7 @@ record BoundConstraint(
   @Override
   public boolean mayApplyTo(Target target) {
     return !actions.isEmpty()
-        && (environment.purpose() != Linkage.Purpose.ADMISSION
-            || template.handles(target.operation()))
+        && (environment.testing() || template.handles(target.operation()))
         && (match.mayMatch(target.type(), Match.Source.ORIGINAL)
             || environment
                 .expander()
@@ -66,6 +66,19 @@ record BoundConstraint(
   @Override
   public Set<ObjectType> reads() {
     return actions.isEmpty() ? Set.of() : code.reads();
+  }
+
+  @Override
+  public Optional<LiveOnly> liveOnly() {
+    if (actions.isEmpty()) {
+      return Optional.empty();
+    }
+    // Gatekeeper's audit disregards these, and so finds that every object breaks a ban on DELETE.
+    if (!template.handles(Operation.CREATE)) {
+      return Optional.of(
+          new LiveOnly("it judges only " + String.join(", ", template.operations()), true));
+    }
+    return LiveOnly.of(reach()).or(template.code().prospects()::liveOnly);
   }
 
   @Override

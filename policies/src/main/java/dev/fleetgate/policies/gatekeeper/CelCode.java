@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.gatekeeper;
 
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
@@ -34,6 +35,12 @@ record CelCode(EmbeddedChecks checks) implements Code {
 
   @Override
   public Bound bind(MapValue constraint, Environment environment, Problems problems) {
-    return evaluation -> checks.failures(evaluation, constraint);
+    EmbeddedChecks run = environment.auditing() ? checks.forStoredObjects() : checks;
+    return evaluation -> run.failures(evaluation, constraint);
+  }
+
+  @Override
+  public Prospects prospects() {
+    return checks.prospects();
   }
 }

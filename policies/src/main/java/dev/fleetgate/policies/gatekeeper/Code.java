@@ -2,6 +2,7 @@ package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
@@ -12,6 +13,8 @@ import java.util.Set;
 sealed interface Code permits CelCode, RegoCode {
   /** Prepares the checks for one constraint, whose parameters have their defaults. */
   Bound bind(MapValue constraint, Environment environment, Problems problems);
+
+  Prospects prospects();
 
   interface Bound {
     /** An evaluation error is one too. */

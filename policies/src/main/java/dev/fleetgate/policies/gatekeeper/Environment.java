@@ -40,9 +40,12 @@ record Environment(
     return purpose == Linkage.Purpose.TEST;
   }
 
+  boolean auditing() {
+    return purpose == Linkage.Purpose.AUDIT;
+  }
+
   /** Whether constraints leave this request's namespace alone. */
   boolean skipsValidation(Evaluation evaluation) {
-    return exclusions.excludes(
-        purpose == Linkage.Purpose.AUDIT ? Activity.AUDIT : Activity.WEBHOOK, evaluation);
+    return exclusions.excludes(auditing() ? Activity.AUDIT : Activity.WEBHOOK, evaluation);
   }
 }

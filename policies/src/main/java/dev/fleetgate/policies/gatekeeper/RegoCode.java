@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.rego.Compilation;
 import dev.fleetgate.policies.rego.DataReference;
@@ -107,6 +108,15 @@ record RegoCode(
   }
 
   @Override
+  public Prospects prospects() {
+    return new Prospects(
+        List.of(),
+        program.bodies().stream()
+            .map(body -> new Prospects.Check(lines.get(0).apply(body.line()), body.holds()))
+            .toList());
+  }
+
+  @Override
   public Bound bind(MapValue constraint, Environment environment, Problems problems) {
     Map<DataReference, List<ObjectType>> reachable = new HashMap<>();
     references.forEach(
@@ -126,6 +136,7 @@ record RegoCode(
     Value parameters = constraint.at("spec").at("parameters");
     return new BoundRego(
         this,
+        environment.auditing() ? program.forStoredObjects() : program,
         parameters.isNull() ? MapValue.EMPTY : parameters,
         environment.inventory(),
         reachable,
@@ -134,6 +145,7 @@ record RegoCode(
 
   private record BoundRego(
       RegoCode code,
+      Program program,
       Value parameters,
       Inventory inventory,
       Map<DataReference, List<ObjectType>> reachable,
@@ -147,7 +159,7 @@ record RegoCode(
               .put("parameters", parameters)
               .build();
       Result result =
-          code.program.evaluate(
+          program.evaluate(
               input,
               reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
               evaluation.steps());

@@ -51,6 +51,12 @@ record ReviewInput(MapValue value) {
                 review.put(key, value);
               }
             });
+    if (request.stored()) {
+      // A message that names the user would otherwise be undefined, and its violation lost.
+      review.put(
+          "userInfo",
+          ((MapValue) request.raw().at("userInfo")).with("username", new StringValue("(unknown)")));
+    }
     return new ReviewInput(
         review
             .putUnlessEmpty("namespace", request.namespaced() ? request.namespace() : "")

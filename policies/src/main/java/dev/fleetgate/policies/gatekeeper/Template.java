@@ -102,7 +102,8 @@ record Template(String kind, ParameterSchema parameters, List<String> operations
             operation ->
                 !operations.isEmpty()
                     || operation == Operation.CREATE
-                    || operation == Operation.UPDATE)
+                    || operation == Operation.UPDATE
+                    || code.prospects().asksFor(operation))
         .collect(Collectors.toSet());
   }
 

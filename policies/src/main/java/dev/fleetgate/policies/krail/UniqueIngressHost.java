@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.match.NameGlob;
@@ -31,7 +32,8 @@ final class UniqueIngressHost implements Check {
   @Override
   public List<String> violations(Evaluation evaluation, Terms terms) {
     Steps steps = evaluation.steps();
-    List<String> hosts = hosts(evaluation.request().object(), steps);
+    AdmissionRequest request = evaluation.request();
+    List<String> hosts = hosts(request.object(), steps);
     Value others = hosts.isEmpty() ? null : evaluation.read(new FactKey.Inventory(INGRESS));
     if (others == null) {
       return List.of();
@@ -40,6 +42,11 @@ final class UniqueIngressHost implements Check {
     hosts.forEach(host -> holders.put(host, new TreeSet<>()));
     for (Value other : others.items()) {
       String namespace = StoredObjects.namespace(other);
+      if (request.stored()
+          && namespace.equals(request.namespace())
+          && StoredObjects.name(other).equals(request.name())) {
+        continue;
+      }
       for (String host : hosts(other, steps)) {
         Set<String> namespaces = holders.get(host);
         if (namespaces != null
@@ -48,7 +55,7 @@ final class UniqueIngressHost implements Check {
         }
       }
     }
-    Set<String> own = Set.of(evaluation.request().namespace());
+    Set<String> own = Set.of(request.namespace());
     List<String> texts = new ArrayList<>();
     for (String host : hosts) {
       Set<String> namespaces = requireNonNull(holders.get(host));

@@ -1,7 +1,9 @@
 package dev.fleetgate.policies.rego;
 
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.foresight.Outlook;
 import dev.fleetgate.policies.rego.compile.Compiler;
+import dev.fleetgate.policies.rego.compile.EntryRule;
 import dev.fleetgate.policies.rego.compile.ExternalUse;
 import dev.fleetgate.policies.rego.eval.Conflict;
 import dev.fleetgate.policies.rego.eval.Query;
@@ -18,17 +20,17 @@ import java.util.stream.Stream;
 public final class Program {
   private static final int MAX_MISTAKES = 10;
 
+  /** One body of the entry rule, at its line in the main module. */
+  public record Body(int line, Outlook holds) {}
+
+  private final EntryRule entry;
   private final Query query;
   private final List<DataReference> references;
 
-  private Program(Query query, List<ExternalUse> uses) {
+  private Program(EntryRule entry, Query query, List<DataReference> references) {
+    this.entry = entry;
     this.query = query;
-    this.references =
-        uses.stream()
-            .map(
-                use ->
-                    new DataReference(use.path(), use.position().module(), use.position().line()))
-            .toList();
+    this.references = references;
   }
 
   /**
@@ -40,9 +42,13 @@ public final class Program {
       String main, List<String> libraries, Syntax syntax, String entryRule, String externalRoot) {
     List<String> sources = Stream.concat(Stream.of(main), libraries.stream()).toList();
     Compiler compiler = new Compiler(externalRoot);
-    Query query = compiler.compile(sources, syntax == Syntax.V1, entryRule);
-    if (query != null) {
-      return new Compilation.Compiled(new Program(query, compiler.externalUses()));
+    EntryRule entry = compiler.compile(sources, syntax == Syntax.V1, entryRule);
+    if (entry != null) {
+      return new Compilation.Compiled(
+          new Program(
+              entry,
+              entry.whole(),
+              compiler.externalUses().stream().map(Program::reference).toList()));
     }
     return new Compilation.Rejected(
         compiler.mistakes().stream()
@@ -56,6 +62,10 @@ public final class Program {
             .toList());
   }
 
+  private static DataReference reference(ExternalUse use) {
+    return new DataReference(use.path(), use.position().module(), use.position().line());
+  }
+
   private static Mistake mistake(InvalidSource invalid) {
     Position at = invalid.position();
     return new Mistake(at.module(), at.line(), at.column(), invalid.reason());
@@ -63,6 +73,17 @@ public final class Program {
 
   public List<DataReference> dataReferences() {
     return references;
+  }
+
+  public List<Body> bodies() {
+    return entry.bodies().stream()
+        .map(body -> new Body(body.position().line(), body.holds()))
+        .toList();
+  }
+
+  /** Without the bodies that need more than a stored object. */
+  public Program forStoredObjects() {
+    return new Program(entry, entry.whenStored(), references);
   }
 
   /** An interruption, from the steps or from the data, passes through. */

@@ -5,16 +5,20 @@ import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.LiveOnly;
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A ValidatingAdmissionPolicy with one of its bindings. */
-record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Scope scope)
+record BoundValidator(
+    ValidatingDefinition policy, ValidatingBinding binding, Scope scope, Prospects prospects)
     implements Validator {
   private static final String FAILURE_ANNOTATION =
       "validation.policy.admission.k8s.io/validation_failure";
@@ -47,6 +51,11 @@ record BoundValidator(ValidatingDefinition policy, ValidatingBinding binding, Sc
   @Override
   public boolean canDeny(Target target) {
     return binding.actions().contains(ValidatingBinding.DENY);
+  }
+
+  @Override
+  public Optional<LiveOnly> liveOnly() {
+    return LiveOnly.of(reach()).or(prospects::liveOnly);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.cel.ExpressionCompiler;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.Value;
@@ -42,6 +43,15 @@ public final class EmbeddedChecks {
             .flatMap(field -> Check.read(field, expressions).stream())
             .toList();
     return new EmbeddedChecks(new ValidatingDefinition(spec, checks, List.of(), costBudget));
+  }
+
+  public Prospects prospects() {
+    return definition.prospects();
+  }
+
+  /** Without the checks that need more than a stored object. */
+  public EmbeddedChecks forStoredObjects() {
+    return new EmbeddedChecks(definition.forStoredObjects());
   }
 
   /** Every check that is false, or that fails where the failure policy is Fail. */

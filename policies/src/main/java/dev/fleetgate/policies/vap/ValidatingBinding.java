@@ -37,6 +37,10 @@ record ValidatingBinding(BindingSpec spec, List<String> actions) implements Part
   @Override
   public Policy bind(Part.Definition definition, Linkage linkage) {
     ValidatingDefinition policy = (ValidatingDefinition) definition;
-    return new BoundValidator(policy, this, Scope.of(policy.spec(), spec, linkage.objects()));
+    return new BoundValidator(
+        linkage.purpose() == Linkage.Purpose.AUDIT ? policy.forStoredObjects() : policy,
+        this,
+        Scope.of(policy.spec(), spec, linkage.objects()),
+        policy.prospects());
   }
 }

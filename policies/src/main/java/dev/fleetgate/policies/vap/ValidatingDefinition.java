@@ -7,7 +7,9 @@ import dev.fleetgate.policies.cel.ExpressionCompiler;
 import dev.fleetgate.policies.cel.Result;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.LiveOnly;
 import dev.fleetgate.policies.policy.Part;
+import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.BoolValue;
@@ -55,6 +57,42 @@ record ValidatingDefinition(
   @Override
   public Part.Id id() {
     return new Part.Id(KIND, spec.name());
+  }
+
+  Prospects prospects() {
+    return new Prospects(
+        spec.conditions().expressions().stream().map(Expression::outlook).toList(),
+        checks.stream()
+            .map(
+                check ->
+                    new Prospects.Check(check.location(), check.expression().outlook().negated()))
+            .toList());
+  }
+
+  /**
+   * Without what needs more than a stored object, and so could give a false violation or an error.
+   */
+  ValidatingDefinition forStoredObjects() {
+    if (prospects().liveOnly().filter(LiveOnly::wholly).isPresent()) {
+      PolicySpec inert =
+          new PolicySpec(
+              spec.name(),
+              spec.match(),
+              spec.paramType(),
+              new MatchConditions(List.of()),
+              spec.ignoreErrors(),
+              spec.location());
+      return new ValidatingDefinition(inert, List.of(), List.of(), costBudget);
+    }
+    return new ValidatingDefinition(
+        spec,
+        checks.stream()
+            .filter(check -> check.expression().outlook().answerableWhenStored())
+            .toList(),
+        annotations.stream()
+            .filter(annotation -> annotation.value().outlook().answerableWhenStored())
+            .toList(),
+        costBudget);
   }
 
   /** False for an error that the failure policy waives. */

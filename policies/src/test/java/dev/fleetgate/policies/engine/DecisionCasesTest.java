@@ -55,7 +55,7 @@ class DecisionCasesTest {
     Scenario scenario = new Scenario(row);
     Engine engine = scenario.engine();
     Phase phase = row.at("route").text().equals("mutate") ? Phase.MUTATE : Phase.VALIDATE;
-    AdmissionRequest request = Scenario.request(row.at("request"));
+    AdmissionRequest request = scenario.request();
     Decision warm =
         (Decision)
             engine.attempt(

@@ -9,6 +9,7 @@ import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
@@ -55,6 +56,18 @@ final class Scenario implements Facts {
 
   Scenario(Value description) {
     this.description = description;
+  }
+
+  /** The audit's request for the object {@code stored}, if there is one; else {@code request}. */
+  AdmissionRequest request() throws InvalidReviewException {
+    if (description.at("stored") instanceof MapValue object) {
+      ObjectType type = ObjectType.of(object);
+      String plural =
+          type.kind().toLowerCase(Locale.ROOT) + (type.kind().endsWith("s") ? "es" : "s");
+      return AdmissionRequest.ofStored(
+          object, new ApiResource(type.group(), type.version(), plural));
+    }
+    return request(description.at("request"));
   }
 
   static AdmissionRequest request(Value changes) throws InvalidReviewException {
@@ -107,7 +120,11 @@ final class Scenario implements Facts {
     return new Engine(
         "one",
         Yaml.value("{env: prod}"),
-        new Linker(Linkage.Purpose.ADMISSION, problems)
+        new Linker(
+                description.at("stored").isNull()
+                    ? Linkage.Purpose.ADMISSION
+                    : Linkage.Purpose.AUDIT,
+                problems)
             .link(List.of(new Linker.Use(set, placement))),
         description.at("failurePolicy").text().equals("Ignore"),
         description.at("observe") == BoolValue.TRUE);

@@ -52,7 +52,8 @@ import org.junit.jupiter.api.TestFactory;
  * Runs the cases in {@code src/test/resources/krail} on both routes. A document has {@code cases},
  * which may override any key of it. The policy set is {@code file}, or else a configuration that
  * enforces just {@code policy}, with {@code settings}. The request creates {@code object}, or else
- * a Pod with the spec {@code pod}. Keys left out of {@code expect} must be empty.
+ * a Pod with the spec {@code pod}. With {@code stored}, the request is an audit's. Keys left out of
+ * {@code expect} must be empty.
  */
 class KrailCasesTest {
   private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
@@ -169,6 +170,10 @@ class KrailCasesTest {
     MapValue object = merged(pod.with("spec", row.at("pod")), row.at("object"));
     ObjectType type = ObjectType.of(object);
     String plural = type.kind().toLowerCase(Locale.ROOT) + "s";
+    if (!row.at("stored").isNull()) {
+      return AdmissionRequest.ofStored(
+          object, new ApiResource(type.group(), type.version(), plural));
+    }
     MapValue usual =
         Yaml.map(
                 "{uid: u, operation: CREATE, namespace: shop, userInfo: {username: ann, groups: [staff]}}")

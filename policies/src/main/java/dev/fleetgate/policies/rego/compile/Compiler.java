@@ -30,7 +30,7 @@ public final class Compiler {
   }
 
   /** The first source is the main module. Null if there are {@link #mistakes}. */
-  public @Nullable Query compile(List<String> sources, boolean v1, String entryRule) {
+  public @Nullable EntryRule compile(List<String> sources, boolean v1, String entryRule) {
     stage(() -> parse(sources, v1));
     stage(this::placeRules);
     stage(this::resolve);
@@ -40,13 +40,15 @@ public final class Compiler {
     }
     Place entry = linkage.places.main.children.get(new StringValue(entryRule));
     Linkage.Planned<Node> document = linkage.documents.get(entry);
-    if (document == null) {
+    if (entry == null || document == null) {
       Position position = entry == null ? modules.get(0).position() : entry.position;
       String problem = entry == null ? " is missing" : " must not be a function";
       mistakes.add(new InvalidSource(position, "the rule " + entryRule + problem));
       return null;
     }
-    return new Query(document.code(), linkage.externalUses.size(), linkage.places.all.size());
+    Query query =
+        new Query(document.code(), linkage.externalUses.size(), linkage.places.all.size());
+    return EntryRule.of(query, entry, planners);
   }
 
   public List<InvalidSource> mistakes() {

@@ -14,15 +14,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves the definitions of one place, and later makes its document or function. */
 final class PlacePlanner {
-  private record Resolved(Rule rule, List<Resolver.Resolved> branches) {}
+  record Resolved(Rule rule, List<Resolver.Resolved> branches) {}
 
   private final Place place;
   private final Linkage linkage;
   private final List<Resolved> resolved = new ArrayList<>();
+  private final List<Definition> definitions = new ArrayList<>();
   private int depth;
 
   PlacePlanner(Place place, Linkage linkage) {
@@ -46,7 +49,6 @@ final class PlacePlanner {
 
   /** Its dependencies must have been planned. A definition with a mistake is left out. */
   void plan(Consumer<Runnable> attempt) {
-    List<Definition> definitions = new ArrayList<>();
     List<Definition> defaults = new ArrayList<>();
     for (Resolved next : resolved) {
       attempt.accept(
@@ -58,12 +60,23 @@ final class PlacePlanner {
           place, new Planned<>(new SingleValue(definitions, fallback, true), depth));
     }
     if (!place.isFunction()) {
-      Node document = document(definitions, fallback);
+      Node document = document(fallback);
       linkage.documents.put(place, new Planned<>(document, depth));
     }
   }
 
-  private Node document(List<Definition> definitions, @Nullable Definition fallback) {
+  List<Resolved> resolved() {
+    return resolved;
+  }
+
+  /** The set or object of just some definitions, by their positions, once they are planned. */
+  Node collectionOf(IntPredicate kept) {
+    List<Definition> some =
+        IntStream.range(0, definitions.size()).filter(kept).mapToObj(definitions::get).toList();
+    return place.keyed ? Document.object(place.number, some) : Document.set(place.number, some);
+  }
+
+  private Node document(@Nullable Definition fallback) {
     if (place.entries.isEmpty()) {
       return parent();
     } else if (place.keyed) {
