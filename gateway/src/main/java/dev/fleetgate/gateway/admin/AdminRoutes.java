@@ -1,25 +1,28 @@
 package dev.fleetgate.gateway.admin;
 
-import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.sweep.Schedule;
 import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.util.concurrent.Callable;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** The admin port's routes. What grows with the fleet is rendered off the event loop. */
 public final class AdminRoutes {
   private AdminRoutes() {}
 
   public static Router router(
-      Vertx vertx, Supplier<Fleet> fleet, Metrics metrics, BooleanSupplier ready) {
+      Vertx vertx, Supplier<Fleet> fleet, Schedule audits, Metrics metrics, BooleanSupplier ready) {
+    FleetGauges.bind(metrics, fleet);
+    AuditGauges.bind(metrics, audits);
     Router router = Router.router(vertx);
     router.get("/healthz").handler(routing -> routing.end("ok\n"));
     router
@@ -34,33 +37,43 @@ public final class AdminRoutes {
             });
     router
         .get("/metrics")
-        .handler(
-            rendered(
-                "text/plain; version=0.0.4; charset=utf-8", () -> scrape(fleet.get(), metrics)));
+        .handler(rendered("text/plain; version=0.0.4; charset=utf-8", query -> metrics.scrape()));
+    router.get("/api/v1/clusters").handler(json(query -> FleetReport.of(fleet.get())));
     router
-        .get("/api/v1/clusters")
-        .handler(
-            rendered("application/json", () -> Json.indented(FleetReport.of(fleet.get())) + "\n"));
+        .get("/api/v1/violations")
+        .handler(json(query -> new ViolationsReport(query).of(audits.standings())));
     return router;
   }
 
-  private static String scrape(Fleet fleet, Metrics metrics) {
-    return metrics.scrape(
-        fleet.errors().isEmpty(),
-        fleet.clusters().values().stream()
-            .collect(
-                Collectors.toMap(
-                    ClusterContext::name, cluster -> cluster.judge().state().caches())));
+  @FunctionalInterface
+  private interface Report<T> {
+    T of(Query query) throws BadQueryException;
   }
 
-  private static Handler<RoutingContext> rendered(String contentType, Callable<String> render) {
-    return routing ->
-        routing
-            .vertx()
-            .executeBlocking(render)
-            .onSuccess(
-                text ->
-                    routing.response().putHeader(HttpHeaders.CONTENT_TYPE, contentType).end(text))
-            .onFailure(routing::fail);
+  private static Handler<RoutingContext> json(Report<Value> report) {
+    return rendered("application/json", query -> Json.indented(report.of(query)) + "\n");
+  }
+
+  private static Handler<RoutingContext> rendered(String contentType, Report<String> report) {
+    return routing -> {
+      Query query = Query.of(routing);
+      HttpServerResponse response =
+          routing.response().putHeader("X-Content-Type-Options", "nosniff");
+      routing
+          .vertx()
+          .executeBlocking(() -> Buffer.buffer(report.of(query)), false)
+          .onSuccess(body -> response.putHeader(HttpHeaders.CONTENT_TYPE, contentType).end(body))
+          .onFailure(
+              error -> {
+                if (error instanceof BadQueryException) {
+                  response
+                      .setStatusCode(400)
+                      .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+                      .end(error.getMessage() + "\n");
+                } else {
+                  routing.fail(error);
+                }
+              });
+    };
   }
 }

@@ -39,9 +39,7 @@ final class FleetReport {
     return MapValue.builder()
         .put("name", config.name())
         .put("labels", config.labels())
-        .put(
-            "source",
-            config.source() instanceof ClusterConfig.Source.Live ? "kubeconfig" : "snapshot")
+        .put("source", config.isSnapshot() ? "snapshot" : "kubeconfig")
         .put("failurePolicy", config.ignoreUnavailable() ? "Ignore" : "Fail")
         .put("observe", config.observe())
         .put("policySets", ListValue.ofStrings(context.member().policySets()))

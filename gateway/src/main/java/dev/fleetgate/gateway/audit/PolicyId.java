@@ -7,4 +7,9 @@ public record PolicyId(String set, String name) {
   static PolicyId of(Placed<?> placed) {
     return new PolicyId(placed.placement().set(), placed.policy().name());
   }
+
+  @Override
+  public String toString() {
+    return set + ":" + name;
+  }
 }

@@ -20,12 +20,13 @@ import picocli.CommandLine.Command;
       ServeCommand.class,
       CheckCommand.class,
       ReviewCommand.class,
-      TestCommand.class
+      TestCommand.class,
+      AuditCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Fine",
-      "1:A finding: a denial, an invalid policy or a failed test",
+      "1:A finding: a denial, a violation, an invalid policy or a failed test",
       "2:Could not do the job"
     })
 public final class Main {

@@ -10,7 +10,6 @@ import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.gateway.state.StateSources;
 import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.Spelling;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.io.IOException;
@@ -30,12 +29,7 @@ import picocli.CommandLine.Spec;
     description = "Judges manifests or AdmissionReviews against one cluster's policies and state.")
 @SuppressWarnings("NullAway.Init") // picocli sets the options.
 final class ReviewCommand implements Callable<Integer> {
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The configuration.")
-  private Path config;
+  @Mixin private ConfigOption config;
 
   @Option(
       names = "--cluster",
@@ -74,7 +68,7 @@ final class ReviewCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, CannotRunException {
     Problems problems = new Problems();
-    Definition.Member member = member(problems);
+    Definition.Member member = config.select(config.load(problems), List.of(cluster)).get(0);
     StateSource source = new StateSources(member.config()).read(new FileWatch(), problems);
     if (source == null) {
       throw new CannotRunException(problems, "cannot read cluster \"" + cluster + "\"");
@@ -105,19 +99,5 @@ final class ReviewCommand implements Callable<Integer> {
       return ExitStatus.COULD_NOT_RUN;
     }
     return results.stream().allMatch(Reviewed::allowed) ? ExitStatus.FINE : ExitStatus.FINDING;
-  }
-
-  private Definition.Member member(Problems problems) throws CannotRunException {
-    Definition definition = Definition.load(config, new FileWatch(), problems);
-    if (definition == null) {
-      throw new CannotRunException(problems, "the configuration or its policies have errors");
-    }
-    List<String> names =
-        definition.clusters().stream().map(member -> member.config().name()).toList();
-    if (!names.contains(cluster)) {
-      throw new CannotRunException(
-          config + " has no cluster \"" + cluster + "\"" + Spelling.suggest(cluster, names));
-    }
-    return definition.clusters().get(names.indexOf(cluster));
   }
 }

@@ -3,25 +3,34 @@ package dev.fleetgate.gateway.cli;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.log.LogSetup;
 import dev.fleetgate.gateway.server.Gateway;
-import java.nio.file.Path;
+import java.net.URI;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "serve", description = "Runs the gateway.")
 @SuppressWarnings("NullAway.Init") // picocli sets the options.
 final class ServeCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+
   @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The configuration.")
-  private Path config;
+      names = "--replica-url",
+      paramLabel = "URL",
+      description = "How people and other replicas reach this one's admin port.")
+  private @Nullable URI replicaUrl;
 
   @Override
   public Integer call() throws CannotRunException, InterruptedException {
     LogSetup.includeInfo();
-    Gateway gateway = Gateway.start(config);
+    if (replicaUrl != null
+        && (replicaUrl.getHost() == null
+            || !List.of("http", "https").contains(String.valueOf(replicaUrl.getScheme())))) {
+      throw new CannotRunException("--replica-url must be a URL such as http://10.0.0.7:8080");
+    }
+    Gateway gateway = Gateway.start(config.file(), replicaUrl);
     return runUntilSignalled(gateway::close);
   }
 

@@ -2,12 +2,10 @@ package dev.fleetgate.gateway.config;
 
 import dev.fleetgate.gateway.files.Folder;
 import dev.fleetgate.policies.source.Field;
-import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +72,7 @@ public record ClusterConfig(
   private static Source source(Field cluster, Folder folder) {
     Field kubeconfig = cluster.get("kubeconfig");
     Field context = cluster.get("context");
-    Duration maxStaleness = duration(cluster.get("maxStaleness"));
+    Duration maxStaleness = Durations.read(cluster.get("maxStaleness"), DEFAULT_STALENESS);
     if (kubeconfig.present() == cluster.get("snapshot").present()) {
       cluster.error("needs either a kubeconfig or a snapshot, and not both");
       return new Source.Snapshot(folder.resolve(""));
@@ -101,12 +99,7 @@ public record ClusterConfig(
     return new Auth.None();
   }
 
-  private static Duration duration(Field field) {
-    Optional<Duration> duration =
-        Durations.parse(field.value().equals(new IntValue(0)) ? "0s" : field.value().text());
-    if (field.present() && duration.isEmpty()) {
-      field.error("must be a duration with a unit, such as 30s or 2m");
-    }
-    return duration.orElse(DEFAULT_STALENESS);
+  public boolean isSnapshot() {
+    return source instanceof Source.Snapshot;
   }
 }

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A whole configuration file. */
 public record Config(
-    ServerSettings server, List<ClusterConfig> clusters, List<PolicySetConfig> policySets) {
+    ServerSettings server,
+    AuditSettings audit,
+    List<ClusterConfig> clusters,
+    List<PolicySetConfig> policySets) {
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
 
   /**
@@ -29,7 +32,16 @@ public record Config(
     if (root == null) {
       return null;
     }
-    root.keys("version", "stateDir", "admission", "admin", "clusters", "policySets", "decisions");
+    root.keys(
+        "version",
+        "stateDir",
+        "admission",
+        "admin",
+        "clusters",
+        "policySets",
+        "decisions",
+        "audit",
+        "replicas");
     if (!root.get("version").value().equals(new IntValue(1))) {
       root.get("version").error("must be 1");
     }
@@ -41,6 +53,7 @@ public record Config(
     Config config =
         new Config(
             ServerSettings.read(root, folder),
+            AuditSettings.read(root),
             named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
             named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
     Path stateDir = config.server.stateDir().toAbsolutePath().normalize();

@@ -2,6 +2,8 @@ package dev.fleetgate.gateway.config;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.IntValue;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +19,15 @@ public final class Durations {
   private static final double LONGEST = Duration.ofDays(3650).toNanos();
 
   private Durations() {}
+
+  static Duration read(Field field, Duration otherwise) {
+    Optional<Duration> duration =
+        parse(field.value().equals(new IntValue(0)) ? "0s" : field.value().text());
+    if (field.present() && duration.isEmpty()) {
+      field.error("must be a duration with a unit, such as 30s or 2m");
+    }
+    return duration.orElse(otherwise);
+  }
 
   public static Optional<Duration> parse(String text) {
     Matcher term = TERM.matcher(text);

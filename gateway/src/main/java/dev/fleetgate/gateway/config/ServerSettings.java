@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fleetgate.gateway.files.Folder;
+import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
@@ -17,9 +18,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param publicHost the host by which clusters reach the admission port
  * @param tls null to use a certificate of the gateway's own
+ * @param leaseNamespace null if there is only one replica
  */
 public record ServerSettings(
-    Path stateDir, Listener admission, String publicHost, @Nullable TlsFiles tls, Listener admin) {
+    Path stateDir,
+    Listener admission,
+    String publicHost,
+    @Nullable TlsFiles tls,
+    Listener admin,
+    @Nullable String leaseNamespace) {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String STATE_DIR = "stateDir";
 
@@ -46,7 +53,17 @@ public record ServerSettings(
         admission.has("tls")
             ? new TlsFiles(folder.resolve(tls.get("certFile")), folder.resolve(tls.get("keyFile")))
             : null,
-        Listener.read(root.get("admin").keys("host", "port"), 8080));
+        Listener.read(root.get("admin").keys("host", "port"), 8080),
+        root.has("replicas")
+            ? leaseNamespace(root.get("replicas").keys("leaseNamespace").get("leaseNamespace"))
+            : null);
+  }
+
+  private static String leaseNamespace(Field field) {
+    if (field.present() && !Names.isDnsLabel(field.string())) {
+      field.error("must be a namespace's name");
+    }
+    return field.present() ? field.string() : "kube-system";
   }
 
   /** The settings of a file that has errors, if none of them is in this part. */

@@ -2,6 +2,8 @@ package dev.fleetgate.gateway.definition;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
+import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.config.PolicySetConfig;
@@ -25,13 +27,26 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A configuration whose policies all compiled: what each cluster is judged by. */
 public record Definition(
-    ServerSettings server, List<Member> clusters, Sources sources, String revision) {
-  /** A cluster, with the engine for the policy sets that select it. */
-  public record Member(ClusterConfig config, List<String> policySets, Engine engine) {}
+    ServerSettings server,
+    AuditSettings audit,
+    List<Member> clusters,
+    Sources sources,
+    String revision) {
+  /**
+   * A cluster, with the engine for the policy sets that select it.
+   *
+   * @param auditPolicies the same sets as an audit runs them, linked when first asked for
+   */
+  public record Member(
+      ClusterConfig config,
+      List<String> policySets,
+      Engine engine,
+      Supplier<PolicyIndex> auditPolicies) {}
 
   /**
    * What came of reading the files.
@@ -97,7 +112,8 @@ public record Definition(
     }
     Sources sources = new Sources(file, files);
     return new Reading(
-        clusters, new Definition(config.server(), members, sources, sources.revision()));
+        clusters,
+        new Definition(config.server(), config.audit(), members, sources, sources.revision()));
   }
 
   /** Clusters with the same sets share one index. */
@@ -106,6 +122,7 @@ public record Definition(
     Linker linker = new Linker(Linkage.Purpose.ADMISSION, problems);
     Map<List<String>, PolicyIndex> indexes = new HashMap<>();
 
+    Map<List<String>, Supplier<PolicyIndex>> forAudit = new HashMap<>();
     List<Member> members = new ArrayList<>();
     for (ClusterConfig cluster : config.clusters()) {
       List<String> sets =
@@ -113,9 +130,8 @@ public record Definition(
               .filter(set -> set.clusterSelector().matches(cluster.labels()))
               .map(PolicySetConfig::name)
               .toList();
-      PolicyIndex index =
-          indexes.computeIfAbsent(
-              sets, names -> linker.link(names.stream().map(uses::get).toList()));
+      List<Linker.Use> used = sets.stream().map(uses::get).toList();
+      PolicyIndex index = indexes.computeIfAbsent(sets, names -> linker.link(used));
       members.add(
           new Member(
               cluster,
@@ -125,10 +141,16 @@ public record Definition(
                   cluster.labels(),
                   index,
                   cluster.ignoreUnavailable(),
-                  cluster.observe())));
+                  cluster.observe()),
+              forAudit.computeIfAbsent(sets, names -> linkForAudit(used))));
     }
     linker.warnOfUnused(Instant.now());
     new FleetWarnings(members, file, problems).warn(config.policySets());
     return members;
+  }
+
+  /** Its problems are those that linking for admission reports. */
+  private static Supplier<PolicyIndex> linkForAudit(List<Linker.Use> used) {
+    return Suppliers.memoize(() -> new Linker(Linkage.Purpose.AUDIT, new Problems()).link(used));
   }
 }

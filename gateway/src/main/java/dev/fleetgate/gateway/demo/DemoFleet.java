@@ -5,7 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.io.Resources;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.files.Disk;
-import dev.fleetgate.gateway.server.EventLoops;
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.tls.ServerCertificate;
 import dev.fleetgate.policies.value.Json;

@@ -7,13 +7,15 @@ import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
+import dev.fleetgate.policies.kubernetes.ObjectType;
 import io.vertx.core.Future;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Opens, keeps and retires cluster contexts as their files come and go. For one thread. */
@@ -28,16 +30,19 @@ final class Contexts {
   }
 
   /** A cluster keeps its caches and connections unless its kubeconfig or snapshot changed. */
-  Map<String, ClusterContext> update(
-      List<Definition.Member> members, Map<String, ClusterFiles> filesByName) {
+  Map<String, ClusterContext> update(Definition definition, Map<String, ClusterFiles> filesByName) {
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
 
-    for (Definition.Member member : members) {
+    for (Definition.Member member : definition.clusters()) {
       String name = member.config().name();
       ClusterFiles files = requireNonNull(filesByName.get(name));
       ClusterContext context = context(member, files, running.get(name));
-      context.judge().state().watch(member.engine().policies().reads());
+      Set<ObjectType> reads = new HashSet<>(member.engine().policies().reads());
+      if (definition.audit().scheduled()) {
+        reads.addAll(member.auditPolicies().get().reads());
+      }
+      context.judge().state().watch(reads);
       context.shares().metrics().policiesInForce(member.engine().policies().size());
       contexts.put(name, context);
       next.put(name, new Running(context, files.source().value()));

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.policies.source.Problem;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 public record Fleet(
     String revision,
     Instant loadedAt,
+    AuditSettings audit,
     Map<String, ClusterContext> clusters,
     List<Problem> errors,
     List<Problem> warnings) {}

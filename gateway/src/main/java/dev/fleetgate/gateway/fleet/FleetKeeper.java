@@ -88,7 +88,13 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
         LOG.error("internal error while reloading", fault);
       }
       fleet =
-          new Fleet(fleet.revision(), fleet.loadedAt(), fleet.clusters(), failed, fleet.warnings());
+          new Fleet(
+              fleet.revision(),
+              fleet.loadedAt(),
+              fleet.audit(),
+              fleet.clusters(),
+              failed,
+              fleet.warnings());
     }
     logNew(before);
   }
@@ -135,7 +141,7 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     }
     warnings.forEach(warning -> LOG.warn("{}", warning));
     if (!read.server().equals(settings)) {
-      LOG.warn("changes to stateDir, admission and admin take effect at the next start");
+      LOG.warn("changes to stateDir, admission, admin and replicas take effect at the next start");
     }
     LOG.atInfo().addKeyValue(LogKeys.REVISION, read.revision()).log("configuration loaded");
   }
@@ -154,7 +160,8 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     return new Fleet(
         definition.revision(),
         loadedAt,
-        contexts.update(definition.clusters(), clusters),
+        definition.audit(),
+        contexts.update(definition, clusters),
         errors,
         warnings);
   }

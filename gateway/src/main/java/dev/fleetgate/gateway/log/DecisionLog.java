@@ -85,7 +85,7 @@ public final class DecisionLog {
   }
 
   /** Without the exception's message, which could quote the object. */
-  private static String origin(Throwable fault) {
+  public static String origin(Throwable fault) {
     return fault.getClass().getName()
         + " at "
         + Stream.of(fault.getStackTrace()).limit(FRAMES_OF_A_FAULT).toList();

@@ -16,6 +16,8 @@ public final class LogKeys {
   public static final String CAUSE = "cause";
   public static final String FAULT = "fault";
   public static final String RESULTS = "results";
+  public static final String OBJECTS = "objects";
+  public static final String VIOLATIONS = "violations";
   public static final String REVISION = "revision";
   public static final String ADMISSION = "admission";
   public static final String ADMIN = "admin";

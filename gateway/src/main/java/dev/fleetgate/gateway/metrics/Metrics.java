@@ -1,51 +1,40 @@
 package dev.fleetgate.gateway.metrics;
 
 import dev.fleetgate.policies.engine.Placed;
-import dev.fleetgate.policies.value.Labels;
-import dev.fleetgate.registry.CacheStatus;
 import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.util.ArrayList;
+import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The process's metrics. Safe on any thread. */
 public final class Metrics {
-  static final String CLUSTER = "cluster";
+  public static final String CLUSTER = "cluster";
+
+  /** Takes a gauge's series, with the values of its labels in their order. */
+  @FunctionalInterface
+  public interface Rows {
+    void add(double value, String... labels);
+  }
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final ExemptionHits exemptionHits = new ExemptionHits(registry);
-  private final AtomicInteger valid = new AtomicInteger();
+
   private final Counter applied = reloads("applied");
   private final Counter refused = reloads("refused");
   private final Counter unknownCluster =
       Counter.builder("fleetgate.unknown.cluster.requests")
           .description("Requests for a cluster that is not configured")
           .register(registry);
-  private final MultiGauge cacheStates =
-      MultiGauge.builder("fleetgate.cache.state")
-          .description("1 for the state that each cache is in")
-          .register(registry);
-  private final MultiGauge cacheSizes =
-      MultiGauge.builder("fleetgate.cache.objects")
-          .description("Objects in each cache")
-          .register(registry);
 
   public Metrics() {
-    Gauge.builder("fleetgate.config.valid", valid::get)
-        .description("0 while the files have errors and the last good state is in force")
-        .register(registry);
     List.of(
             new JvmMemoryMetrics(),
             new JvmThreadMetrics(),
@@ -77,22 +66,18 @@ public final class Metrics {
     unknownCluster.increment();
   }
 
+  /** A gauge whose series are worked out at each scrape, so that none outlives its subject. */
+  public void gauge(String name, String help, List<String> labels, Consumer<Rows> series) {
+    GaugeWithCallback.builder()
+        .name("fleetgate_" + name)
+        .help(help)
+        .labelNames(labels.toArray(String[]::new))
+        .callback(callback -> series.accept(callback::call))
+        .register(registry.getPrometheusRegistry());
+  }
+
   /** Takes time in proportion to the fleet, so it is not for an event loop. */
-  public synchronized String scrape(
-      boolean configValid, Map<String, List<CacheStatus>> cachesByCluster) {
-    valid.set(configValid ? 1 : 0);
-    List<MultiGauge.Row<?>> states = new ArrayList<>();
-    List<MultiGauge.Row<?>> sizes = new ArrayList<>();
-    cachesByCluster.forEach(
-        (cluster, caches) -> {
-          for (CacheStatus cache : caches) {
-            Tags tags = Tags.of(CLUSTER, cluster, "kind", cache.kind().toString());
-            states.add(MultiGauge.Row.of(tags.and("state", Labels.of(cache.state())), 1));
-            sizes.add(MultiGauge.Row.of(tags, cache.objects()));
-          }
-        });
-    cacheStates.register(states, true);
-    cacheSizes.register(sizes, true);
+  public String scrape() {
     return registry.scrape();
   }
 }

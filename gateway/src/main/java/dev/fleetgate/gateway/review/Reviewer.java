@@ -4,7 +4,7 @@ import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.WorkerPool;
-import dev.fleetgate.gateway.server.EventLoops;
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;

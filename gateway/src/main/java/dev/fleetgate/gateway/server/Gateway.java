@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.server;
 
+import dev.fleetgate.gateway.EventLoops;
+import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.admin.AdminRoutes;
@@ -16,6 +18,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,9 +42,11 @@ public final class Gateway implements AutoCloseable {
   private final Metrics metrics = new Metrics();
   private final Commons commons = new Commons(vertx, metrics);
   private final List<AdmissionServer> listeners = new ArrayList<>();
-  private final ScheduledExecutorService reloader =
-      Executors.newSingleThreadScheduledExecutor(
-          new ThreadFactoryBuilder().setNameFormat("fleetgate-reload").setDaemon(true).build());
+  private final ScheduledExecutorService upkeep =
+      Executors.newScheduledThreadPool(
+          2,
+          new ThreadFactoryBuilder().setNameFormat("fleetgate-upkeep-%d").setDaemon(true).build());
+  private final Duties duties = new Duties();
   private final FleetKeeper keeper;
   private final ServerSettings settings;
   private final Future<?> cachesTried;
@@ -54,11 +60,17 @@ public final class Gateway implements AutoCloseable {
   }
 
   public static Gateway start(Path configFile) throws CannotRunException {
+    return start(configFile, null);
+  }
+
+  /** Other replicas name this one's admin port by {@code replicaUrl}, or else by its address. */
+  public static Gateway start(Path configFile, @Nullable URI replicaUrl) throws CannotRunException {
     FirstLoad first = FirstLoad.read(configFile);
     KeyCertOptions certificate = ServerCertificate.provide(first.settings(), Instant.now());
     Gateway gateway = new Gateway(first);
     try {
       gateway.listen(certificate);
+      gateway.keepUp(replicaUrl);
       return gateway;
     } catch (CannotRunException error) {
       gateway.close();
@@ -66,7 +78,6 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // The poll reports its own failures.
   private void listen(KeyCertOptions certificate) throws CannotRunException {
     for (int i = 0; i < EventLoops.COUNT; i++) {
       AdmissionServer listener =
@@ -79,20 +90,42 @@ public final class Gateway implements AutoCloseable {
             .createHttpServer(new HttpServerOptions().setIdleTimeout(120))
             .requestHandler(
                 AdminRoutes.router(
-                    vertx, keeper, metrics, () -> serving && cachesTried.isComplete()));
+                    vertx,
+                    keeper,
+                    duties.audits(),
+                    metrics,
+                    () -> serving && cachesTried.isComplete()));
     adminPort =
         EventLoops.await(
                 admin.listen(settings.admin().port(), settings.admin().host()),
                 PATIENCE,
                 listenOn(settings.admin()))
             .actualPort();
-    reloader.scheduleWithFixedDelay(
-        keeper::poll, BETWEEN_POLLS.toMillis(), BETWEEN_POLLS.toMillis(), TimeUnit.MILLISECONDS);
+
     serving = true;
     LOG.atInfo()
         .addKeyValue(LogKeys.ADMISSION, settings.admission().host() + ":" + admissionPort())
         .addKeyValue(LogKeys.ADMIN, settings.admin().host() + ":" + adminPort)
         .log("listening");
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Both report their own failures.
+  private void keepUp(@Nullable URI replicaUrl) {
+    duties.start(
+        vertx, settings.leaseNamespace(), replicaUrl != null ? replicaUrl.toString() : ownUrl());
+    duties.tick(keeper.get());
+    long millis = BETWEEN_POLLS.toMillis();
+    upkeep.scheduleWithFixedDelay(keeper::poll, millis, millis, TimeUnit.MILLISECONDS);
+    upkeep.scheduleWithFixedDelay(
+        () -> duties.tick(keeper.get()), millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  /** Empty if the port listens on every address, as none of them is known to be the right one. */
+  private String ownUrl() {
+    String host = settings.admin().host();
+    return host.equals("0.0.0.0") || host.equals("::")
+        ? ""
+        : "http://" + HostAndPort.fromParts(host, adminPort);
   }
 
   private static String listenOn(ServerSettings.Listener listener) {
@@ -115,7 +148,8 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     serving = false;
-    reloader.shutdown();
+    upkeep.shutdown();
+    duties.close();
     try {
       EventLoops.await(
           Future.join(listeners.stream().map(AdmissionServer::drain).toList()),

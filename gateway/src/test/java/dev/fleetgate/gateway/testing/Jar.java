@@ -24,8 +24,13 @@ public final class Jar implements AutoCloseable {
   private final Path err;
 
   public Jar(Path folder, String... arguments) throws IOException {
+    this(folder, List.of(), arguments);
+  }
+
+  public Jar(Path folder, List<String> javaOptions, String... arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(javaOptions);
     command.addAll(List.of("-jar", Path.of("target/fleetgate.jar").toAbsolutePath().toString()));
     command.addAll(List.of(arguments));
     out = Files.createTempFile(folder, "out", ".txt");
@@ -88,6 +93,10 @@ public final class Jar implements AutoCloseable {
       input.write(text.getBytes(UTF_8));
     }
     return this;
+  }
+
+  public ProcessHandle process() {
+    return process.toHandle();
   }
 
   public void terminate() {

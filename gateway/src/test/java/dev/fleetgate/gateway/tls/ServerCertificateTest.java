@@ -23,7 +23,7 @@ class ServerCertificateTest {
   private String provide(String host, Instant now, ServerSettings.TlsFiles given)
       throws CannotRunException {
     return ServerCertificate.provide(
-            new ServerSettings(folder, ANY_PORT, host, given, ANY_PORT), now)
+            new ServerSettings(folder, ANY_PORT, host, given, ANY_PORT, null), now)
         .getCertValue()
         .toString();
   }

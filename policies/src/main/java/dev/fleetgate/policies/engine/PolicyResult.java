@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What came of one policy, other than a pass. */
 public sealed interface PolicyResult {
+  String WITHHELD = "(withheld: it may quote a Secret)";
+
   /** What a result does to the request, in the mode of its set. */
   enum Effect {
     DENY,
@@ -46,10 +48,7 @@ public sealed interface PolicyResult {
     return describe()
         .with(
             "message",
-            new StringValue(
-                mayQuoteSecret
-                    ? "(withheld: it may quote a Secret)"
-                    : Ascii.truncate(message(), 1024, "...")));
+            new StringValue(mayQuoteSecret ? WITHHELD : Ascii.truncate(message(), 1024, "...")));
   }
 
   record Objected(Placed<?> source, Finding finding) implements PolicyResult {

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.io.Writer;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.core.JacksonException;
@@ -14,6 +15,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
@@ -151,7 +153,14 @@ public final class Json {
     return bytes.toByteArray();
   }
 
-  private static void write(Value value, JsonGenerator out) {
+  /** For a document that is too large to hold. Closing it leaves the writer open. */
+  public static JsonGenerator indenting(Writer out) {
+    return FACTORY
+        .createGenerator(INDENTED, out)
+        .configure(StreamWriteFeature.AUTO_CLOSE_TARGET, false);
+  }
+
+  public static void write(Value value, JsonGenerator out) {
     if (value instanceof StringValue string) {
       out.writeString(string.value());
     } else if (value instanceof MapValue map) {

@@ -1,8 +1,8 @@
-package dev.fleetgate.gateway.server;
+package dev.fleetgate.gateway;
 
+import static org.awaitility.Awaitility.await;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.fleetgate.gateway.CannotRunException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

@@ -1,0 +1,47 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.registry.CacheStatus;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** The fleet's state as metrics. */
+final class FleetGauges {
+  private FleetGauges() {}
+
+  static void bind(Metrics metrics, Supplier<Fleet> fleet) {
+    metrics.gauge(
+        "config_valid",
+        "0 while the files have errors and the last good state is in force",
+        List.of(),
+        rows -> rows.add(fleet.get().errors().isEmpty() ? 1 : 0));
+    metrics.gauge(
+        "cache_state",
+        "1 for the state that each cache is in",
+        List.of(Metrics.CLUSTER, "kind", "state"),
+        rows ->
+            eachCache(
+                fleet.get(),
+                (cluster, cache) ->
+                    rows.add(1, cluster, cache.kind().toString(), Labels.of(cache.state()))));
+    metrics.gauge(
+        "cache_objects",
+        "Objects in each cache",
+        List.of(Metrics.CLUSTER, "kind"),
+        rows ->
+            eachCache(
+                fleet.get(),
+                (cluster, cache) -> rows.add(cache.objects(), cluster, cache.kind().toString())));
+  }
+
+  private static void eachCache(Fleet fleet, BiConsumer<String, CacheStatus> action) {
+    fleet
+        .clusters()
+        .forEach(
+            (name, cluster) ->
+                cluster.judge().state().caches().forEach(cache -> action.accept(name, cache)));
+  }
+}

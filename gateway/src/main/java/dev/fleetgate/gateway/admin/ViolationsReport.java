@@ -1,0 +1,166 @@
+package dev.fleetgate.gateway.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.gateway.audit.Breach;
+import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.audit.ObjectRef;
+import dev.fleetgate.gateway.audit.PolicyId;
+import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.gateway.sweep.Standing;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The body of {@code /api/v1/violations}. */
+final class ViolationsReport {
+  private static final List<String> PARAMETERS =
+      List.of(
+          "cluster", "set", "policy", "action", "kind", "namespace", "name", "limit", "continue");
+
+  private final Query query;
+  private final int limit;
+  private final String after;
+  private final List<Value> page = new ArrayList<>();
+  private String last = "";
+  private boolean more;
+  private long matching;
+  private boolean truncated;
+
+  ViolationsReport(Query query) throws BadQueryException {
+    query.allow(PARAMETERS);
+    this.query = query;
+    this.limit = query.number("limit", 1000, 100);
+    try {
+      this.after = new String(Base64.getUrlDecoder().decode(query.text("continue")), UTF_8);
+    } catch (IllegalArgumentException error) {
+      throw new BadQueryException("continue must be what the previous page gave");
+    }
+  }
+
+  MapValue of(SortedMap<String, Standing> standings) throws BadQueryException {
+    if (standings.isEmpty()) {
+      return MapValue.builder()
+          .put("enabled", false)
+          .put("complete", false)
+          .put("clusters", ListValue.EMPTY)
+          .put("violations", ListValue.EMPTY)
+          .build();
+    }
+    for (String name : query.parameters().getOrDefault("cluster", List.of())) {
+      if (!standings.containsKey(name)) {
+        throw new BadQueryException("there is no cluster \"" + name + "\"");
+      }
+    }
+    List<Value> clusters = new ArrayList<>();
+    boolean complete = true;
+    for (Map.Entry<String, Standing> entry : standings.entrySet()) {
+      Standing standing = entry.getValue();
+      if (query.admits("cluster", entry.getKey())) {
+        complete &= standing.complete();
+        if (after.isEmpty()) {
+          clusters.add(describe(entry.getKey(), standing));
+        }
+        if (standing.last() != null) {
+          collect(entry.getKey(), standing.last());
+        }
+      }
+    }
+    return MapValue.builder()
+        .put("enabled", true)
+        .put("complete", complete)
+        .put("truncated", truncated)
+        .put("matching", matching)
+        .putUnlessEmpty(
+            "continue",
+            more
+                ? Base64.getUrlEncoder().withoutPadding().encodeToString(last.getBytes(UTF_8))
+                : "")
+        .put("clusters", ListValue.copyOf(clusters))
+        .put("violations", ListValue.copyOf(page))
+        .build();
+  }
+
+  /** Pages go by position in a sorted order, so a new audit between two shifts nothing. */
+  private void collect(String cluster, Standing.Last audit) {
+    SortedMap<String, Breach> sorted = new TreeMap<>();
+    Map<String, Integer> alike = new HashMap<>();
+    long kept = 0;
+    for (Breach breach : audit.examples()) {
+      ObjectRef object = breach.object();
+      kept += admits(breach.policy()) ? 1 : 0;
+      if (admits(breach.policy())
+          && query.admits("action", Labels.of(breach.action()))
+          && query.admits("kind", object.kind())
+          && query.admits("namespace", object.namespace())
+          && query.admits("name", object.name())) {
+        String key =
+            String.join(
+                "\0",
+                cluster,
+                breach.policy().set(),
+                breach.policy().name(),
+                object.kind(),
+                object.namespace(),
+                object.name());
+        sorted.put(key + "\0" + alike.merge(key, 1, Integer::sum), breach);
+      }
+    }
+    truncated |=
+        kept
+            < audit.result().audit().policies().stream()
+                .filter(totals -> admits(totals.policy()))
+                .mapToLong(ClusterAudit.PolicyTotals::total)
+                .sum();
+    matching += sorted.size();
+    sorted
+        .tailMap(after + "\0")
+        .forEach(
+            (key, breach) -> {
+              if (page.size() < limit) {
+                page.add(
+                    MapValue.builder().put("cluster", cluster).putAll(breach.describe()).build());
+                last = key;
+              } else {
+                more = true;
+              }
+            });
+  }
+
+  private boolean admits(PolicyId policy) {
+    return query.admits("set", policy.set()) && query.admits("policy", policy.name());
+  }
+
+  private static MapValue describe(String name, Standing standing) {
+    MapValue.Builder cluster = MapValue.builder().put("name", name).put("complete", false);
+    Standing.Last last = standing.last();
+    cluster.put("state", last == null ? "pending" : "audited").put("running", standing.running());
+    if (standing.role() instanceof Role.Follower follower) {
+      cluster
+          .put("state", "elsewhere")
+          .put(
+              "auditedBy",
+              MapValue.builder()
+                  .put("replica", follower.leader())
+                  .putUnlessEmpty("url", follower.url())
+                  .build());
+    } else if (standing.role() instanceof Role.Unknown unknown) {
+      cluster.put("state", "blocked").put("cause", unknown.cause());
+    }
+    if (last != null) {
+      cluster.put("revision", last.revision()).putAll(last.result().describe());
+    }
+    return cluster
+        .putUnlessEmpty("lastComplete", Objects.toString(standing.lastComplete(), ""))
+        .build();
+  }
+}

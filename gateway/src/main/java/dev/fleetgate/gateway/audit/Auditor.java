@@ -1,0 +1,113 @@
+package dev.fleetgate.gateway.audit;
+
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.log.LogKeys;
+import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.ApiException;
+import dev.fleetgate.registry.Catalog;
+import dev.fleetgate.registry.Page;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One audit of one cluster. */
+public final class Auditor {
+  private static final Logger LOG = LoggerFactory.getLogger(Auditor.class);
+  private static final Duration FOR_CACHES = Duration.ofSeconds(30);
+
+  private final Definition.Member member;
+  private final ClusterState state;
+  private final Calls calls;
+  private final Turns turns;
+  private final List<AuditListener> listeners;
+  private final Ledger ledger;
+
+  public Auditor(
+      Definition.Member member,
+      ClusterState state,
+      Calls calls,
+      Turns turns,
+      List<AuditListener> listeners) {
+    this.member = member;
+    this.state = state;
+    this.calls = calls;
+    this.turns = turns;
+    this.listeners = listeners;
+    this.ledger = new Ledger(member.config().name(), listeners);
+  }
+
+  /** Whatever goes wrong is in the result. Throws {@link CancellationException} if interrupted. */
+  public ClusterAudit run() {
+    PolicyIndex policies = ledger.open(member.auditPolicies().get());
+    try {
+      calls.await(() -> state.settled().timeout(FOR_CACHES).otherwiseEmpty());
+      Catalog catalog =
+          calls.await(
+              () ->
+                  state
+                      .api()
+                      .discover(
+                          group ->
+                              policies.all().stream()
+                                  .anyMatch(placed -> Plan.reachesGroup(placed, group))));
+      carryOut(Plan.of(catalog, policies, member.config().isSnapshot(), ledger));
+    } catch (ApiException error) {
+      ledger.skip("*", error.text(), policies.all());
+    } catch (CancellationException stopped) {
+      throw stopped;
+    } catch (RuntimeException fault) {
+      LOG.atError()
+          .addKeyValue(LogKeys.CLUSTER, member.config().name())
+          .setCause(fault)
+          .log("internal error in an audit");
+      ledger.skip("*", "internal error; the log has the cause", policies.all());
+    }
+    return ledger.close();
+  }
+
+  private void carryOut(Plan plan) {
+    listeners.forEach(listener -> listener.planned(plan.tasks().size()));
+    String lost = "";
+    for (Plan.Task task : plan.tasks()) {
+      String cause = lost;
+      try {
+        if (lost.isEmpty()) {
+          list(task);
+        }
+      } catch (ApiException error) {
+        cause = error.text();
+        // One hung aggregated API is no reason to give up, but a hung cluster is.
+        lost = error.reason() == ApiException.Reason.NO_ANSWER && !answers() ? cause : "";
+      }
+      if (!cause.isEmpty()) {
+        ledger.skip(task.collection().toString(), cause, task.policies().all());
+      }
+      listeners.forEach(AuditListener::listed);
+    }
+  }
+
+  private boolean answers() {
+    return calls.await(() -> state.api().discover(group -> false).map(true).otherwise(false));
+  }
+
+  private void list(Plan.Task task) {
+    ClusterConfig config = member.config();
+    // A missing fact is never waived here, and a cluster under observation is audited like any
+    // other.
+    Engine engine = new Engine(config.name(), config.labels(), task.policies(), false, false);
+    Pager pager = new Pager(state.api(), calls, task.resource());
+    while (pager.hasMore()) {
+      Page<Value> page = pager.fetch();
+      PageJudge judge =
+          new PageJudge(
+              engine, task, new PageFacts(state, calls), turns, ledger, config.isSnapshot());
+      turns.with(() -> pager.read(page, judge::judge));
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.fleetgate.gateway.audit;
+
+import dev.fleetgate.policies.engine.Placed;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.kubernetes.ApiResource;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.policy.Policy;
+import dev.fleetgate.registry.Catalog;
+import dev.fleetgate.registry.Resource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** What to list, and which policies judge it: each resource once, and in one version. */
+record Plan(List<Task> tasks) {
+  record Task(Resource resource, PolicyIndex policies) {
+    ApiResource collection() {
+      return collectionOf(resource);
+    }
+  }
+
+  static boolean reachesGroup(Placed<Policy> placed, String group) {
+    return placed.policy().reach().stream()
+        .anyMatch(reach -> reach.coversCreation() && reach.coversGroup(group));
+  }
+
+  /** What cannot be planned goes to the ledger. A snapshot has no other version to ask for. */
+  static Plan of(Catalog catalog, PolicyIndex policies, boolean snapshot, Ledger ledger) {
+    catalog
+        .failures()
+        .forEach(
+            (apiVersion, cause) -> {
+              String group = new ObjectType(apiVersion, "").group();
+              ledger.skip(
+                  apiVersion,
+                  "its resources could not be discovered: " + cause,
+                  policies.only(placed -> reachesGroup(placed, group)).all());
+            });
+    List<Task> tasks = new ArrayList<>();
+    for (Catalog.Stored stored : catalog.resources()) {
+      List<Task> choices =
+          stored.versions().stream()
+              .map(
+                  version ->
+                      new Task(version, policies.only(placed -> reaches(placed, version, false))))
+              .toList();
+      // Of equals, max gives the first, which is the preferred version.
+      Task best = Collections.max(choices, Comparator.comparingInt(task -> task.policies.size()));
+      for (Placed<Policy> placed : policies.all()) {
+        if (!reaches(placed, best.resource, false)
+            && stored.versions().stream().anyMatch(version -> reaches(placed, version, snapshot))) {
+          ledger.skip(
+              best.collection().toString(),
+              "policy \""
+                  + placed.policy().name()
+                  + "\" is written for another version than "
+                  + best.resource.kind().apiVersion()
+                  + ", in which they are audited",
+              List.of(placed));
+        }
+      }
+      if (best.policies.size() > 0) {
+        tasks.add(best);
+      }
+    }
+    return new Plan(tasks);
+  }
+
+  private static boolean reaches(Placed<Policy> placed, Resource resource, boolean anyVersion) {
+    ObjectType type = new ObjectType(resource.kind().apiVersion(), resource.kind().kind());
+    boolean confined = !placed.placement().namespaces().isEmpty();
+    return (resource.namespaced() || !confined)
+        && placed.policy().reach().stream()
+            .anyMatch(
+                reach ->
+                    reach.covers(
+                        Operation.CREATE,
+                        type,
+                        resource.plural(),
+                        "",
+                        resource.namespaced(),
+                        anyVersion));
+  }
+
+  private static ApiResource collectionOf(Resource resource) {
+    ObjectType type = new ObjectType(resource.kind().apiVersion(), resource.kind().kind());
+    return new ApiResource(type.group(), type.version(), resource.plural());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.audit.Examples;
+import dev.fleetgate.gateway.config.AuditSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.sweep.Audited;
+import dev.fleetgate.gateway.sweep.Sweep;
+import dev.fleetgate.policies.source.Problems;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "audit", description = "Judges what the clusters already hold.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class AuditCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+
+  @Option(
+      names = "--cluster",
+      paramLabel = "NAME",
+      description = "Only this cluster. Can be repeated.")
+  private List<String> clusters = new ArrayList<>();
+
+  @Option(
+      names = "--examples",
+      paramLabel = "N",
+      description = "List at most N violations of each policy in each cluster. Default: all.")
+  private long examples = Long.MAX_VALUE;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "text|json|csv",
+      description = "The report's format. Default: text.")
+  private AuditFormat format = AuditFormat.TEXT;
+
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws CannotRunException {
+    if (examples < 0) {
+      throw new CannotRunException("--examples must be 0 or more");
+    }
+    Problems problems = new Problems();
+    Definition definition = config.load(problems);
+    List<Definition.Member> members = config.select(definition, clusters);
+    PrintWriter err = command.commandLine().getErr();
+    problems.all().forEach(warning -> err.println(Terminal.printable(warning.toString())));
+    try (Spool spool = new Spool()) {
+      List<AuditFormat.Section> sections = audit(definition.audit(), members, spool);
+      format.print(command.commandLine().getOut(), sections);
+      return status(sections.stream().map(AuditFormat.Section::result).toList(), err);
+    } catch (IOException error) {
+      throw new CannotRunException(
+          "cannot keep the violations in a temporary file: " + Disk.cause(error), error);
+    }
+  }
+
+  private List<AuditFormat.Section> audit(
+      AuditSettings settings, List<Definition.Member> members, Spool spool) {
+    List<CompletableFuture<AuditFormat.Section>> sections = new ArrayList<>();
+    try (Sweep sweep = new Sweep(settings);
+        ProgressBar progress =
+            new ProgressBar(command.commandLine().getErr(), Ansi.AUTO.enabled(), members.size())) {
+      for (Definition.Member member : members) {
+        Spool.Part part = spool.part();
+        ProgressBar.Share share = progress.share();
+        sections.add(
+            sweep
+                .audit(
+                    member,
+                    List.of(new Examples(examples, breach -> part.add(breach.describe())), share))
+                .thenApply(
+                    result -> {
+                      share.done();
+                      return new AuditFormat.Section(result, part.sealed());
+                    }));
+      }
+      return sections.stream().map(CompletableFuture::join).toList();
+    }
+  }
+
+  private static int status(List<Audited> results, PrintWriter err) {
+    int status = ExitStatus.FINE;
+    for (Audited result : results) {
+      for (String cause : result.unpublished()) {
+        err.println(
+            Terminal.printable(
+                "fleetgate: cannot publish in cluster \""
+                    + result.audit().cluster()
+                    + "\": "
+                    + cause));
+      }
+      if (!result.audit().complete() || !result.unpublished().isEmpty()) {
+        status = ExitStatus.COULD_NOT_RUN;
+      } else if (result.audit().violations() > 0) {
+        status = Math.max(status, ExitStatus.FINDING);
+      }
+    }
+    return status;
+  }
+}

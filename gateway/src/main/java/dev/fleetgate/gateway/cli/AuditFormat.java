@@ -1,0 +1,105 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.sweep.Audited;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.text.StringEscapeUtils;
+import tools.jackson.core.JsonGenerator;
+
+/** How an audit is printed. None holds the violations in memory. */
+enum AuditFormat {
+  TEXT,
+  JSON,
+  CSV;
+
+  private static final List<String> COLUMNS =
+      List.of(
+          "cluster",
+          "policy",
+          "set",
+          "action",
+          "apiVersion",
+          "kind",
+          "namespace",
+          "name",
+          "message");
+
+  /** What a spreadsheet would run as a formula. */
+  private static final Pattern FORMULA = Pattern.compile("^(\\s*[=+@-]|[\t\r])");
+
+  record Section(Audited result, Spool.Sealed violations) {}
+
+  void print(PrintWriter out, List<Section> sections) throws IOException {
+    switch (this) {
+      case TEXT -> new AuditText(out).print(sections);
+      case JSON -> printJson(out, sections);
+      case CSV -> printCsv(out, sections);
+    }
+    out.flush();
+  }
+
+  private static void printJson(PrintWriter out, List<Section> sections) throws IOException {
+    try (JsonGenerator json = Json.indenting(out)) {
+      json.writeStartObject().writeArrayPropertyStart("clusters");
+      for (Section section : sections) {
+        json.writeStartObject();
+        section.result.describe().forEach((name, value) -> Json.write(value, json.writeName(name)));
+        json.writeArrayPropertyStart("violations");
+        section.violations.forEach(violation -> Json.write(violation, json));
+        json.writeEndArray().writeEndObject();
+      }
+      json.writeEndArray().writeEndObject();
+    }
+    out.println();
+  }
+
+  /** What was not judged has rows too, so that an empty sheet is a clean fleet. */
+  private static void printCsv(PrintWriter out, List<Section> sections) throws IOException {
+    out.print(String.join(",", COLUMNS) + "\r\n");
+    for (Section section : sections) {
+      ClusterAudit audit = section.result.audit();
+      Consumer<Value> row =
+          cells ->
+              out.print(
+                  csvRow(((MapValue) cells).with("cluster", new StringValue(audit.cluster()))));
+      section.violations.forEach(row);
+      for (ClusterAudit.Skipped skipped : audit.skipped()) {
+        row.accept(
+            MapValue.builder()
+                .put("action", "skipped")
+                .put("kind", skipped.resource())
+                .put("message", skipped.reason())
+                .build());
+      }
+      for (ClusterAudit.PolicyTotals totals : audit.policies()) {
+        if (totals.coverage() == ClusterAudit.Coverage.NOT_AUDITABLE) {
+          row.accept(
+              MapValue.builder()
+                  .put("policy", totals.policy().name())
+                  .put("set", totals.policy().set())
+                  .put("action", Labels.of(totals.coverage()))
+                  .put("message", totals.note())
+                  .build());
+        }
+      }
+    }
+  }
+
+  private static String csvRow(MapValue cells) {
+    return COLUMNS.stream()
+        .map(column -> Terminal.printable(cells.at(column).text()))
+        .map(text -> FORMULA.matcher(text).find() ? "'" + text : text)
+        .map(StringEscapeUtils::escapeCsv)
+        .collect(Collectors.joining(",", "", "\r\n"));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.audit.ObjectRef;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** An audit for a person: the violations, then the totals, then what was not seen. */
+final class AuditText {
+  private final PrintWriter out;
+
+  AuditText(PrintWriter out) {
+    this.out = out;
+  }
+
+  void print(List<AuditFormat.Section> sections) throws IOException {
+    List<ClusterAudit> audits = sections.stream().map(section -> section.result().audit()).toList();
+    for (AuditFormat.Section section : sections) {
+      section
+          .violations()
+          .forEach(violation -> line(word(section.result().audit().cluster(), violation)));
+    }
+    if (audits.stream().anyMatch(audit -> audit.violations() > 0)) {
+      line("");
+    }
+    Table table = new Table("CLUSTER", "POLICY", "VIOLATIONS", "");
+    audits.forEach(audit -> addRows(audit, table));
+    table.lines().forEach(this::line);
+    remarks(audits).forEach(this::line);
+  }
+
+  private static String word(String cluster, Value violation) {
+    ObjectRef object =
+        new ObjectRef(
+            "",
+            violation.at("kind").text(),
+            violation.at("namespace").text(),
+            violation.at("name").text(),
+            "");
+    return cluster
+        + ": "
+        + object
+        + ": "
+        + violation.at("action").text()
+        + ": "
+        + violation.at("message").text();
+  }
+
+  /** A policy with a zero that can be trusted gets no row. */
+  private static void addRows(ClusterAudit audit, Table table) {
+    table.add(
+        audit.cluster(),
+        "(all)",
+        count(audit.violations(), audit.complete()),
+        (audit.complete() ? "" : "INCOMPLETE; ")
+            + audit.objects()
+            + (audit.objects() == 1 ? " object judged" : " objects judged")
+            + (audit.orphans() == 0
+                ? ""
+                : ", and " + audit.orphans() + " left out as their namespace is gone"));
+    for (ClusterAudit.PolicyTotals totals : audit.policies()) {
+      boolean incomplete = totals.coverage() == ClusterAudit.Coverage.INCOMPLETE;
+      if (incomplete || totals.total() + totals.exempted() > 0) {
+        StringJoiner detail = new StringJoiner(", ");
+        totals.violations().forEach((action, count) -> detail.add(count + " " + Labels.of(action)));
+        if (totals.exempted() > 0) {
+          detail.add(totals.exempted() + " exempted");
+        }
+        table.add(
+            audit.cluster(),
+            totals.policy().toString(),
+            count(totals.total(), !incomplete),
+            detail.toString());
+      }
+    }
+  }
+
+  private static String count(long violations, boolean exact) {
+    if (exact) {
+      return Long.toString(violations);
+    }
+    return violations == 0 ? "unknown" : violations + " or more";
+  }
+
+  private static List<String> remarks(List<ClusterAudit> audits) {
+    Set<String> remarks = new LinkedHashSet<>();
+    for (ClusterAudit audit : audits) {
+      for (ClusterAudit.PolicyTotals totals : audit.policies()) {
+        if (!totals.note().isEmpty()) {
+          String extent =
+              totals.coverage() == ClusterAudit.Coverage.NOT_AUDITABLE
+                  ? "not auditable: "
+                  : "partly auditable: ";
+          remarks.add(extent + totals.policy() + ": " + totals.note());
+        }
+      }
+    }
+    for (ClusterAudit audit : audits) {
+      audit
+          .skipped()
+          .forEach(
+              skipped ->
+                  remarks.add(
+                      "skipped in "
+                          + audit.cluster()
+                          + ": "
+                          + skipped.resource()
+                          + ": "
+                          + skipped.reason()));
+    }
+    return remarks.isEmpty() ? List.of() : Stream.concat(Stream.of(""), remarks.stream()).toList();
+  }
+
+  private void line(String text) {
+    out.print(Terminal.printable(text) + "\n");
+  }
+}

@@ -1,0 +1,69 @@
+package dev.fleetgate.gateway.server;
+
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.replica.Leadership;
+import dev.fleetgate.gateway.replica.Leases;
+import dev.fleetgate.gateway.replica.Replica;
+import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.gateway.sweep.Schedule;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The work that one replica does for each cluster, beside answering its requests. */
+final class Duties implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Duties.class);
+  private static final Duration LEASE = Duration.ofSeconds(60);
+
+  private final Schedule audits;
+  private volatile @Nullable Leases leases;
+  private volatile Leadership leadership = cluster -> new Role.Pending();
+
+  Duties() {
+    this.audits = new Schedule(cluster -> leadership.of(cluster));
+  }
+
+  /** Without a namespace for Leases, this replica takes itself for the only one. */
+  void start(Vertx vertx, @Nullable String leaseNamespace, String url) {
+    Leases made =
+        leaseNamespace == null ? null : new Leases(vertx, Replica.here(url), leaseNamespace, LEASE);
+    leases = made;
+    leadership = made == null ? Leadership.ALONE : made;
+  }
+
+  Schedule audits() {
+    return audits;
+  }
+
+  /** For one thread. It reports its own failures. */
+  void tick(Fleet fleet) {
+    try {
+      Leases current = leases;
+      if (current != null) {
+        current.follow(
+            fleet.clusters().values().stream()
+                .filter(
+                    cluster -> fleet.audit().scheduled() && !cluster.member().config().isSnapshot())
+                .collect(
+                    Collectors.toMap(
+                        ClusterContext::name, cluster -> cluster.judge().state().api())));
+      }
+      audits.tick(fleet);
+    } catch (RuntimeException fault) {
+      LOG.error("internal error while scheduling", fault);
+    }
+  }
+
+  @Override
+  public void close() {
+    audits.close();
+    Leases current = leases;
+    if (current != null) {
+      current.close();
+    }
+  }
+}
