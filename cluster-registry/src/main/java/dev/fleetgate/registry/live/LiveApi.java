@@ -12,6 +12,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.JsonNode;
@@ -20,6 +22,9 @@ import tools.jackson.databind.JsonNode;
 final class LiveApi<T> implements Api<T> {
   private static final long CALL_TIMEOUT = TimeUnit.SECONDS.toNanos(10);
   private static final long PAGE_TIMEOUT = TimeUnit.SECONDS.toNanos(60);
+
+  /** How the authorizer words a refusal. */
+  private static final Pattern NOT_PERMITTED = Pattern.compile("\" cannot [a-z]+ resource \"");
 
   private final Access<T> access;
   private final Loop loop;
@@ -32,7 +37,7 @@ final class LiveApi<T> implements Api<T> {
   @Override
   public Future<Catalog> discover(Predicate<String> groups) {
     return new Survey(
-            call -> send(call, CALL_TIMEOUT, answer -> Wire.treeOrMissing(content(answer))))
+            call -> send(() -> call, CALL_TIMEOUT, answer -> Wire.treeOrMissing(content(answer))))
         .of(groups)
         .recover(thrown -> Future.failedFuture(published(thrown)));
   }
@@ -40,11 +45,12 @@ final class LiveApi<T> implements Api<T> {
   @Override
   public Future<Page<T>> list(
       Resource resource, String namespace, String labelSelector, int limit, String token) {
-    Call call =
-        Call.list(resource, namespace)
-            .with("labelSelector", labelSelector)
-            .with("limit", Integer.toString(limit))
-            .with("continue", token);
+    Supplier<Call> call =
+        () ->
+            Call.list(resource, namespace)
+                .with("labelSelector", labelSelector)
+                .with("limit", Integer.toString(limit))
+                .with("continue", token);
     return send(call, PAGE_TIMEOUT, answer -> page(content(answer), resource.kind()));
   }
 
@@ -63,7 +69,7 @@ final class LiveApi<T> implements Api<T> {
   @Override
   public Future<Optional<T>> get(Resource resource, String namespace, String name) {
     return send(
-        Call.get(resource, namespace, name),
+        () -> Call.get(resource, namespace, name),
         CALL_TIMEOUT,
         answer ->
             answer.isNotFound(name) ? Optional.empty() : Optional.of(decode(answer, resource)));
@@ -72,28 +78,29 @@ final class LiveApi<T> implements Api<T> {
   @Override
   public Future<T> create(Resource resource, String namespace, byte[] json, boolean dryRun) {
     return write(
-        Call.create(resource, namespace, json).with("dryRun", dryRun ? "All" : ""), resource);
+        () -> Call.create(resource, namespace, json).with("dryRun", dryRun ? "All" : ""), resource);
   }
 
   @Override
   public Future<T> replace(Resource resource, String namespace, String name, byte[] json) {
-    return write(Call.replace(resource, namespace, name, json), resource);
+    return write(() -> Call.replace(resource, namespace, name, json), resource);
   }
 
   @Override
   public Future<T> apply(
       Resource resource, String namespace, String name, byte[] json, String manager) {
     return write(
-        Call.apply(resource, namespace, name, json)
-            .with("fieldManager", manager)
-            .with("force", "true"),
+        () ->
+            Call.apply(resource, namespace, name, json)
+                .with("fieldManager", manager)
+                .with("force", "true"),
         resource);
   }
 
   @Override
   public Future<Boolean> delete(Resource resource, String namespace, String name) {
     return send(
-        Call.delete(resource, namespace, name),
+        () -> Call.delete(resource, namespace, name),
         CALL_TIMEOUT,
         answer -> {
           if (answer.isNotFound(name)) {
@@ -104,7 +111,7 @@ final class LiveApi<T> implements Api<T> {
         });
   }
 
-  private Future<T> write(Call call, Resource resource) {
+  private Future<T> write(Supplier<Call> call, Resource resource) {
     return send(call, CALL_TIMEOUT, answer -> decode(answer, resource));
   }
 
@@ -114,7 +121,14 @@ final class LiveApi<T> implements Api<T> {
     }
   }
 
-  private <V> Future<V> send(Call call, long timeout, Function<Answer, V> read) {
+  private <V> Future<V> send(Supplier<Call> request, long timeout, Function<Answer, V> read) {
+    Call call;
+    try {
+      call = request.get();
+    } catch (IllegalArgumentException e) {
+      return Future.failedFuture(
+          new ApiException(ApiException.Reason.OTHER, "no object can have that name or namespace"));
+    }
     Promise<Answer> answered = Promise.promise();
     long deadline = System.nanoTime() + timeout;
     if (!loop.run(
@@ -149,7 +163,10 @@ final class LiveApi<T> implements Api<T> {
           default -> ApiException.Reason.OTHER;
         };
     // Admission, too, refuses a write with 403, and no permission would mend that.
-    if (answer.code() == 403 && answer.call().writes() && !said.contains(" cannot ")) {
+    if (answer.code() == 403
+        && answer.call().writes()
+        && !said.isEmpty()
+        && !NOT_PERMITTED.matcher(said).find()) {
       throw new ApiException(
           ApiException.Reason.OTHER,
           answer.call().permission() + " was refused by the cluster's admission (HTTP 403)",
