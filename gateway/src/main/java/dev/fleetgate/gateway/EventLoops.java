@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway;
 
-import static org.awaitility.Awaitility.await;
 import static java.util.Objects.requireNonNullElse;
 
 import io.vertx.core.Future;

@@ -1,10 +1,10 @@
 package dev.fleetgate.gateway.review;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.WorkerPool;
-import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;

@@ -1,9 +1,9 @@
 package dev.fleetgate.gateway.server;
 
-import dev.fleetgate.gateway.EventLoops;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admission.AdmissionServer;
 import dev.fleetgate.gateway.config.ServerSettings;

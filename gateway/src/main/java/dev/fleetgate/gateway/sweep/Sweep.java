@@ -1,13 +1,13 @@
 package dev.fleetgate.gateway.sweep;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.audit.AuditListener;
 import dev.fleetgate.gateway.audit.Turns;
 import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
-import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.gateway.state.StateSources;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
-import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.state.StateSources;
 import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Endpoint;
