@@ -16,6 +16,8 @@ public final class ApiException extends RuntimeException {
     TOO_LARGE,
     /** HTTP 429. */
     THROTTLED,
+    /** The kubeconfig leads to another cluster than the one that its name is pinned to. */
+    WRONG_CLUSTER,
     OTHER
   }
 

@@ -46,7 +46,8 @@ final class Exchange {
       }
       Deadline deadline =
           Deadline.in(
-              Timeouts.usable(http.getParam("timeout"), cluster.member().config().timeout()));
+              Timeouts.usable(
+                  http.getParam("timeout"), cluster.member().config().webhook().unstatedTimeout()));
       body.read(context.owner(), http, deadline)
           .compose(bytes -> parse(bytes, deadline))
           .compose(review -> judge(review, deadline))

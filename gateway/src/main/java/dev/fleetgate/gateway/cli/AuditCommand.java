@@ -2,7 +2,6 @@ package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.audit.Examples;
-import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.gateway.sweep.Audited;
@@ -57,7 +56,7 @@ final class AuditCommand implements Callable<Integer> {
     PrintWriter err = command.commandLine().getErr();
     problems.all().forEach(warning -> err.println(Terminal.printable(warning.toString())));
     try (Spool spool = new Spool()) {
-      List<AuditFormat.Section> sections = audit(definition.audit(), members, spool);
+      List<AuditFormat.Section> sections = audit(definition, members, spool);
       format.print(command.commandLine().getOut(), sections);
       return status(sections.stream().map(AuditFormat.Section::result).toList(), err);
     } catch (IOException error) {
@@ -67,9 +66,9 @@ final class AuditCommand implements Callable<Integer> {
   }
 
   private List<AuditFormat.Section> audit(
-      AuditSettings settings, List<Definition.Member> members, Spool spool) {
+      Definition definition, List<Definition.Member> members, Spool spool) {
     List<CompletableFuture<AuditFormat.Section>> sections = new ArrayList<>();
-    try (Sweep sweep = new Sweep(settings);
+    try (Sweep sweep = new Sweep(definition);
         ProgressBar progress =
             new ProgressBar(command.commandLine().getErr(), Ansi.AUTO.enabled(), members.size())) {
       for (Definition.Member member : members) {

@@ -1,10 +1,10 @@
 package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
-import dev.fleetgate.gateway.fleet.Caller;
 import dev.fleetgate.gateway.state.StateSources;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;

@@ -1,9 +1,12 @@
 package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.source.Spelling;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,6 +32,16 @@ final class ConfigOption {
       throw new CannotRunException(problems, "the configuration or its policies have errors");
     }
     return definition;
+  }
+
+  /** For a command that must work while the policies have errors. */
+  Config loadWithoutPolicies(Problems problems) throws CannotRunException {
+    SourceFile source = Disk.read(file, problems);
+    Config config = source == null ? null : Config.read(file, source, problems);
+    if (config == null || problems.hasErrors()) {
+      throw new CannotRunException(problems, "the configuration has errors");
+    }
+    return config;
   }
 
   /** The clusters of these names; all of them if there is no name. */

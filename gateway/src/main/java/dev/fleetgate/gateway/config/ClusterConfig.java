@@ -3,16 +3,18 @@ package dev.fleetgate.gateway.config;
 import dev.fleetgate.gateway.files.Folder;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.registry.live.Kubeconfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One item of {@code clusters}.
+ * One item of {@code clusters}, or a cluster that a source found.
  *
  * @param ignoreUnavailable its {@code failurePolicy} is Ignore
- * @param timeout for a request that does not bring its own
+ * @param uid of its kube-system namespace; empty to keep to the first that is seen
  */
 public record ClusterConfig(
     String name,
@@ -21,8 +23,13 @@ public record ClusterConfig(
     Auth auth,
     boolean ignoreUnavailable,
     boolean observe,
-    Duration timeout) {
-  private static final List<String> FAILURE_POLICIES = List.of("Fail", "Ignore");
+    WebhookSettings webhook,
+    String uid) {
+
+  /** The keys that a source can set for all its clusters. */
+  static final List<String> SHARED_KEYS =
+      List.of("labels", "failurePolicy", "maxStaleness", "observe", "webhook", "register");
+
   private static final Duration DEFAULT_STALENESS = Duration.ofMinutes(2);
 
   /** Where the cluster's state is read. */
@@ -31,48 +38,63 @@ public record ClusterConfig(
         implements Source {}
 
     record Snapshot(Path path) implements Source {}
-  }
 
-  /** How a caller proves that it is this cluster. */
-  public sealed interface Auth {
-    record None() implements Auth {}
-
-    record TokenFile(Path path) implements Auth {}
+    /**
+     * What a source found. The kubeconfig is the same instance for as long as it is unchanged.
+     *
+     * @param origin names the file or Secret
+     * @param incarnation differs when a new cluster takes an old one's name
+     */
+    record Found(String origin, String incarnation, Kubeconfig kubeconfig, Duration maxStaleness)
+        implements Source {}
   }
 
   static ClusterConfig read(Field field, Folder folder) {
     field.keys(
-        "name",
-        "labels",
-        "kubeconfig",
-        "context",
-        "snapshot",
-        "auth",
-        "failurePolicy",
-        "maxStaleness",
-        "observe",
-        "webhook");
+        Stream.concat(
+                Stream.of("name", "kubeconfig", "context", "snapshot", "auth", "uid"),
+                SHARED_KEYS.stream())
+            .toArray(String[]::new));
+    String name = field.get("name").string();
+    ClusterConfig cluster =
+        readShared(field)
+            .as(name, source(field, folder), Auth.ofCluster(field.get("auth"), name, folder));
+    if (field.has("snapshot") && (cluster.webhook.keptInStep() || !cluster.uid.isEmpty())) {
+      field.error("a snapshot has no use for register or uid");
+    }
+    return cluster;
+  }
+
+  /** Without a name, a source or a way to authenticate. */
+  static ClusterConfig readShared(Field field) {
     MapValue.Builder labels = MapValue.builder();
     field
         .get("labels")
         .members()
         .forEach((key, value) -> labels.put(key, value.required().string()));
-    Field webhook = field.get("webhook").keys("failurePolicy", "timeoutSeconds");
-    webhook.get("failurePolicy").oneOf(FAILURE_POLICIES);
     return new ClusterConfig(
-        field.get("name").string(),
+        "",
         labels.build(),
-        source(field, folder),
-        auth(field.get("auth"), folder),
-        field.get("failurePolicy").oneOf(FAILURE_POLICIES).equals("Ignore"),
+        new Source.Snapshot(Path.of("")),
+        new Auth.None(),
+        ignores(field.get("failurePolicy")),
         field.get("observe").flag(),
-        Duration.ofSeconds(webhook.get("timeoutSeconds").integer(1, 30, 10)));
+        WebhookSettings.read(field),
+        field.get("uid").string());
+  }
+
+  static boolean ignores(Field failurePolicy) {
+    return failurePolicy.oneOf(List.of("Fail", "Ignore")).equals("Ignore");
+  }
+
+  static Duration maxStaleness(Field cluster) {
+    return Durations.read(cluster.get("maxStaleness"), DEFAULT_STALENESS);
   }
 
   private static Source source(Field cluster, Folder folder) {
     Field kubeconfig = cluster.get("kubeconfig");
     Field context = cluster.get("context");
-    Duration maxStaleness = Durations.read(cluster.get("maxStaleness"), DEFAULT_STALENESS);
+    Duration maxStaleness = maxStaleness(cluster);
     if (kubeconfig.present() == cluster.get("snapshot").present()) {
       cluster.error("needs either a kubeconfig or a snapshot, and not both");
       return new Source.Snapshot(folder.resolve(""));
@@ -89,14 +111,13 @@ public record ClusterConfig(
     return new Source.Snapshot(folder.resolve(cluster.get("snapshot")));
   }
 
-  private static Auth auth(Field field, Folder folder) {
-    if (field.value() instanceof MapValue) {
-      return new Auth.TokenFile(folder.resolve(field.keys("tokenFile").get("tokenFile")));
-    }
-    if (!field.value().text().equals("none")) {
-      field.error("must be {tokenFile: FILE}, or the word none to accept any caller");
-    }
-    return new Auth.None();
+  public ClusterConfig as(String otherName, Source otherSource, Auth otherAuth) {
+    return new ClusterConfig(
+        otherName, labels, otherSource, otherAuth, ignoreUnavailable, observe, webhook, uid);
+  }
+
+  ClusterConfig labelled(MapValue others) {
+    return new ClusterConfig(name, others, source, auth, ignoreUnavailable, observe, webhook, uid);
   }
 
   public boolean isSnapshot() {

@@ -10,23 +10,17 @@ import dev.fleetgate.policies.source.SourceFile;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The part of the configuration that takes effect only at a start.
  *
- * @param publicHost the host by which clusters reach the admission port
- * @param tls null to use a certificate of the gateway's own
  * @param leaseNamespace null if there is only one replica
  */
 public record ServerSettings(
-    Path stateDir,
-    Listener admission,
-    String publicHost,
-    @Nullable TlsFiles tls,
-    Listener admin,
-    @Nullable String leaseNamespace) {
+    Path stateDir, Admission admission, Admin admin, @Nullable String leaseNamespace) {
   private static final String LOOPBACK = "127.0.0.1";
   private static final String STATE_DIR = "stateDir";
 
@@ -40,30 +34,78 @@ public record ServerSettings(
     }
   }
 
-  public record TlsFiles(Path certFile, Path keyFile) {}
-
-  static ServerSettings read(Field root, Folder folder) {
-    Field admission = root.get("admission").keys("host", "port", "url", "tls");
-    Field tls = admission.get("tls").keys("certFile", "keyFile");
-    Listener listener = Listener.read(admission, 8443);
-    return new ServerSettings(
-        stateDir(root, folder),
-        listener,
-        admission.get("url").present() ? hostOf(admission.get("url")) : listener.host(),
-        admission.has("tls")
-            ? new TlsFiles(folder.resolve(tls.get("certFile")), folder.resolve(tls.get("keyFile")))
-            : null,
-        Listener.read(root.get("admin").keys("host", "port"), 8080),
-        root.has("replicas")
-            ? leaseNamespace(root.get("replicas").keys("leaseNamespace").get("leaseNamespace"))
-            : null);
+  /**
+   * The admission port.
+   *
+   * @param url how clusters reach it, without a trailing slash; null if the file does not say
+   * @param namespace the one that the gateway itself runs in; empty if it is in no cluster
+   * @param stopDelay for how long it goes on serving, though not ready, after it is told to stop
+   */
+  public record Admission(
+      Listener listener, @Nullable URI url, Tls tls, String namespace, Duration stopDelay) {
+    /** The host that a generated certificate covers. */
+    public String publicHost() {
+      return url == null ? listener.host() : url.getHost().replaceAll("[\\[\\]]", "");
+    }
   }
 
-  private static String leaseNamespace(Field field) {
-    if (field.present() && !Names.isDnsLabel(field.string())) {
+  /** Where the admission port's certificate comes from. */
+  public sealed interface Tls {
+    /** It is issued by a CA in the state folder. */
+    record Generated() implements Tls {}
+
+    /** It is issued by this CA, which replicas share. */
+    record SharedAuthority(Path certFile, Path keyFile) implements Tls {}
+
+    /** It is given. Without {@code caFile}, API servers check it against their system's roots. */
+    record Given(Path certFile, Path keyFile, @Nullable Path caFile) implements Tls {}
+  }
+
+  public record Admin(Listener listener, @Nullable Path tokenFile) {}
+
+  static ServerSettings read(Field root, Folder folder) {
+    Field admission =
+        root.get("admission").keys("host", "port", "url", "tls", "ca", "namespace", "stopDelay");
+    Field admin = root.get("admin").keys("host", "port", "tokenFile");
+    Field leases = root.get("replicas").keys("leaseNamespace").get("leaseNamespace");
+    String leaseNamespace = leases.present() ? namespace(leases) : "kube-system";
+    return new ServerSettings(
+        stateDir(root, folder),
+        new Admission(
+            Listener.read(admission, 8443),
+            admission.get("url").present() ? url(admission.get("url")) : null,
+            tls(admission, folder),
+            admission.get("namespace").present() ? namespace(admission.get("namespace")) : "",
+            Durations.read(admission.get("stopDelay"), Duration.ZERO)),
+        new Admin(
+            Listener.read(admin, 8080),
+            admin.has("tokenFile") ? folder.resolve(admin.get("tokenFile")) : null),
+        root.has("replicas") ? leaseNamespace : null);
+  }
+
+  private static Tls tls(Field admission, Folder folder) {
+    Field given = admission.get("tls").keys("certFile", "keyFile", "caFile");
+    Field shared = admission.get("ca").keys("certFile", "keyFile");
+    if (admission.has("tls")) {
+      if (admission.has("ca")) {
+        shared.error("has no use beside tls; for the CA of a given certificate, set tls.caFile");
+      }
+      return new Tls.Given(
+          folder.resolve(given.get("certFile")),
+          folder.resolve(given.get("keyFile")),
+          given.has("caFile") ? folder.resolve(given.get("caFile")) : null);
+    }
+    return admission.has("ca")
+        ? new Tls.SharedAuthority(
+            folder.resolve(shared.get("certFile")), folder.resolve(shared.get("keyFile")))
+        : new Tls.Generated();
+  }
+
+  static String namespace(Field field) {
+    if (!Names.isDnsLabel(field.string())) {
       field.error("must be a namespace's name");
     }
-    return field.present() ? field.string() : "kube-system";
+    return field.string();
   }
 
   /** The settings of a file that has errors, if none of them is in this part. */
@@ -95,22 +137,22 @@ public record ServerSettings(
         : folder.resolve("state");
   }
 
-  private static String hostOf(Field field) {
+  private static @Nullable URI url(Field field) {
     String rule =
         "must be an https URL without user, query or fragment, such as https://fleetgate.example.com:8443";
     try {
-      URI url = new URI(field.string());
+      URI url = new URI(field.string().replaceFirst("/+$", ""));
       if ("https".equals(url.getScheme())
           && url.getHost() != null
           && url.getUserInfo() == null
           && url.getQuery() == null
           && url.getFragment() == null) {
-        return url.getHost().replaceAll("[\\[\\]]", "");
+        return url;
       }
       field.error(rule);
     } catch (URISyntaxException error) {
       field.error(rule);
     }
-    return LOOPBACK;
+    return null;
   }
 }

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.definition;
 
+import dev.fleetgate.gateway.config.Auth;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.policies.engine.Placed;
@@ -38,11 +39,11 @@ record FleetWarnings(List<Definition.Member> members, Location configFile, Probl
   }
 
   private void sharedTokens() {
-    Map<ClusterConfig.Auth, String> owners = new HashMap<>();
+    Map<Auth, String> owners = new HashMap<>();
     for (Definition.Member member : members) {
       ClusterConfig cluster = member.config();
       String twin = owners.putIfAbsent(cluster.auth(), cluster.name());
-      if (twin != null && cluster.auth() instanceof ClusterConfig.Auth.TokenFile) {
+      if (twin != null && cluster.auth() instanceof Auth.Secret) {
         problems.warn(
             configFile,
             "clusters \""

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Judge;
 

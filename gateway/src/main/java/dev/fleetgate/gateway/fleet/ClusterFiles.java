@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.gateway.state.StateSources;

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.fleet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.state.ClusterState;

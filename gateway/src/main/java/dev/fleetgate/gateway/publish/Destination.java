@@ -144,7 +144,8 @@ final class Destination {
       case NOT_FOUND -> notFound(step, error);
       case TOO_LARGE -> count(step, error, Outcome.TOO_LARGE);
       case OTHER -> count(step, error, Outcome.NOT_DONE);
-      case FORBIDDEN, UNAUTHORIZED, NO_ANSWER, THROTTLED, EXPIRED -> giveUp(step, error.text());
+      case FORBIDDEN, UNAUTHORIZED, WRONG_CLUSTER, NO_ANSWER, THROTTLED, EXPIRED ->
+          giveUp(step, error.text());
     };
   }
 

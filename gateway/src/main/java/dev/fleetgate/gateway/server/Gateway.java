@@ -81,8 +81,9 @@ public final class Gateway implements AutoCloseable {
   private void listen(KeyCertOptions certificate) throws CannotRunException {
     for (int i = 0; i < EventLoops.COUNT; i++) {
       AdmissionServer listener =
-          new AdmissionServer(settings.admission(), certificate, keeper, metrics);
-      EventLoops.await(vertx.deployVerticle(listener), PATIENCE, listenOn(settings.admission()));
+          new AdmissionServer(settings.admission().listener(), certificate, keeper, metrics);
+      EventLoops.await(
+          vertx.deployVerticle(listener), PATIENCE, listenOn(settings.admission().listener()));
       listeners.add(listener);
     }
     HttpServer admin =
@@ -97,15 +98,17 @@ public final class Gateway implements AutoCloseable {
                     () -> serving && cachesTried.isComplete()));
     adminPort =
         EventLoops.await(
-                admin.listen(settings.admin().port(), settings.admin().host()),
+                admin.listen(
+                    settings.admin().listener().port(), settings.admin().listener().host()),
                 PATIENCE,
-                listenOn(settings.admin()))
+                listenOn(settings.admin().listener()))
             .actualPort();
 
     serving = true;
     LOG.atInfo()
-        .addKeyValue(LogKeys.ADMISSION, settings.admission().host() + ":" + admissionPort())
-        .addKeyValue(LogKeys.ADMIN, settings.admin().host() + ":" + adminPort)
+        .addKeyValue(
+            LogKeys.ADMISSION, settings.admission().listener().host() + ":" + admissionPort())
+        .addKeyValue(LogKeys.ADMIN, settings.admin().listener().host() + ":" + adminPort)
         .log("listening");
   }
 
@@ -122,7 +125,7 @@ public final class Gateway implements AutoCloseable {
 
   /** Empty if the port listens on every address, as none of them is known to be the right one. */
   private String ownUrl() {
-    String host = settings.admin().host();
+    String host = settings.admin().listener().host();
     return host.equals("0.0.0.0") || host.equals("::")
         ? ""
         : "http://" + HostAndPort.fromParts(host, adminPort);

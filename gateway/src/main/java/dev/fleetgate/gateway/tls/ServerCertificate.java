@@ -30,7 +30,8 @@ public final class ServerCertificate {
 
   public static PemKeyCertOptions provide(ServerSettings settings, Instant now)
       throws CannotRunException {
-    ServerSettings.TlsFiles given = settings.tls();
+    ServerSettings.Tls.Given given =
+        settings.admission().tls() instanceof ServerSettings.Tls.Given files ? files : null;
     try {
       KeyedCertificate served =
           given != null
@@ -56,7 +57,7 @@ public final class ServerCertificate {
     Path folder = settings.stateDir();
     KeyedCertificate authority = authority(folder.resolve(CA_FILE), folder.resolve("ca.key"), now);
     Set<String> hosts =
-        new TreeSet<>(List.of(settings.publicHost(), "localhost", "127.0.0.1", "::1"));
+        new TreeSet<>(List.of(settings.admission().publicHost(), "localhost", "127.0.0.1", "::1"));
     // Key and certificate share a file, so that they are replaced together.
     Path file = folder.resolve("server.pem");
     if (Files.exists(file)) {

@@ -20,10 +20,20 @@ class ServerCertificateTest {
 
   @TempDir private Path folder;
 
-  private String provide(String host, Instant now, ServerSettings.TlsFiles given)
+  private String provide(String host, Instant now, ServerSettings.Tls.Given given)
       throws CannotRunException {
     return ServerCertificate.provide(
-            new ServerSettings(folder, ANY_PORT, host, given, ANY_PORT, null), now)
+            new ServerSettings(
+                folder,
+                new ServerSettings.Admission(
+                    new ServerSettings.Listener(host, 0),
+                    null,
+                    given == null ? new ServerSettings.Tls.Generated() : given,
+                    "",
+                    Duration.ZERO),
+                new ServerSettings.Admin(ANY_PORT, null),
+                null),
+            now)
         .getCertValue()
         .toString();
   }
@@ -51,21 +61,21 @@ class ServerCertificateTest {
   void servesGivenFilesAndRefusesAKeyThatIsNotTheirs() throws Exception {
     String issued = provide("localhost", Instant.now(), null);
     Path served = folder.resolve("server.pem");
-    assertThat(provide("other", Instant.now(), new ServerSettings.TlsFiles(served, served)))
+    assertThat(provide("other", Instant.now(), new ServerSettings.Tls.Given(served, served, null)))
         .isEqualTo(issued);
     assertThatThrownBy(
             () ->
                 provide(
                     "other",
                     Instant.now(),
-                    new ServerSettings.TlsFiles(served, folder.resolve("ca.key"))))
+                    new ServerSettings.Tls.Given(served, folder.resolve("ca.key"), null)))
         .hasMessageContaining("ca.key is not the RSA or EC key of");
     assertThatThrownBy(
             () ->
                 provide(
                     "other",
                     Instant.now().plus(Duration.ofDays(900)),
-                    new ServerSettings.TlsFiles(served, served)))
+                    new ServerSettings.Tls.Given(served, served, null)))
         .hasMessageContaining("server.pem expired at");
   }
 

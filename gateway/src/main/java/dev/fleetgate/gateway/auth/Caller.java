@@ -1,16 +1,13 @@
-package dev.fleetgate.gateway.fleet;
+package dev.fleetgate.gateway.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.fleetgate.gateway.config.ClusterConfig;
-import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.config.Auth;
 import dev.fleetgate.gateway.files.FileWatch;
-import dev.fleetgate.policies.source.Documents;
-import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.SourceFile;
 import java.security.MessageDigest;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether a request comes from the cluster that its route names. */
@@ -22,25 +19,18 @@ public interface Caller {
   boolean isProvenBy(@Nullable String authorizationHeader);
 
   /** Blocks on the token's file. Null after reporting an error. */
-  static @Nullable Caller read(ClusterConfig.Auth auth, FileWatch watch, Problems problems) {
-    if (!(auth instanceof ClusterConfig.Auth.TokenFile tokenFile)) {
+  static @Nullable Caller read(Auth auth, FileWatch watch, Problems problems) {
+    if (auth instanceof Auth.None) {
       return ANYONE;
     }
-    watch.add(tokenFile.path());
-    SourceFile file = Disk.read(tokenFile.path(), problems);
-    String text = file == null ? null : Documents.text(file, problems);
-    if (text == null) {
+    if (!(auth instanceof Auth.Secret secret) || secret.carrier() != Auth.Carrier.BEARER) {
+      return NOBODY;
+    }
+    List<String> tokens = Secrets.read(secret, watch, problems);
+    if (tokens == null) {
       return null;
     }
-    String token = text.strip();
-    if (token.isEmpty()
-        || !token.chars().allMatch(character -> character > ' ' && character <= '~')) {
-      problems.error(
-          Location.of(tokenFile.path()),
-          "must hold one token of printable ASCII characters, without spaces");
-      return null;
-    }
-    byte[] expected = digest(token);
+    byte[] expected = digest(tokens.get(0));
     String scheme = "Bearer ";
     return header ->
         header != null

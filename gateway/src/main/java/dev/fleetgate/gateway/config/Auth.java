@@ -1,0 +1,79 @@
+package dev.fleetgate.gateway.config;
+
+import dev.fleetgate.gateway.files.Folder;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.MapValue;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a caller proves that it is a cluster. */
+public sealed interface Auth {
+  /** Where a request carries a secret. */
+  enum Carrier {
+    BEARER,
+    PATH
+  }
+
+  record None() implements Auth {}
+
+  /**
+   * A secret that caller and gateway share.
+   *
+   * @param derivedFor null if the file holds the secret itself; else it holds a key, from which the
+   *     cluster of this name gets its own
+   */
+  record Secret(Carrier carrier, Path file, @Nullable String derivedFor) implements Auth {}
+
+  /** A certificate for this name, issued by an authority in the file. */
+  record ClientCertificate(Path caFile, String commonName) implements Auth {}
+
+  static Auth ofCluster(Field field, String cluster, Folder folder) {
+    Field way = way(field, "tokenFile", "pathSecretFile", "clientCertificate");
+    if (way == null) {
+      return new None();
+    }
+    if (field.has("clientCertificate")) {
+      Field name = way.keys("caFile", "commonName").get("commonName");
+      return new ClientCertificate(
+          folder.resolve(way.get("caFile")), name.present() ? name.requiredString() : cluster);
+    }
+    return new Secret(
+        field.has("tokenFile") ? Carrier.BEARER : Carrier.PATH, folder.resolve(way), null);
+  }
+
+  /** Gives each of a source's clusters, by its name, a proof of its own. */
+  static Function<String, Auth> ofSource(Field field, Folder folder) {
+    Field way = way(field, "tokenKeyFile", "pathSecretKeyFile", "clientCertificate");
+    if (way == null) {
+      return cluster -> new None();
+    }
+    if (field.has("clientCertificate")) {
+      Path authority = folder.resolve(way.keys("caFile").get("caFile"));
+      return cluster -> new ClientCertificate(authority, cluster);
+    }
+    Path key = folder.resolve(way);
+    Carrier carrier = field.has("tokenKeyFile") ? Carrier.BEARER : Carrier.PATH;
+    return cluster -> new Secret(carrier, key, cluster);
+  }
+
+  /** The one key that is given. Null for the word none, and after an error. */
+  private static @Nullable Field way(Field field, String... ways) {
+    if (field.value() instanceof MapValue) {
+      field.keys(ways);
+    }
+    List<String> given = Stream.of(ways).filter(field::has).toList();
+    if (given.size() == 1) {
+      return field.get(given.get(0));
+    }
+    if (!field.value().text().equals("none")) {
+      field.error(
+          "must have one of "
+              + String.join(", ", ways)
+              + ", or be the word none to accept any caller");
+    }
+    return null;
+  }
+}

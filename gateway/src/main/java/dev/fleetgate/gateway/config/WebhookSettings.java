@@ -1,0 +1,41 @@
+package dev.fleetgate.gateway.config;
+
+import dev.fleetgate.policies.source.Field;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What {@code register} writes for a cluster.
+ *
+ * @param failOpen the API server admits a write if the gateway does not answer
+ * @param unstatedTimeout for a request that does not bring its own, as only a person's lacks
+ * @param excludedNamespaces the API server never asks about these
+ * @param keptInStep one replica of {@code serve} writes the registration
+ */
+public record WebhookSettings(
+    boolean failOpen,
+    Duration timeout,
+    Duration unstatedTimeout,
+    List<String> excludedNamespaces,
+    boolean excludeLeases,
+    boolean keptInStep) {
+  private static final List<String> HEALING = List.of("kube-system", "kube-node-lease");
+
+  static WebhookSettings read(Field cluster) {
+    Field webhook =
+        cluster
+            .get("webhook")
+            .keys("failurePolicy", "timeoutSeconds", "excludeNamespaces", "excludeLeases");
+    return new WebhookSettings(
+        ClusterConfig.ignores(webhook.get("failurePolicy")) || cluster.get("observe").flag(),
+        Duration.ofSeconds(webhook.get("timeoutSeconds").integer(1, 30, 3)),
+        Duration.ofSeconds(webhook.get("timeoutSeconds").integer(1, 30, 10)),
+        webhook.has("excludeNamespaces")
+            ? webhook.get("excludeNamespaces").list().stream()
+                .map(ServerSettings::namespace)
+                .toList()
+            : HEALING,
+        !webhook.get("excludeLeases").present() || webhook.get("excludeLeases").flag(),
+        cluster.get("register").flag());
+  }
+}
