@@ -10,12 +10,14 @@ import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.value.Labels;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
+import io.vertx.core.net.TrustOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
@@ -62,6 +64,8 @@ public final class AdmissionServer extends VerticleBase {
             .setSsl(true)
             .setUseAlpn(true)
             .setKeyCertOptions(certificate)
+            .setClientAuth(ClientAuth.REQUEST)
+            .setTrustOptions(TrustOptions.wrap(new AnyClientCertificate()))
             .setIdleTimeout(IDLE_SECONDS)
             .setHttp2ConnectionWindowSize(FLOW_WINDOW)
             .setInitialSettings(
@@ -73,10 +77,11 @@ public final class AdmissionServer extends VerticleBase {
   @Override
   public Future<?> start() {
     Router router = Router.router(vertx);
-    for (Phase phase : Phase.values()) {
-      router
-          .post("/clusters/:cluster/" + Labels.of(phase))
-          .handler(routing -> route(routing, phase));
+    Doorman doorman = new Doorman(context);
+    for (String prefix : List.of("/clusters/:cluster/", "/clusters/:cluster/:secret/")) {
+      for (Phase phase : Phase.values()) {
+        router.post(prefix + Labels.of(phase)).handler(routing -> route(routing, phase, doorman));
+      }
     }
     for (Refusal refusal :
         List.of(
@@ -99,13 +104,14 @@ public final class AdmissionServer extends VerticleBase {
     return server.listen(address);
   }
 
-  private void route(RoutingContext routing, Phase phase) {
+  private void route(RoutingContext routing, Phase phase, Doorman doorman) {
     ClusterContext cluster = fleet.get().clusters().get(routing.pathParam("cluster"));
     if (cluster == null) {
       metrics.unknownCluster();
       new Refusal(404, "no cluster of this name is configured").send(vertx, routing.request());
     } else {
-      new Exchange(vertx.getOrCreateContext(), routing.request(), cluster, phase).handle();
+      new Exchange(vertx.getOrCreateContext(), routing.request(), cluster, phase)
+          .handle(new RequestClaim(routing.request(), routing.pathParam("secret")), doorman);
     }
   }
 

@@ -2,6 +2,8 @@ package dev.fleetgate.gateway.admission;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.fleetgate.gateway.auth.Claim;
+import dev.fleetgate.gateway.auth.Proof;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.log.DecisionLog;
@@ -16,6 +18,7 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,16 +41,30 @@ final class Exchange {
     this.phase = phase;
   }
 
-  void handle() {
+  void handle(Claim claim, Doorman doorman) {
+    long arrival = System.nanoTime();
+    Proof proof = cluster.caller().check(claim);
+    if (proof instanceof Proof.Pending pending) {
+      http.pause();
+      doorman
+          .settle(cluster, pending)
+          .onSuccess(proven -> proceed(proven, arrival))
+          .onFailure(this::refuse);
+    } else {
+      proceed(proof == Proof.Settled.PROVEN, arrival);
+    }
+  }
+
+  private void proceed(boolean proven, long arrival) {
     Body body = new Body(cluster.shares().bytes());
     try {
-      if (!cluster.caller().isProvenBy(http.getHeader(HttpHeaders.AUTHORIZATION))) {
+      if (!proven) {
         throw new Refusal(401, "the caller did not prove that it is this cluster");
       }
-      Deadline deadline =
-          Deadline.in(
-              Timeouts.usable(
-                  http.getParam("timeout"), cluster.member().config().webhook().unstatedTimeout()));
+      Duration usable =
+          Timeouts.usable(
+              http.getParam("timeout"), cluster.member().config().webhook().unstatedTimeout());
+      Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
       body.read(context.owner(), http, deadline)
           .compose(bytes -> parse(bytes, deadline))
           .compose(review -> judge(review, deadline))

@@ -1,45 +1,47 @@
 package dev.fleetgate.gateway.auth;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.config.Auth;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.policies.source.Problems;
-import java.security.MessageDigest;
+import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether a request comes from the cluster that its route names. */
+/** Tells whether a request comes from the cluster that its route names. Safe on any thread. */
 @FunctionalInterface
 public interface Caller {
-  Caller ANYONE = authorization -> true;
-  Caller NOBODY = authorization -> false;
+  Caller NOBODY = claim -> Proof.Settled.REFUSED;
 
-  boolean isProvenBy(@Nullable String authorizationHeader);
+  /** Never blocks. */
+  Proof check(Claim claim);
 
-  /** Blocks on the token's file. Null after reporting an error. */
+  /** Blocks on the credential's file. Null after reporting an error. */
   static @Nullable Caller read(Auth auth, FileWatch watch, Problems problems) {
-    if (auth instanceof Auth.None) {
-      return ANYONE;
+    if (auth instanceof Auth.Secret secret) {
+      List<String> secrets = Secrets.read(secret, watch, problems);
+      if (secrets == null) {
+        return null;
+      }
+      Tokens tokens = new Tokens(secrets);
+      return switch (secret.carrier()) {
+        case BEARER ->
+            withoutPathSecret(
+                claim -> Proof.of(tokens.include(Authorization.bearer(claim.authorization()))));
+        case PATH -> claim -> Proof.of(tokens.include(claim.pathSecret()));
+      };
     }
-    if (!(auth instanceof Auth.Secret secret) || secret.carrier() != Auth.Carrier.BEARER) {
-      return NOBODY;
+    if (auth instanceof Auth.ClientCertificate certificate) {
+      ClientAuthorities authorities = ClientAuthorities.read(certificate.caFile(), watch, problems);
+      return authorities == null
+          ? null
+          : withoutPathSecret(
+              new CertifiedCaller(authorities, certificate.commonName(), Clock.systemUTC()));
     }
-    List<String> tokens = Secrets.read(secret, watch, problems);
-    if (tokens == null) {
-      return null;
-    }
-    byte[] expected = digest(tokens.get(0));
-    String scheme = "Bearer ";
-    return header ->
-        header != null
-            && header.regionMatches(true, 0, scheme, 0, scheme.length())
-            && MessageDigest.isEqual(expected, digest(header.substring(scheme.length()).strip()));
+    return withoutPathSecret(claim -> Proof.Settled.PROVEN);
   }
 
-  /** Digests are compared, so that the time taken says nothing of the token or its length. */
-  private static byte[] digest(String token) {
-    return Hashing.sha256().hashString(token, UTF_8).asBytes();
+  /** A secret that nothing checks would make a registration look safer than it is. */
+  private static Caller withoutPathSecret(Caller caller) {
+    return claim -> claim.pathSecret() == null ? caller.check(claim) : Proof.Settled.REFUSED;
   }
 }

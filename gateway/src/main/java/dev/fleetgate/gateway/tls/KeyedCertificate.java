@@ -1,14 +1,6 @@
 package dev.fleetgate.gateway.tls;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.fleetgate.policies.source.Documents;
-import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.SourceFile;
 import java.io.IOException;
-import java.io.StringReader;
-import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -17,16 +9,8 @@ import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
-import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.cert.X509CertificateHolder;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.util.encoders.DecoderException;
-import org.bouncycastle.util.io.pem.PemObject;
-import org.bouncycastle.util.io.pem.PemWriter;
 
 /** A certificate, the chain above it, and its private key. */
 final class KeyedCertificate {
@@ -41,27 +25,14 @@ final class KeyedCertificate {
   /** Refuses a key that is not the certificate's, which would otherwise fail every handshake. */
   static KeyedCertificate read(Path certificateFile, Path keyFile)
       throws IOException, GeneralSecurityException {
-    List<X509Certificate> chain = new ArrayList<>();
-    for (Object block : blocks(certificateFile)) {
-      if (block instanceof X509CertificateHolder holder) {
-        chain.add(new JcaX509CertificateConverter().getCertificate(holder));
-      }
+    List<X509Certificate> chain = Pem.certificates(certificateFile);
+    PrivateKeyInfo key = Pem.key(keyFile);
+    try {
+      return paired(chain, key);
+    } catch (GeneralSecurityException error) {
+      throw new GeneralSecurityException(
+          keyFile + " is not the RSA or EC key of " + certificateFile, error);
     }
-    if (chain.isEmpty()) {
-      throw new GeneralSecurityException(certificateFile + " holds no PEM certificate");
-    }
-    for (Object block : blocks(keyFile)) {
-      Object key = block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block;
-      if (key instanceof PrivateKeyInfo info) {
-        try {
-          return paired(chain, info);
-        } catch (GeneralSecurityException error) {
-          throw new GeneralSecurityException(
-              keyFile + " is not the RSA or EC key of " + certificateFile, error);
-        }
-      }
-    }
-    throw new GeneralSecurityException(keyFile + " holds no unencrypted PEM private key");
   }
 
   private static KeyedCertificate paired(List<X509Certificate> chain, PrivateKeyInfo info)
@@ -84,20 +55,6 @@ final class KeyedCertificate {
     return key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";
   }
 
-  private static List<Object> blocks(Path file) throws IOException, GeneralSecurityException {
-    String text =
-        Documents.text(new SourceFile(file.toString(), Files.readAllBytes(file)), new Problems());
-    List<Object> blocks = new ArrayList<>();
-    try (PEMParser parser = new PEMParser(new StringReader(requireNonNullElse(text, "")))) {
-      for (Object block = parser.readObject(); block != null; block = parser.readObject()) {
-        blocks.add(block);
-      }
-    } catch (IOException | DecoderException error) {
-      throw new GeneralSecurityException(file + " is not valid PEM", error);
-    }
-    return blocks;
-  }
-
   X509Certificate certificate() {
     return chain.get(0);
   }
@@ -107,22 +64,10 @@ final class KeyedCertificate {
   }
 
   String chainPem() throws IOException, GeneralSecurityException {
-    StringBuilder text = new StringBuilder();
-    for (X509Certificate certificate : chain) {
-      text.append(pem("CERTIFICATE", certificate.getEncoded()));
-    }
-    return text.toString();
+    return Pem.of(chain);
   }
 
   String keyPem() throws IOException {
-    return pem("PRIVATE KEY", key.getEncoded());
-  }
-
-  private static String pem(String type, byte[] content) throws IOException {
-    StringWriter text = new StringWriter();
-    try (PemWriter writer = new PemWriter(text)) {
-      writer.writeObject(new PemObject(type, content));
-    }
-    return text.toString();
+    return Pem.of(key);
   }
 }

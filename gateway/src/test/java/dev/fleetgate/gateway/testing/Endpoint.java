@@ -22,6 +22,7 @@ import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -32,20 +33,24 @@ public final class Endpoint {
   private final SSLContext trust;
   private final HttpClient client;
 
-  public Endpoint(Path authority, int admissionPort, int adminPort) {
+  public Endpoint(Path authority, int admissionPort, int adminPort, KeyManager... identity) {
     this.admissionPort = admissionPort;
     this.adminPort = adminPort;
-    this.trust = trusting(authority);
+    this.trust = trusting(authority, identity);
     this.client =
         HttpClient.newBuilder().sslContext(trust).version(HttpClient.Version.HTTP_1_1).build();
   }
 
-  public static Endpoint of(Gateway gateway) {
+  public static Endpoint of(Gateway gateway, KeyManager... identity) {
     return new Endpoint(
-        gateway.stateDir().resolve("ca.crt"), gateway.admissionPort(), gateway.adminPort());
+        gateway.stateDir().resolve("ca.crt"),
+        gateway.admissionPort(),
+        gateway.adminPort(),
+        identity);
   }
 
-  private static SSLContext trusting(Path authority) {
+  /** {@code identity} is what the client shows of itself. */
+  public static SSLContext trusting(Path authority, KeyManager... identity) {
     try (InputStream pem = Files.newInputStream(authority)) {
       KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
       store.load(null, null);
@@ -55,7 +60,7 @@ public final class Endpoint {
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
       managers.init(store);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, managers.getTrustManagers(), null);
+      context.init(identity, managers.getTrustManagers(), null);
       return context;
     } catch (IOException | GeneralSecurityException error) {
       throw new IllegalStateException(error);
@@ -102,8 +107,10 @@ public final class Endpoint {
     return verdict(validate(cluster, Reviews.request(namespace, tier), headers));
   }
 
-  public HttpResponse<String> admin(String path) {
-    return send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + adminPort + path))).join();
+  public HttpResponse<String> admin(String path, String... headers) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + adminPort + path));
+    return send(headers.length == 0 ? request : request.headers(headers)).join();
   }
 
   public Value status() {

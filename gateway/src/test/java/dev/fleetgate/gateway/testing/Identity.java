@@ -1,0 +1,137 @@
+package dev.fleetgate.gateway.testing;
+
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.KeyStore;
+import java.security.SecureRandom;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.List;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.security.auth.x500.X500Principal;
+import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralNames;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.cert.X509v3CertificateBuilder;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
+import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
+import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+
+/** A key with its certificate, and the certificates above that, all made for a test. */
+public record Identity(KeyPair keys, List<X509Certificate> chain) {
+  public static final Duration MONTH = Duration.ofDays(30);
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  public static Identity authority(String name) {
+    return authority(name, "EC", MONTH.multipliedBy(12));
+  }
+
+  public static Identity authority(String name, String algorithm, Duration life) {
+    return issue(null, "CN=" + name, algorithm, life, null);
+  }
+
+  public Identity intermediate(Duration life) {
+    return issue(this, "CN=intermediate", "EC", life, null);
+  }
+
+  public Identity client(String subject) {
+    return issue(this, subject, "EC", MONTH, KeyPurposeId.id_kp_clientAuth);
+  }
+
+  /** It is good for 127.0.0.1. */
+  public Identity server(String subject) {
+    return issue(this, subject, "EC", MONTH, KeyPurposeId.id_kp_serverAuth);
+  }
+
+  /** Without a usage it is a CA, and without an issuer a root. */
+  private static Identity issue(
+      Identity issuer, String subject, String algorithm, Duration life, KeyPurposeId usage) {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
+      generator.initialize(algorithm.equals("EC") ? 256 : 2048);
+      KeyPair keys = generator.generateKeyPair();
+      KeyPair signer = issuer == null ? keys : issuer.keys;
+      X500Principal name = new X500Principal(subject);
+      X509v3CertificateBuilder draft =
+          new JcaX509v3CertificateBuilder(
+                  issuer == null ? name : issuer.certificate().getSubjectX500Principal(),
+                  new BigInteger(64, RANDOM),
+                  Date.from(Instant.now().minusSeconds(60)),
+                  Date.from(Instant.now().plus(life)),
+                  name,
+                  keys.getPublic())
+              .addExtension(Extension.basicConstraints, true, new BasicConstraints(usage == null));
+      if (usage != null) {
+        draft
+            .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(usage))
+            .addExtension(
+                Extension.subjectAlternativeName,
+                false,
+                new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")));
+      }
+      String signature =
+          signer.getPublic().getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";
+      List<X509Certificate> chain = new ArrayList<>();
+      chain.add(
+          new JcaX509CertificateConverter()
+              .getCertificate(
+                  draft.build(new JcaContentSignerBuilder(signature).build(signer.getPrivate()))));
+      if (issuer != null) {
+        chain.addAll(issuer.chain);
+      }
+      return new Identity(keys, chain);
+    } catch (IOException | GeneralSecurityException | OperatorCreationException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+
+  public X509Certificate certificate() {
+    return chain.get(0);
+  }
+
+  public String pem() {
+    return pem(certificate());
+  }
+
+  /** An RSA key is in PKCS #1, as Helm writes it. */
+  public String keyPem() throws IOException {
+    return pem(
+        keys.getPublic().getAlgorithm().equals("RSA")
+            ? keys.getPrivate()
+            : new JcaPKCS8Generator(keys.getPrivate(), null));
+  }
+
+  private static String pem(Object content) {
+    StringWriter text = new StringWriter();
+    try (JcaPEMWriter writer = new JcaPEMWriter(text)) {
+      writer.writeObject(content);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+    return text.toString();
+  }
+
+  public KeyManager[] keyManagers() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    store.setKeyEntry("key", keys.getPrivate(), new char[0], chain.toArray(X509Certificate[]::new));
+    KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
+    factory.init(store, new char[0]);
+    return factory.getKeyManagers();
+  }
+}
