@@ -28,6 +28,16 @@ cases:
             - {action: warn, enforcementPoints: [{name: audit.gatekeeper.sh}]}
             - {action: deny, enforcementPoints: [{name: validation.gatekeeper.sh}]}
     expect: {warnings: ["[c] CREATE by (unknown)"]}
+  - name: of several scoped actions the gravest counts
+    setObjects:
+      - *always
+      - <<: *constraint
+        spec:
+          enforcementAction: scoped
+          scopedEnforcementActions:
+            - {action: warn, enforcementPoints: [{name: "*"}]}
+            - {action: deny, enforcementPoints: [{name: audit.gatekeeper.sh}]}
+    expect: *denied
   - name: a namespace that is excluded from the audit
     setObjects: [*always, *constraint, {<<: *config, spec: {match: [{excludedNamespaces: [shop], processes: [audit]}]}}]
     expect: {}

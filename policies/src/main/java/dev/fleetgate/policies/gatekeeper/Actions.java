@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads what a constraint does about a violation. */
 final class Actions {
@@ -41,7 +42,7 @@ final class Actions {
         Linkage.Purpose.ADMISSION,
         at(WEBHOOK, scoped),
         Linkage.Purpose.AUDIT,
-        at(AUDIT, scoped),
+        gravest(at(AUDIT, scoped)),
         Linkage.Purpose.TEST,
         at(GATOR, scoped));
   }
@@ -54,6 +55,15 @@ final class Actions {
       case "dryrun" -> Optional.of(Finding.Action.AUDIT);
       default -> Optional.empty();
     };
+  }
+
+  /** An audit counts violations, not the ways in which they are reported. */
+  private static Set<Finding.Action> gravest(Set<Finding.Action> actions) {
+    return Stream.of(Finding.Action.DENY, Finding.Action.WARN, Finding.Action.AUDIT)
+        .filter(actions::contains)
+        .findFirst()
+        .map(Set::of)
+        .orElse(Set.of());
   }
 
   private static Set<Finding.Action> at(String point, Field scoped) {
