@@ -49,3 +49,8 @@
 - bodies: ['input.review.operation == "UPDATE"; input.review.userInfo.username != "admin"', 'input.review.operation == "CREATE"']
   partly: the check at test.yaml:2 can fail only on UPDATE, DELETE, CONNECT or a subresource
   finds: 1
+
+# The inventory
+- bodies: ['not data.inventory.cluster["v1"].Node']
+  partly: what it reads from data.inventory at test.yaml:2 is not synced
+  finds: 1

@@ -78,7 +78,19 @@ record BoundConstraint(
       return Optional.of(
           new LiveOnly("it judges only " + String.join(", ", template.operations()), true));
     }
-    return LiveOnly.of(reach()).or(template.code().prospects()::liveOnly);
+    Optional<LiveOnly> live = LiveOnly.of(reach()).or(template.code().prospects()::liveOnly);
+    Optional<Location> unsynced = code.unsynced();
+    if (unsynced.isEmpty() || live.filter(LiveOnly::wholly).isPresent()) {
+      return live;
+    }
+    // It runs as in admission, but its count must not pass for one that saw the cluster.
+    return Optional.of(
+        new LiveOnly(
+            live.map(part -> part.reason() + "; ").orElse("")
+                + "what it reads from data.inventory at "
+                + unsynced.get()
+                + " is not synced",
+            false));
   }
 
   @Override

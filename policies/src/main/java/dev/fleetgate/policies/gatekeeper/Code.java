@@ -4,9 +4,11 @@ import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A template's checks, in one of Gatekeeper's engines. */
@@ -19,6 +21,11 @@ sealed interface Code permits CelCode, RegoCode {
   interface Bound {
     /** An evaluation error is one too. */
     List<Violation> violations(Evaluation evaluation) throws InternalFailure;
+
+    /** The first place at which it reads from the inventory what can never be there. */
+    default Optional<Location> unsynced() {
+      return Optional.empty();
+    }
 
     /** The synced types that it can read. */
     default Set<ObjectType> reads() {

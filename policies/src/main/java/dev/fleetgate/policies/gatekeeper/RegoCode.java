@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
@@ -191,6 +192,17 @@ record RegoCode(
         }
       }
       return messages;
+    }
+
+    @Override
+    public Optional<Location> unsynced() {
+      return code.references.entrySet().stream()
+          .filter(
+              entry ->
+                  requireNonNull(reachable.get(entry.getKey())).isEmpty()
+                      || inventory.isHiddenFromTenant(entry.getKey().path()))
+          .map(Map.Entry::getValue)
+          .findFirst();
     }
 
     @Override
