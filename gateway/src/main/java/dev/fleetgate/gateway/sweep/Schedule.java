@@ -10,6 +10,7 @@ import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.replica.Leadership;
 import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.policies.value.IntValue;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,6 +34,9 @@ public final class Schedule implements AutoCloseable {
     volatile Standing standing = Standing.NONE;
     @Nullable Thread thread;
     Instant ended = Instant.EPOCH;
+
+    /** What the latest audit read. Another kubeconfig or snapshot may be another cluster. */
+    @Nullable ClusterState state;
   }
 
   private final Leadership leadership;
@@ -75,7 +79,8 @@ public final class Schedule implements AutoCloseable {
       if (!role.equals(Role.LEADER)) {
         stop(slot);
         slot.ended = Instant.EPOCH;
-      } else if (slot.thread == null && slot.ended.isBefore(latest)) {
+      } else if (slot.thread == null
+          && (slot.ended.isBefore(latest) || !cluster.judge().state().equals(slot.state))) {
         due.add(Map.entry(cluster, slot));
       }
     }
@@ -90,6 +95,7 @@ public final class Schedule implements AutoCloseable {
     thread.setDaemon(true);
     running++;
     slot.thread = thread;
+    slot.state = cluster.judge().state();
     slot.standing = slot.standing.running(true);
     thread.start();
   }

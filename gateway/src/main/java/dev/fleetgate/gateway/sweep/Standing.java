@@ -19,9 +19,9 @@ public record Standing(
   /** The examples are in the order in which they were found. */
   public record Last(Audited result, String revision, List<Breach> examples) {}
 
-  /** Whether a zero here can be trusted. */
+  /** Whether a zero here can be trusted. No new audit corrects one while the Lease is lost. */
   public boolean complete() {
-    return last != null && last.result.audit().complete();
+    return last != null && last.result.audit().complete() && !(role instanceof Role.Unknown);
   }
 
   Standing as(Role next) {
