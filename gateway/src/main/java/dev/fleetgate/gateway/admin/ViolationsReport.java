@@ -14,18 +14,22 @@ import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The body of {@code /api/v1/violations}. */
 final class ViolationsReport {
   private static final List<String> PARAMETERS =
       List.of(
           "cluster", "set", "policy", "action", "kind", "namespace", "name", "limit", "continue");
+
+  private static final List<String> ACTIONS = List.of("deny", "warn", "audit", "shadow");
 
   private final Query query;
   private final int limit;
@@ -56,11 +60,9 @@ final class ViolationsReport {
           .put("violations", ListValue.EMPTY)
           .build();
     }
-    for (String name : query.parameters().getOrDefault("cluster", List.of())) {
-      if (!standings.containsKey(name)) {
-        throw new BadQueryException("there is no cluster \"" + name + "\"");
-      }
-    }
+    refuseUnknown("cluster", standings.keySet());
+    refuseUnknown("action", ACTIONS);
+    refuseUnknownPolicies(standings);
     List<Value> clusters = new ArrayList<>();
     boolean complete = true;
     for (Map.Entry<String, Standing> entry : standings.entrySet()) {
@@ -88,6 +90,31 @@ final class ViolationsReport {
         .put("clusters", ListValue.copyOf(clusters))
         .put("violations", ListValue.copyOf(page))
         .build();
+  }
+
+  /** While a chosen cluster has no audit, its policies are not known, and nothing is complete. */
+  private void refuseUnknownPolicies(SortedMap<String, Standing> standings)
+      throws BadQueryException {
+    List<PolicyId> known = new ArrayList<>();
+    for (Map.Entry<String, Standing> entry : standings.entrySet()) {
+      Standing.Last last = entry.getValue().last();
+      if (last != null) {
+        last.result().audit().policies().forEach(totals -> known.add(totals.policy()));
+      } else if (query.admits("cluster", entry.getKey())) {
+        return;
+      }
+    }
+    refuseUnknown("set", known.stream().map(PolicyId::set).collect(Collectors.toSet()));
+    refuseUnknown("policy", known.stream().map(PolicyId::name).collect(Collectors.toSet()));
+  }
+
+  /** A misspelt filter would otherwise get a zero that looks trustworthy. */
+  private void refuseUnknown(String parameter, Collection<String> known) throws BadQueryException {
+    for (String value : query.parameters().getOrDefault(parameter, List.of())) {
+      if (!known.contains(value)) {
+        throw new BadQueryException("the audits know no " + parameter + " \"" + value + "\"");
+      }
+    }
   }
 
   /** Pages go by position in a sorted order, so a new audit between two shifts nothing. */
@@ -160,6 +187,7 @@ final class ViolationsReport {
       cluster.put("revision", last.revision()).putAll(last.result().describe());
     }
     return cluster
+        .put("complete", standing.complete())
         .putUnlessEmpty("lastComplete", Objects.toString(standing.lastComplete(), ""))
         .build();
   }

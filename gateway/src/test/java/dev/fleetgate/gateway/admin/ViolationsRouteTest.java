@@ -83,7 +83,7 @@ class ViolationsRouteTest {
 
   @Test
   void anAnswerSaysWhetherItIsWholeAndComplete() {
-    Value one = get("cluster=one&name=p1");
+    Value one = get("cluster=one&name=p1&set=all&policy=tier/tier");
     assertThat(List.of(one.at("complete"), one.at("truncated"), one.at("matching")))
         .containsExactly(BoolValue.TRUE, BoolValue.TRUE, new IntValue(1));
     Value two = get("cluster=two&action=warn");
@@ -92,7 +92,17 @@ class ViolationsRouteTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"clustr=one", "cluster=three", "limit=-1", "limit=x", "continue=*"})
+  @ValueSource(
+      strings = {
+        "clustr=one",
+        "cluster=three",
+        "policy=tier",
+        "set=al",
+        "action=denied",
+        "limit=-1",
+        "limit=x",
+        "continue=*"
+      })
   void aQueryThatWouldMisleadIsRefused(String query) {
     assertThat(endpoint.admin("/api/v1/violations?" + query).statusCode()).isEqualTo(400);
   }
