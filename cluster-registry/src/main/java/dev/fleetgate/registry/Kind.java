@@ -4,6 +4,11 @@ package dev.fleetgate.registry;
 public record Kind(String apiVersion, String kind) {
   public static final Kind NAMESPACE = new Kind("v1", "Namespace");
 
+  /** The group under which its objects are stored: two groups serve the same Events. */
+  public String storageGroup() {
+    return group().equals("events.k8s.io") ? "" : group();
+  }
+
   /** Empty for the core group. */
   public String group() {
     return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));

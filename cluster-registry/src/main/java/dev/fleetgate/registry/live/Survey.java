@@ -90,8 +90,7 @@ final class Survey {
       // What cannot be written, such as metrics, never meets a policy.
       if (Call.isName(plural) && verbs.contains("list") && !Collections.disjoint(verbs, WRITING)) {
         Kind kind = new Kind(apiVersion, Wire.text(entry, "/kind"));
-        // Two groups serve the same Events.
-        String name = plural + "." + (kind.group().equals("events.k8s.io") ? "" : kind.group());
+        String name = plural + "." + kind.storageGroup();
         versionsByName
             .computeIfAbsent(name, unused -> new ArrayList<>())
             .add(new Resource(kind, plural, entry.path("namespaced").asBoolean(false)));

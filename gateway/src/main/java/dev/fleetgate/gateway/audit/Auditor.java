@@ -13,6 +13,7 @@ import dev.fleetgate.registry.Page;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,7 @@ public final class Auditor {
   private final Turns turns;
   private final List<AuditListener> listeners;
   private final Ledger ledger;
+  private final @Nullable Twins twins;
 
   public Auditor(
       Definition.Member member,
@@ -39,6 +41,7 @@ public final class Auditor {
     this.calls = calls;
     this.turns = turns;
     this.listeners = listeners;
+    this.twins = member.config().isSnapshot() ? new Twins() : null;
     this.ledger = new Ledger(member.config().name(), listeners);
   }
 
@@ -105,8 +108,7 @@ public final class Auditor {
     while (pager.hasMore()) {
       Page<Value> page = pager.fetch();
       PageJudge judge =
-          new PageJudge(
-              engine, task, new PageFacts(state, calls), turns, ledger, config.isSnapshot());
+          new PageJudge(engine, task, new PageFacts(state, calls), turns, ledger, twins);
       turns.with(() -> pager.read(page, judge::judge));
     }
   }

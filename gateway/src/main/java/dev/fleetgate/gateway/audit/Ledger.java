@@ -65,8 +65,9 @@ final class Ledger {
     return true;
   }
 
-  void judged(ObjectRef object, List<Breach> breaches) {
-    objects++;
+  /** An object that a snapshot holds in several versions is new only the first time. */
+  void judged(ObjectRef object, List<Breach> breaches, boolean isNew) {
+    objects += isNew ? 1 : 0;
     for (Breach breach : breaches) {
       Account account = account(breach.policy());
       if (breach.isViolation()) {

@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.audit;
 
-import com.google.common.base.Ascii;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.policies.budget.Steps;
@@ -24,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,7 +40,10 @@ final class PageJudge {
   private final PageFacts facts;
   private final Turns turns;
   private final Ledger ledger;
-  private final boolean snapshot;
+
+  /** Null unless the cluster is a snapshot. */
+  private final @Nullable Twins twins;
+
   private final Instant now = Instant.now();
 
   PageJudge(
@@ -49,33 +52,37 @@ final class PageJudge {
       PageFacts facts,
       Turns turns,
       Ledger ledger,
-      boolean snapshot) {
+      @Nullable Twins twins) {
     this.engine = engine;
     this.task = task;
     this.collection = task.collection();
     this.facts = facts;
     this.turns = turns;
     this.ledger = ledger;
-    this.snapshot = snapshot;
+    this.twins = twins;
   }
 
   void judge(MapValue listed) {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException();
     }
+    turns.offer();
     MapValue object = placed(listed);
     ObjectRef reference = ObjectRef.of(object);
     AdmissionRequest request = AdmissionRequest.ofStored(object, collection);
     Decision decision = decide(request);
     boolean unknownNamespace = decision.verdict() == Decision.Verdict.UNKNOWN_NAMESPACE;
-    if (unknownNamespace && !snapshot) {
+    if (unknownNamespace && twins == null) {
       ledger.orphan();
     } else if (unknownNamespace
         || (decision.verdict() == Decision.Verdict.UNAVAILABLE && decision.results().isEmpty())) {
       // A snapshot that lacks a namespace was taken without it; nothing was deleted.
       ledger.undetermined(collection, reference, null, decision.message(), task.policies().all());
     } else {
-      ledger.judged(reference, breaches(reference, request, decision));
+      Set<PolicyId> before = twins == null ? Set.of() : twins.meet(reference, task.policies());
+      List<Breach> breaches = breaches(reference, request, decision);
+      breaches.removeIf(breach -> before.contains(breach.policy()));
+      ledger.judged(reference, breaches, before.isEmpty());
     }
   }
 
@@ -106,12 +113,21 @@ final class PageJudge {
       } else {
         String message =
             mayShow.test(result) && !result.source().policy().seesSecrets()
-                ? Ascii.truncate(result.message(), LONGEST_MESSAGE, "...")
+                ? cut(result.message())
                 : PolicyResult.WITHHELD;
         breaches.add(new Breach(PolicyId.of(result.source()), result.effect(), reference, message));
       }
     }
     return breaches;
+  }
+
+  private static String cut(String message) {
+    if (message.length() <= LONGEST_MESSAGE) {
+      return message;
+    }
+    int end = LONGEST_MESSAGE - "...".length();
+    return message.substring(0, Character.isLowSurrogate(message.charAt(end)) ? end - 1 : end)
+        + "...";
   }
 
   /** A message that a Secret also gets without its values cannot be quoting them. */
@@ -140,6 +156,9 @@ final class PageJudge {
       Outcome outcome = engine.attempt(question, steps, steps);
       if (outcome instanceof Decision decision) {
         return decision;
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException();
       }
       if (!(outcome instanceof Outcome.Needs needs)) {
         return engine.conclude(question, 0, "it takes more than " + PER_ATTEMPT.toSeconds() + " s");

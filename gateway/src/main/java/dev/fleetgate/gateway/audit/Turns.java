@@ -10,13 +10,20 @@ public final class Turns {
     this.processors = new Semaphore(processors, true);
   }
 
-  /** The wait is for other audits' pages, each of which has its own deadlines. */
+  /** The wait is for one object of each other audit, which has its own deadline. */
   void with(Runnable work) {
     processors.acquireUninterruptibly();
     try {
       work.run();
     } finally {
       processors.release();
+    }
+  }
+
+  /** Within {@link #with}: lets those go first who wait, so that a slow page holds up no other. */
+  void offer() {
+    if (processors.hasQueuedThreads()) {
+      without(() -> {});
     }
   }
 
