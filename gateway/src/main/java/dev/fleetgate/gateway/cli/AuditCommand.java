@@ -57,7 +57,11 @@ final class AuditCommand implements Callable<Integer> {
     problems.all().forEach(warning -> err.println(Terminal.printable(warning.toString())));
     try (Spool spool = new Spool()) {
       List<AuditFormat.Section> sections = audit(definition, members, spool);
-      format.print(command.commandLine().getOut(), sections);
+      PrintWriter out = command.commandLine().getOut();
+      format.print(out, sections);
+      if (out.checkError()) {
+        throw new CannotRunException("cannot write the report to standard output");
+      }
       return status(sections.stream().map(AuditFormat.Section::result).toList(), err);
     } catch (IOException error) {
       throw new CannotRunException(

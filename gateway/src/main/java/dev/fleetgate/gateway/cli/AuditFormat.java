@@ -82,12 +82,12 @@ enum AuditFormat {
                 .build());
       }
       for (ClusterAudit.PolicyTotals totals : audit.policies()) {
-        if (totals.coverage() == ClusterAudit.Coverage.NOT_AUDITABLE) {
+        if (!totals.note().isEmpty()) {
           row.accept(
               MapValue.builder()
                   .put("policy", totals.policy().name())
                   .put("set", totals.policy().set())
-                  .put("action", Labels.of(totals.coverage()))
+                  .put("action", Labels.of(ClusterAudit.Coverage.NOT_AUDITABLE))
                   .put("message", totals.note())
                   .build());
         }

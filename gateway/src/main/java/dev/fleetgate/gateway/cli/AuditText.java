@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.audit.ClusterAudit;
 import dev.fleetgate.gateway.audit.ObjectRef;
+import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.Value;
 import java.io.IOException;
@@ -44,13 +45,11 @@ final class AuditText {
             violation.at("namespace").text(),
             violation.at("name").text(),
             "");
-    return cluster
-        + ": "
-        + object
-        + ": "
-        + violation.at("action").text()
-        + ": "
-        + violation.at("message").text();
+    String message = violation.at("message").text();
+    // Each dialect's own wording names the policy.
+    String source =
+        message.equals(PolicyResult.WITHHELD) ? violation.at("policy").text() + " " : "";
+    return cluster + ": " + object + ": " + violation.at("action").text() + ": " + source + message;
   }
 
   /** A policy with a zero that can be trusted gets no row. */

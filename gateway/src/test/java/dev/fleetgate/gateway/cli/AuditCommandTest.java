@@ -9,8 +9,10 @@ import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -177,6 +179,76 @@ class AuditCommandTest {
     assertThat(audit("-o", "json")).isEqualTo(1);
     assertThat(column("violations", "message"))
         .containsExactly("[plain] login", PolicyResult.WITHHELD);
+    audit();
+    assertThat(out.toString()).contains("shop/login: deny: Quoting/quoting (withheld");
+  }
+
+  @Test
+  void anObjectInTwoVersionsCountsOnceAndMeetsEachPolicy() {
+    workspace.write(
+        "policies/tier.yaml",
+        Constraints.rego("Any", "msg := \"x\"", "match: {kinds: [{kinds: [Event]}]}"));
+    workspace.write(
+        "policies/new.yaml",
+        Constraints.rego("New", "msg := \"x\"", "match: {kinds: [{apiGroups: [events.k8s.io]}]}"));
+    workspace.write(
+        "policies/old.yaml",
+        Constraints.rego(
+            "Old", "msg := \"x\"", "match: {kinds: [{apiGroups: [''], kinds: [Event]}]}"));
+    String event = "{apiVersion: %s, kind: Event, metadata: {namespace: shop, name: e}}";
+    workspace.write("one/old.yaml", event.formatted("v1"));
+    workspace.write("one/new.yaml", event.formatted("events.k8s.io/v1"));
+
+    assertThat(audit("-o", "json")).isEqualTo(1);
+    assertThat(column("violations", "policy"))
+        .containsExactlyInAnyOrder("Any/any", "New/new", "Old/old");
+    assertThat(cluster(0).at("objects")).isEqualTo(new IntValue(1));
+  }
+
+  @Test
+  void csvHasARowForACheckThatWasLeftOut() {
+    workspace.write(
+        "policies/tier.yaml",
+        Workspace.policy(
+            "part",
+            "Deny",
+            "validations: [{expression: 'true'}, {expression: \"request.userInfo.username == 'a'\"}]"));
+
+    assertThat(audit("-o", "csv")).isEqualTo(0);
+    assertThat(out.toString())
+        .contains("one,part/part,all,not_auditable,")
+        .contains("the requesting user");
+  }
+
+  @Test
+  void aLongMessageIsCutBetweenCharacters() {
+    workspace.write(
+        "policies/tier.yaml",
+        Constraints.rego(
+            "Wide",
+            "msg := concat(\"\", [[\"\", \"x\"][_], \"" + "😀".repeat(3000) + "\"])",
+            "match: {kinds: [{kinds: [Pod]}]}"));
+
+    audit("-o", "json");
+    assertThat(column("violations", "message"))
+        .hasSize(2)
+        .allMatch(message -> message.length() <= 4096 && message.endsWith("😀..."));
+  }
+
+  @Test
+  void aReportThatCannotBeWrittenIsNoSuccess() throws IOException {
+    Writer full = Writer.nullWriter();
+    full.close();
+
+    assertThat(
+            Main.run(
+                new PrintWriter(full),
+                new PrintWriter(err, true),
+                "audit",
+                "--config",
+                folder + "/fleetgate.yaml"))
+        .isEqualTo(2);
+    assertThat(err.toString()).contains("cannot write the report");
   }
 
   @Test
