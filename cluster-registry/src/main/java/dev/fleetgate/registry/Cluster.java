@@ -2,6 +2,7 @@ package dev.fleetgate.registry;
 
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,11 @@ public interface Cluster<T> {
   Future<Lookup<T>> reviewAccess(byte[] review);
 
   Api<T> api();
+
+  /** Why it is not believed, if the connection leads to another cluster than it should. */
+  default Optional<String> impostor() {
+    return Optional.empty();
+  }
 
   List<CacheStatus> caches();
 

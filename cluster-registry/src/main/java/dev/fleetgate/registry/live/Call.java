@@ -57,8 +57,9 @@ record Call(String method, String target, String permission, byte[] body) {
     return on("list", resource, namespace, "");
   }
 
-  static Call watch(Resource resource, String resourceVersion, long seconds) {
-    return on("watch", resource, "", "")
+  static Call watch(Resource resource, Scope scope, String resourceVersion, long seconds) {
+    return on("watch", resource, scope.namespace(), "")
+        .with("labelSelector", scope.labelSelector())
         .with("watch", "true")
         .with("allowWatchBookmarks", "true")
         .with("resourceVersion", resourceVersion)

@@ -2,6 +2,7 @@ package dev.fleetgate.registry.live;
 
 import dev.fleetgate.registry.Cluster;
 import dev.fleetgate.registry.Decoder;
+import dev.fleetgate.registry.Feed;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.VertxInternal;
 import java.time.Duration;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Makes live clusters. They share event loops and a few workers, and have no threads of their own.
  */
 public final class Connector implements AutoCloseable {
+  private static final Duration FEED_STALENESS = Duration.ofMinutes(1);
+
   private final Vertx vertx;
   private final Limits limits;
   private final Pools pools = new Pools();
@@ -38,13 +41,29 @@ public final class Connector implements AutoCloseable {
    */
   public <T> Cluster<T> connect(
       String clusterName, Kubeconfig kubeconfig, Duration maxStaleness, Decoder<T> decoder) {
-    // The public API would give every cluster the caller's own context.
-    Loop loop = new Loop(((VertxInternal) vertx).createEventLoopContext(), pools, limits);
+    Loop loop = newLoop();
     ApiServer server = new ApiServer(loop, clients(), kubeconfig);
     Cluster<T> cluster =
         new LiveCluster<>(clusterName, loop, server, maxStaleness, decoder, open::remove);
     open.add(cluster);
     return cluster;
+  }
+
+  /** Blocks briefly, and starts to watch. The caller closes it. */
+  public <T> Feed<T> follow(String title, Kubeconfig kubeconfig, Scope scope, Decoder<T> decoder) {
+    Loop loop = newLoop();
+    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
+    Access<T> access =
+        new Access<>(title, loop, server, new Discovery(loop, server, kind -> {}), decoder);
+    Informer<T> informer =
+        new Informer<>(access, scope, FEED_STALENESS.toNanos(), TroubleLog.silent(scope.kind()));
+    loop.run(informer::list);
+    return new LiveFeed<>(access, informer, scope.kind());
+  }
+
+  private Loop newLoop() {
+    // The public API would give every cluster the caller's own context.
+    return new Loop(((VertxInternal) vertx).createEventLoopContext(), pools, limits);
   }
 
   /** Closes the clusters that are still open, and leaves Vert.x running. */

@@ -36,6 +36,7 @@ final class Informer<T> {
 
   private final Access<T> access;
   private final Loop loop;
+  private final Scope scope;
   private final Kind kind;
   private final long maxStaleness;
   private final TroubleLog log;
@@ -48,12 +49,13 @@ final class Informer<T> {
   private boolean awaitsKind;
   private boolean stopped;
 
-  Informer(Access<T> access, Kind kind, long maxStaleness) {
+  Informer(Access<T> access, Scope scope, long maxStaleness, TroubleLog log) {
     this.access = access;
     this.loop = access.loop();
-    this.kind = kind;
+    this.scope = scope;
+    this.kind = scope.kind();
     this.maxStaleness = maxStaleness;
-    log = new TroubleLog(access.clusterName(), kind);
+    this.log = log;
     whenNotFresh = new CacheStatus(kind, State.SYNCING, 0, "the first list has not ended");
   }
 
@@ -93,7 +95,9 @@ final class Informer<T> {
                 new Listing<>(kind, access.decoder(), loop.limits().cache())
                     .fill(
                         loop,
-                        Call.list(resource, "").with("limit", PAGE_SIZE),
+                        Call.list(resource, scope.namespace())
+                            .with("labelSelector", scope.labelSelector())
+                            .with("limit", PAGE_SIZE),
                         (page, room) -> send(page, started + LIST_TIMEOUT, room, null))
                     .map(listing -> new Position<>(resource, listing, started)))
         .onComplete(this::watch, thrown -> failed(Failure.of(thrown), null));
@@ -131,7 +135,8 @@ final class Informer<T> {
     long started = System.nanoTime();
     long length = watchLength(started - from.asOf());
     long grace = Math.max(2 * SECOND, Math.min(length, 10 * SECOND));
-    Call call = Call.watch(from.resource(), from.listing().resourceVersion(), length / SECOND);
+    Call call =
+        Call.watch(from.resource(), scope, from.listing().resourceVersion(), length / SECOND);
     // A list is served only once its watch is allowed too.
     WatchStream stream =
         new WatchStream(loop, () -> publish(from), event -> from.listing().apply(call, event));

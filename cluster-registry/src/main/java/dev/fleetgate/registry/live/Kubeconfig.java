@@ -29,7 +29,18 @@ public final class Kubeconfig {
    * @param context null for the file's {@code current-context}
    */
   public static Kubeconfig load(Path file, @Nullable String context) throws KubeconfigException {
-    Section root = Section.read(file);
+    return of(Section.read(file), context, null, new ArrayList<>(List.of(file)));
+  }
+
+  /** Its current context, from text that someone else wrote. Messages name it by {@code origin}. */
+  public static Kubeconfig parse(Path origin, String text, Confinement confinement)
+      throws KubeconfigException {
+    return of(Section.of(origin, text), null, confinement, new ArrayList<>());
+  }
+
+  private static Kubeconfig of(
+      Section root, @Nullable String context, @Nullable Confinement confinement, List<Path> files)
+      throws KubeconfigException {
     String name = context != null ? context : root.text("current-context");
     if (name.isEmpty()) {
       throw root.problem("has no current-context; set one, or name a context");
@@ -39,8 +50,10 @@ public final class Kubeconfig {
     Section user =
         chosen.has("user")
             ? root.named("user", chosen.text("user"))
-            : new Section(file, "", Map.of());
-    List<Path> files = new ArrayList<>(List.of(file));
+            : new Section(root.file(), "", Map.of());
+    if (confinement != null) {
+      confinement.check(cluster, user);
+    }
     Endpoint endpoint = Endpoint.read(cluster, user, files);
     Login login = Login.read(user, cluster, endpoint, files);
     return new Kubeconfig(name, endpoint, login, files.stream().distinct().toList());

@@ -167,7 +167,12 @@ final class LiveCluster<T> implements Cluster<T> {
   private void keepOnly(Set<Kind> kinds) {
     for (Kind kind : kinds) {
       if (maxStaleness > 0 && !informers.containsKey(kind)) {
-        Informer<T> informer = new Informer<>(access, kind, maxStaleness);
+        Informer<T> informer =
+            new Informer<>(
+                access,
+                new Scope(kind, "", ""),
+                maxStaleness,
+                new TroubleLog(access.clusterName(), kind));
         informers.put(kind, informer);
         loop.run(informer::list);
       }

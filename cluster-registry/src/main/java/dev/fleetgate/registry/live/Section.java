@@ -40,14 +40,20 @@ record Section(Path file, String place, Map<?, ?> values) {
   private static final int MAX_FILE_BYTES = 16 << 20;
 
   static Section read(Path file) throws KubeconfigException {
-    Section empty = new Section(file, "", Map.of());
-    Object document;
     try (Reader reader = new UnicodeReader(new ByteArrayInputStream(readBounded(file)))) {
       StringWriter buffer = new StringWriter();
       reader.transferTo(buffer);
-      document = parse(buffer.toString());
+      return of(file, buffer.toString());
     } catch (IOException e) {
-      throw empty.problem("cannot be read: " + describe(e));
+      throw new Section(file, "", Map.of()).problem("cannot be read: " + describe(e));
+    }
+  }
+
+  static Section of(Path file, String text) throws KubeconfigException {
+    Section empty = new Section(file, "", Map.of());
+    Object document;
+    try {
+      document = parse(text);
     } catch (MarkedYAMLException e) {
       // The parser's own message quotes the line, which may hold a credential.
       throw empty.problem("is not valid YAML at line " + (e.getProblemMark().getLine() + 1));

@@ -10,20 +10,31 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLogger;
 
 /** Says once that a cache is out of use, and once that it is back, however often it is retried. */
 final class TroubleLog {
-  private static final Logger LOG = LoggerFactory.getLogger(Informer.class);
 
   /** Keeps a cache that comes and goes from filling the log. */
   private static final long QUIET = TimeUnit.MINUTES.toNanos(5);
 
+  private final Logger log;
   private final String cluster;
   private final Kind kind;
   private final Set<State> told = EnumSet.noneOf(State.class);
   private final Map<State, Long> lastTold = new EnumMap<>(State.class);
 
   TroubleLog(String cluster, Kind kind) {
+    this(LoggerFactory.getLogger(Informer.class), cluster, kind);
+  }
+
+  /** For a cache whose user reads its status, and has no lookups to fall back on. */
+  static TroubleLog silent(Kind kind) {
+    return new TroubleLog(NOPLogger.NOP_LOGGER, "", kind);
+  }
+
+  private TroubleLog(Logger log, String cluster, Kind kind) {
+    this.log = log;
     this.cluster = cluster;
     this.kind = kind;
   }
@@ -32,7 +43,7 @@ final class TroubleLog {
     long now = System.nanoTime();
     if (now - lastTold.getOrDefault(state, now - QUIET) >= QUIET && told.add(state)) {
       lastTold.put(state, now);
-      LOG.atWarn()
+      log.atWarn()
           .addKeyValue("cluster", cluster)
           .log(
               "the cache of {} is {}, so direct lookups serve it: {}",
@@ -45,7 +56,7 @@ final class TroubleLog {
   void recovered() {
     if (!told.isEmpty()) {
       told.clear();
-      LOG.atInfo().addKeyValue("cluster", cluster).log("the cache of {} is in use again", kind);
+      log.atInfo().addKeyValue("cluster", cluster).log("the cache of {} is in use again", kind);
     }
   }
 }

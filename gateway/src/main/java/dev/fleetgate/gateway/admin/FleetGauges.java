@@ -18,6 +18,31 @@ final class FleetGauges {
         "0 while the files have errors and the last good state is in force",
         List.of(),
         rows -> rows.add(fleet.get().errors().isEmpty() ? 1 : 0));
+    metrics.info(
+        "config", "The policy revision in force", "revision", () -> fleet.get().revision());
+    metrics.gauge(
+        "cluster_source_up",
+        "1 if the source of clusters can be listed",
+        List.of("source"),
+        rows ->
+            fleet.get().sources().forEach(source -> rows.add(source.up() ? 1 : 0, source.title())));
+    metrics.gauge(
+        "cluster_source_clusters",
+        "Clusters that the source gives",
+        List.of("source"),
+        rows ->
+            fleet.get().sources().forEach(source -> rows.add(source.clusters(), source.title())));
+    metrics.gauge(
+        "cluster_identity_mismatch",
+        "1 if the kubeconfig leads to another cluster than the pinned one",
+        List.of(Metrics.CLUSTER),
+        rows ->
+            fleet
+                .get()
+                .clusters()
+                .forEach(
+                    (name, cluster) ->
+                        rows.add(cluster.judge().state().impostor().isPresent() ? 1 : 0, name)));
     metrics.gauge(
         "cache_state",
         "1 for the state that each cache is in",

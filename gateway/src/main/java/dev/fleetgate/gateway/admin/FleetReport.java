@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.admin;
 
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.discovery.SourceStatus;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.policies.source.Problem;
@@ -20,6 +21,7 @@ final class FleetReport {
             MapValue.builder()
                 .put("valid", fleet.errors().isEmpty())
                 .put("revision", fleet.revision())
+                .put("digest", fleet.definition().digest())
                 .put("loadedAt", fleet.loadedAt().toString())
                 .put(
                     "errors",
@@ -28,6 +30,9 @@ final class FleetReport {
                     "warnings",
                     ListValue.copyOf(fleet.warnings().stream().map(Problem::describe).toList()))
                 .build())
+        .put(
+            "sources",
+            ListValue.copyOf(fleet.sources().stream().map(SourceStatus::describe).toList()))
         .put(
             "clusters",
             ListValue.copyOf(fleet.clusters().values().stream().map(FleetReport::cluster).toList()))
@@ -40,6 +45,12 @@ final class FleetReport {
         .put("name", config.name())
         .put("labels", config.labels())
         .put("source", config.isSnapshot() ? "snapshot" : "kubeconfig")
+        .putUnlessEmpty("origin", origin(config.source()))
+        .putUnlessEmpty(
+            "error",
+            config.source() instanceof ClusterConfig.Source.Refused refused
+                ? refused.cause()
+                : context.judge().state().impostor().orElse(""))
         .put("failurePolicy", config.ignoreUnavailable() ? "Ignore" : "Fail")
         .put("observe", config.observe())
         .put("policySets", ListValue.ofStrings(context.member().policySets()))
@@ -49,6 +60,13 @@ final class FleetReport {
             ListValue.copyOf(
                 context.judge().state().caches().stream().map(FleetReport::cache).toList()))
         .build();
+  }
+
+  private static String origin(ClusterConfig.Source source) {
+    if (source instanceof ClusterConfig.Source.Found found) {
+      return found.origin();
+    }
+    return source instanceof ClusterConfig.Source.Refused refused ? refused.origin() : "";
   }
 
   private static MapValue cache(CacheStatus cache) {

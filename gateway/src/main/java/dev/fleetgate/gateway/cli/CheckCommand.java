@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.cli;
 
+import com.google.common.collect.Iterables;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.config.ClusterConfig;
@@ -91,7 +92,8 @@ final class CheckCommand implements Callable<Integer> {
     if (!Files.exists(config)) {
       throw new CannotRunException(config + ": no such file");
     }
-    for (ClusterConfig cluster : Definition.read(config, new FileWatch(), problems).clusters()) {
+    Definition.Reading reading = Definition.read(config, new FileWatch(), problems);
+    for (ClusterConfig cluster : Iterables.concat(reading.clusters(), reading.specimens())) {
       // A pipeline that checks policies rarely holds the credentials, so those only warn.
       Problems ofCredentials = new Problems();
 

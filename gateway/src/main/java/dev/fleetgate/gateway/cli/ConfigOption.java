@@ -1,10 +1,13 @@
 package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.discovery.Discovery;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.source.Spelling;
@@ -22,6 +25,8 @@ final class ConfigOption {
       description = "The configuration.")
   private Path file;
 
+  private List<String> unlisted = List.of();
+
   Path file() {
     return file;
   }
@@ -31,7 +36,36 @@ final class ConfigOption {
     if (definition == null) {
       throw new CannotRunException(problems, "the configuration or its policies have errors");
     }
-    return definition;
+    Definition whole = definition.withFound(discover(definition.config(), problems), problems);
+    if (problems.hasErrors()) {
+      throw new CannotRunException(problems, "the policy sets of a cluster do not fit together");
+    }
+    return whole;
+  }
+
+  private List<ClusterConfig> discover(Config config, Problems problems) throws CannotRunException {
+    Discovery.Found found = Discovery.once(config);
+    found
+        .sources()
+        .forEach(
+            source ->
+                source
+                    .problems()
+                    .forEach(
+                        problem ->
+                            problems.warn(Location.of(file), source.title() + ": " + problem)));
+    unlisted =
+        found.sources().stream()
+            .filter(source -> !source.up())
+            .map(
+                source ->
+                    source.title()
+                        + ": "
+                        + source.problems().stream()
+                            .findFirst()
+                            .orElse("the hub did not answer in time"))
+            .toList();
+    return found.clusters();
   }
 
   /** For a command that must work while the policies have errors. */
@@ -41,7 +75,7 @@ final class ConfigOption {
     if (config == null || problems.hasErrors()) {
       throw new CannotRunException(problems, "the configuration has errors");
     }
-    return config;
+    return config.withFound(discover(config, problems));
   }
 
   /** The clusters of these names; all of them if there is no name. */
@@ -49,6 +83,9 @@ final class ConfigOption {
       throws CannotRunException {
     List<String> names =
         definition.clusters().stream().map(member -> member.config().name()).toList();
+    if (!unlisted.isEmpty() && (wanted.isEmpty() || !names.containsAll(wanted))) {
+      throw new CannotRunException("cannot tell which clusters there are: " + unlisted.get(0));
+    }
     for (String name : wanted) {
       if (!names.contains(name)) {
         throw new CannotRunException(

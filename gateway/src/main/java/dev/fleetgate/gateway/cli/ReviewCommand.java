@@ -68,7 +68,8 @@ final class ReviewCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, CannotRunException {
     Problems problems = new Problems();
-    Definition.Member member = config.select(config.load(problems), List.of(cluster)).get(0);
+    Definition definition = config.load(problems);
+    Definition.Member member = config.select(definition, List.of(cluster)).get(0);
     StateSource source = new StateSources(member.config()).read(new FileWatch(), problems);
     if (source == null) {
       throw new CannotRunException(problems, "cannot read cluster \"" + cluster + "\"");
@@ -79,7 +80,7 @@ final class ReviewCommand implements Callable<Integer> {
         .forEach(file -> manifests.addAll(Manifest.readAll(file, ofInput)));
     List<Reviewed> results;
     try (Reviewer reviewer =
-        new Reviewer(member.engine(), source, new Requester(user, groups, namespace))) {
+        new Reviewer(definition.server(), member, source, new Requester(user, groups, namespace))) {
       results = reviewer.review(manifests, ofInput);
     }
     problems.addAll(ofInput.all());

@@ -47,6 +47,9 @@ public record ClusterConfig(
      */
     record Found(String origin, String incarnation, Kubeconfig kubeconfig, Duration maxStaleness)
         implements Source {}
+
+    /** What a source found, but cannot use. */
+    record Refused(String origin, String cause) implements Source {}
   }
 
   static ClusterConfig read(Field field, Folder folder) {

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.config;
 
 import dev.fleetgate.gateway.files.Folder;
+import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.source.Documents;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Location;
@@ -9,11 +10,13 @@ import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.source.Spelling;
 import dev.fleetgate.policies.value.IntValue;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole configuration file. */
@@ -21,7 +24,11 @@ public record Config(
     ServerSettings server,
     AuditSettings audit,
     List<ClusterConfig> clusters,
+    List<ClusterSourceConfig> clusterSources,
+    LabelSelector shard,
     List<PolicySetConfig> policySets) {
+  public static final String NAME_RULE =
+      "must be letters, digits, '.', '_' and '-', and start with a letter or digit";
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
 
   /**
@@ -41,7 +48,9 @@ public record Config(
         "policySets",
         "decisions",
         "audit",
-        "replicas");
+        "replicas",
+        "clusterSources",
+        "shard");
     if (!root.get("version").value().equals(new IntValue(1))) {
       root.get("version").error("must be 1");
     }
@@ -50,11 +59,21 @@ public record Config(
       record.error("decision records are not supported by this version; only \"none\" is accepted");
     }
     Folder folder = new Folder(path);
+    List<ClusterSourceConfig> sources = new ArrayList<>();
+    for (Field source : root.get("clusterSources").list()) {
+      sources.add(ClusterSourceConfig.read(source, sources.size(), folder));
+    }
     Config config =
         new Config(
             ServerSettings.read(root, folder),
             AuditSettings.read(root),
-            named(root.get("clusters").nonEmptyList(), field -> ClusterConfig.read(field, folder)),
+            named(
+                sources.isEmpty()
+                    ? root.get("clusters").nonEmptyList()
+                    : root.get("clusters").list(),
+                field -> ClusterConfig.read(field, folder)),
+            sources,
+            LabelSelector.read(root.get("shard")),
             named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
     Path stateDir = config.server.stateDir().toAbsolutePath().normalize();
     List<String> names = config.policySets.stream().map(PolicySetConfig::name).toList();
@@ -78,6 +97,26 @@ public record Config(
     return config;
   }
 
+  public static boolean isName(String text) {
+    return NAME.matcher(text).matches();
+  }
+
+  /** Whether the cluster is in this process's shard. */
+  public boolean serves(ClusterConfig cluster) {
+    return shard.matches(cluster.labels());
+  }
+
+  /** With the clusters of this shard alone: its own, and then those that were found. */
+  public Config withFound(List<ClusterConfig> found) {
+    return new Config(
+        server,
+        audit,
+        Stream.concat(clusters.stream().filter(this::serves), found.stream()).toList(),
+        clusterSources,
+        shard,
+        policySets);
+  }
+
   static @Nullable Field document(SourceFile file, Problems problems) {
     Problems own = new Problems();
     List<Field> documents = Documents.read(file, own);
@@ -95,8 +134,8 @@ public record Config(
     for (Field item : items) {
       Field field = item.get("name");
       String name = field.requiredString();
-      if (!name.isEmpty() && !NAME.matcher(name).matches()) {
-        field.error("must be letters, digits, '.', '_' and '-', and start with a letter or digit");
+      if (!name.isEmpty() && !isName(name)) {
+        field.error(NAME_RULE);
       } else if (!name.isEmpty() && !names.add(name)) {
         field.error("\"" + name + "\" is used twice");
       }

@@ -2,9 +2,9 @@ package dev.fleetgate.gateway.definition;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
 import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.ClusterSourceConfig;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
@@ -27,16 +27,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A configuration whose policies all compiled: what each cluster is judged by. */
 public record Definition(
-    ServerSettings server,
-    AuditSettings audit,
-    List<Member> clusters,
-    Sources sources,
-    String revision) {
+    Config config, List<Member> clusters, Linking linking, Sources sources, String digest) {
   /**
    * A cluster, with the engine for the policy sets that select it.
    *
@@ -51,11 +48,42 @@ public record Definition(
   /**
    * What came of reading the files.
    *
-   * @param clusters none if the configuration itself has errors
+   * @param config null if it has errors itself
    * @param definition null if anything has errors
    */
-  public record Reading(List<ClusterConfig> clusters, @Nullable Definition definition) {
-    static final Reading NOTHING = new Reading(List.of(), null);
+  public record Reading(@Nullable Config config, @Nullable Definition definition) {
+    static final Reading NOTHING = new Reading(null, null);
+
+    /** Those that the file itself lists for this shard. */
+    public List<ClusterConfig> clusters() {
+      return config == null ? List.of() : config.withFound(List.of()).clusters();
+    }
+
+    public List<ClusterConfig> specimens() {
+      return config == null
+          ? List.of()
+          : config.clusterSources().stream().map(ClusterSourceConfig::specimen).toList();
+    }
+  }
+
+  public ServerSettings server() {
+    return config.server();
+  }
+
+  public AuditSettings audit() {
+    return config.audit();
+  }
+
+  /** The commit that the policies come from, or else the digest. */
+  public String revision() {
+    return sources.commit().isEmpty() ? digest : sources.commit();
+  }
+
+  /** A cluster whose sets do not fit together is reported, and left out. */
+  public Definition withFound(List<ClusterConfig> found, Problems problems) {
+    List<Member> all = new ArrayList<>(clusters);
+    found.forEach(cluster -> linking.member(cluster, problems).ifPresent(all::add));
+    return new Definition(config, all, linking, sources, digest);
   }
 
   /** Null if anything has errors. */
@@ -69,7 +97,12 @@ public record Definition(
     SourceFile file = Disk.read(configFile, problems);
     return file == null
         ? Reading.NOTHING
-        : compile(configFile, file, (set, found) -> filesOf(set, watch, found), problems);
+        : compile(
+            configFile,
+            file,
+            (set, found) -> filesOf(set, watch, found),
+            Sources::commitOf,
+            problems);
   }
 
   /** A tenant could otherwise link to a kubeconfig or another set, and read it back as a param. */
@@ -84,13 +117,41 @@ public record Definition(
       Path configFile,
       SourceFile file,
       BiFunction<PolicySetConfig, Problems, List<SourceFile>> filesOf,
+      Function<List<PolicySetConfig>, String> commitOf,
       Problems problems) {
     Config config = Config.read(configFile, file, problems);
     if (config == null) {
       return Reading.NOTHING;
     }
-    List<ClusterConfig> clusters = problems.hasErrors() ? List.of() : config.clusters();
+    if (problems.hasErrors()) {
+      usesOf(config, filesOf, new HashMap<>(), problems);
+      return Reading.NOTHING;
+    }
     Map<String, List<SourceFile>> files = new LinkedHashMap<>();
+    Linking linking = new Linking(config.policySets(), usesOf(config, filesOf, files, problems));
+    Linker linker = new Linker(Linkage.Purpose.ADMISSION, problems);
+    List<Member> members =
+        config.clusters().stream().map(cluster -> linking.member(cluster, linker)).toList();
+    if (config.clusterSources().isEmpty()) {
+      linker.warnOfUnused(Instant.now());
+    } else if (!problems.hasErrors()) {
+      linking.checkForAnyCluster(problems);
+    }
+    new FleetWarnings(members, Location.of(file.name()), problems).warn(config);
+    if (problems.hasErrors()) {
+      return new Reading(config, null);
+    }
+    Sources sources = new Sources(file, files, commitOf.apply(config.policySets()));
+    List<Member> served =
+        members.stream().filter(member -> config.serves(member.config())).toList();
+    return new Reading(config, new Definition(config, served, linking, sources, sources.digest()));
+  }
+
+  private static Map<String, Linker.Use> usesOf(
+      Config config,
+      BiFunction<PolicySetConfig, Problems, List<SourceFile>> filesOf,
+      Map<String, List<SourceFile>> files,
+      Problems problems) {
     Map<String, Linker.Use> uses = new HashMap<>();
     for (PolicySetConfig set : config.policySets()) {
 
@@ -105,52 +166,6 @@ public record Definition(
         problems.addAll(own.all());
       }
     }
-    List<Member> members =
-        clusters.isEmpty() ? List.of() : link(config, uses, Location.of(file.name()), problems);
-    if (problems.hasErrors()) {
-      return new Reading(clusters, null);
-    }
-    Sources sources = new Sources(file, files);
-    return new Reading(
-        clusters,
-        new Definition(config.server(), config.audit(), members, sources, sources.revision()));
-  }
-
-  /** Clusters with the same sets share one index. */
-  private static List<Member> link(
-      Config config, Map<String, Linker.Use> uses, Location file, Problems problems) {
-    Linker linker = new Linker(Linkage.Purpose.ADMISSION, problems);
-    Map<List<String>, PolicyIndex> indexes = new HashMap<>();
-
-    Map<List<String>, Supplier<PolicyIndex>> forAudit = new HashMap<>();
-    List<Member> members = new ArrayList<>();
-    for (ClusterConfig cluster : config.clusters()) {
-      List<String> sets =
-          config.policySets().stream()
-              .filter(set -> set.clusterSelector().matches(cluster.labels()))
-              .map(PolicySetConfig::name)
-              .toList();
-      List<Linker.Use> used = sets.stream().map(uses::get).toList();
-      PolicyIndex index = indexes.computeIfAbsent(sets, names -> linker.link(used));
-      members.add(
-          new Member(
-              cluster,
-              sets,
-              new Engine(
-                  cluster.name(),
-                  cluster.labels(),
-                  index,
-                  cluster.ignoreUnavailable(),
-                  cluster.observe()),
-              forAudit.computeIfAbsent(sets, names -> linkForAudit(used))));
-    }
-    linker.warnOfUnused(Instant.now());
-    new FleetWarnings(members, file, problems).warn(config.policySets());
-    return members;
-  }
-
-  /** Its problems are those that linking for admission reports. */
-  private static Supplier<PolicyIndex> linkForAudit(List<Linker.Use> used) {
-    return Suppliers.memoize(() -> new Linker(Linkage.Purpose.AUDIT, new Problems()).link(used));
+    return uses;
   }
 }

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.definition;
 
 import dev.fleetgate.gateway.config.Auth;
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.policies.engine.Placed;
 import dev.fleetgate.policies.exemption.Exemption;
@@ -14,11 +15,15 @@ import java.util.Map;
 
 /** Warns of what is valid in each file, but is likely a slip in the fleet as a whole. */
 record FleetWarnings(List<Definition.Member> members, Location configFile, Problems problems) {
-  void warn(List<PolicySetConfig> sets) {
+  void warn(Config config) {
     clustersWithoutPolicies();
     sharedTokens();
+    // The other warnings would take a cluster that is yet to be found for missing.
+    if (!config.clusterSources().isEmpty()) {
+      return;
+    }
     exemptionsForNoCluster();
-    for (PolicySetConfig set : sets) {
+    for (PolicySetConfig set : config.policySets()) {
       if (members.stream().noneMatch(member -> member.policySets().contains(set.name()))) {
         problems.warn(
             set.location(), "not used: policy set \"" + set.name() + "\" selects no cluster");

@@ -18,8 +18,8 @@ import tools.jackson.core.JacksonException;
 
 /**
  * Keeps the text of the last definition that loaded, for a start at which the files are broken. The
- * format is {@code {"version": 1, "config": FILE, "policySets": {NAME: [FILE]}}}, where a file is
- * {@code {"name", "content"}} in base64. Credentials and snapshots are not in it.
+ * format is {@code {"version": 1, "commit", "config": FILE, "policySets": {NAME: [FILE]}}}, where a
+ * file is {@code {"name", "content"}} in base64. Credentials and snapshots are not in it.
  */
 public final class LastGood {
   private static final long VERSION = 1;
@@ -42,6 +42,7 @@ public final class LastGood {
         Json.bytes(
             MapValue.builder()
                 .put("version", VERSION)
+                .put("commit", sources.commit())
                 .put("config", encode(sources.config()))
                 .put("policySets", sets.build())
                 .build()));
@@ -74,6 +75,7 @@ public final class LastGood {
                   stored.at("policySets").at(set.name()).items().stream()
                       .map(LastGood::decode)
                       .toList(),
+              sets -> stored.at("commit").text(),
               problems)
           .definition();
     } catch (IOException error) {

@@ -47,7 +47,7 @@ public final class Disk {
    * What a folder holds, by name. Hidden entries, such as a ConfigMap's {@code ..data}, are left
    * out.
    */
-  static List<Path> list(Path folder) throws IOException {
+  public static List<Path> list(Path folder) throws IOException {
     try (Stream<Path> entries = Files.list(folder)) {
       return entries
           .filter(entry -> !entry.getFileName().toString().startsWith("."))

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.files.FileWatch;
@@ -25,6 +26,7 @@ record Candidate(
     FileWatch watch = new FileWatch();
     Problems problems = new Problems();
     Definition.Reading reading = Definition.read(configFile, watch, problems);
+    reading.specimens().forEach(specimen -> Caller.read(specimen.auth(), watch, problems));
     Map<String, ClusterFiles> clusters = filesOf(reading.clusters(), current);
     clusters.forEach(
         (name, files) -> {

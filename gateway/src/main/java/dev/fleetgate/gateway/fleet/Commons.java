@@ -1,10 +1,12 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.discovery.Discovery;
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.registry.live.Connector;
+import dev.fleetgate.registry.pin.Pin;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +48,12 @@ public final class Commons implements AutoCloseable {
         metrics.forCluster(cluster));
   }
 
-  ClusterState open(@Nullable StateSource source) {
-    return source == null ? ClusterState.UNREADABLE : source.open(connector);
+  ClusterState open(@Nullable StateSource source, Pin pin) {
+    return source == null ? ClusterState.UNREADABLE : source.open(connector, pin);
+  }
+
+  Discovery newDiscovery() {
+    return new Discovery(connector);
   }
 
   void retire(ClusterState state) {

@@ -6,10 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.fleetgate.gateway.auth.Caller;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Judge;
+import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.state.ClusterState;
+import dev.fleetgate.gateway.state.PinFile;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import io.vertx.core.Future;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,73 +21,105 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Opens, keeps and retires cluster contexts as their files come and go. For one thread. */
 final class Contexts {
-  private record Running(ClusterContext context, @Nullable StateSource source) {}
+  private static final Logger LOG = LoggerFactory.getLogger(Contexts.class);
+
+  private record Running(ClusterContext context, @Nullable StateSource source, PinFile pin) {
+    ClusterState state() {
+      return context.judge().state();
+    }
+  }
 
   private final Commons commons;
+  private final Path stateDir;
+  private final Map<String, String> impostors = new HashMap<>();
   private Map<String, Running> running = Map.of();
 
-  Contexts(Commons commons) {
+  Contexts(Commons commons, Path stateDir) {
     this.commons = commons;
+    this.stateDir = stateDir;
   }
 
   /** A cluster keeps its caches and connections unless its kubeconfig or snapshot changed. */
   Map<String, ClusterContext> update(Definition definition, Map<String, ClusterFiles> filesByName) {
+    // A new connection must be held against what the old one has just learnt.
+    keepPins();
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
-
     for (Definition.Member member : definition.clusters()) {
       String name = member.config().name();
-      ClusterFiles files = requireNonNull(filesByName.get(name));
-      ClusterContext context = context(member, files, running.get(name));
+      Running cluster = open(member, requireNonNull(filesByName.get(name)), running.get(name));
       Set<ObjectType> reads = new HashSet<>(member.engine().policies().reads());
       if (definition.audit().scheduled()) {
         reads.addAll(member.auditPolicies().get().reads());
       }
-      context.judge().state().watch(reads);
-      context.shares().metrics().policiesInForce(member.engine().policies().size());
-      contexts.put(name, context);
-      next.put(name, new Running(context, files.source().value()));
+      cluster.state().watch(reads);
+      cluster.context.shares().metrics().policiesInForce(member.engine().policies().size());
+      contexts.put(name, cluster.context);
+      next.put(name, cluster);
     }
-    running.forEach(
-        (name, old) -> {
-          Running successor = next.get(name);
-          if (successor == null) {
-            old.context.shares().metrics().remove();
-          }
-          if (successor == null || !Objects.equals(successor.source, old.source)) {
-            commons.retire(old.context.judge().state());
-          }
-        });
+    running.forEach((name, old) -> retire(old, next.get(name)));
     running = next;
-
     return Collections.unmodifiableMap(contexts);
   }
 
-  private ClusterContext context(
-      Definition.Member member, ClusterFiles files, @Nullable Running old) {
+  private Running open(Definition.Member member, ClusterFiles files, @Nullable Running old) {
     StateSource source = files.source().value();
     Shares shares = old != null ? old.context.shares() : commons.sharesFor(member.config().name());
-    ClusterState state =
-        old != null && Objects.equals(old.source, source)
-            ? old.context.judge().state()
-            : commons.open(source);
-    return new ClusterContext(
-        member,
-        requireNonNullElse(files.caller().value(), Caller.NOBODY),
-        new Judge(member.engine(), state, shares.judging(), shares.advising(), shares.metrics()),
-        shares);
+    boolean samePin = old != null && old.pin.fits(member.config());
+    PinFile pin = old != null && samePin ? old.pin : new PinFile(stateDir, member.config());
+    ClusterState state;
+    if (old != null && samePin && Objects.equals(old.source, source)) {
+      state = old.state();
+    } else {
+      state = commons.open(source, pin.pin());
+    }
+    return new Running(
+        new ClusterContext(
+            member,
+            requireNonNullElse(files.caller().value(), Caller.NOBODY),
+            new Judge(
+                member.engine(), state, shares.judging(), shares.advising(), shares.metrics()),
+            shares),
+        source,
+        pin);
+  }
+
+  private void retire(Running old, @Nullable Running successor) {
+    if (successor == null) {
+      old.context.shares().metrics().remove();
+      old.pin.delete();
+      impostors.remove(old.context.name());
+    }
+    if (successor == null || !successor.state().equals(old.state())) {
+      commons.retire(old.state());
+    }
+  }
+
+  void keepPins() {
+    running.forEach(
+        (name, cluster) -> {
+          String impostor = cluster.state().impostor().orElse("");
+          cluster.pin.sync(!impostor.isEmpty());
+          if (!impostor.equals(impostors.put(name, impostor)) && !impostor.isEmpty()) {
+            LOG.atError()
+                .addKeyValue(LogKeys.CLUSTER, name)
+                .addKeyValue(LogKeys.CAUSE, impostor)
+                .log("not the pinned cluster, so nothing that it says is believed");
+          }
+        });
   }
 
   /** Completes when the caches of the last update have had their first try. */
   Future<?> synced() {
-    return Future.join(
-        running.values().stream().map(each -> each.context.judge().state().settled()).toList());
+    return Future.join(running.values().stream().map(each -> each.state().settled()).toList());
   }
 
   void close() {
-    running.values().forEach(each -> each.context.judge().state().close());
+    running.values().forEach(each -> each.state().close());
   }
 }

@@ -1,6 +1,8 @@
 package dev.fleetgate.gateway.fleet;
 
 import dev.fleetgate.gateway.config.AuditSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.discovery.SourceStatus;
 import dev.fleetgate.policies.source.Problem;
 import java.time.Instant;
 import java.util.List;
@@ -13,9 +15,22 @@ import java.util.Map;
  * @param warnings of what is in force, such as a binding that names no policy
  */
 public record Fleet(
-    String revision,
+    Definition definition,
     Instant loadedAt,
-    AuditSettings audit,
     Map<String, ClusterContext> clusters,
+    List<SourceStatus> sources,
     List<Problem> errors,
-    List<Problem> warnings) {}
+    List<Problem> warnings) {
+
+  public String revision() {
+    return definition.revision();
+  }
+
+  public AuditSettings audit() {
+    return definition.audit();
+  }
+
+  Fleet withErrors(List<Problem> others) {
+    return new Fleet(definition, loadedAt, clusters, sources, others, warnings);
+  }
+}

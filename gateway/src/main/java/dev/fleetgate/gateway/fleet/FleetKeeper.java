@@ -3,12 +3,15 @@ package dev.fleetgate.gateway.fleet;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.definition.LastGood;
+import dev.fleetgate.gateway.discovery.Discovery;
+import dev.fleetgate.gateway.discovery.SourceStatus;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problem;
+import dev.fleetgate.policies.source.Problems;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,6 +34,9 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   private final ServerSettings settings;
   private final Contexts contexts;
   private final Metrics metrics;
+  private final Discovery discovery;
+  private Discovery.Found found = Discovery.Found.NOTHING;
+  private volatile boolean listed;
   private Definition definition;
   private Instant loadedAt = Instant.now();
   private Map<String, ClusterFiles> clusters;
@@ -42,7 +48,8 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   public FleetKeeper(FirstLoad first, Commons commons, Metrics metrics) {
     this.configFile = first.configFile;
     this.settings = first.settings();
-    this.contexts = new Contexts(commons);
+    this.contexts = new Contexts(commons, settings.stateDir());
+    this.discovery = commons.newDiscovery();
     this.metrics = metrics;
     this.definition = first.definition;
     this.clusters = first.clusters;
@@ -52,7 +59,9 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     } else {
       accept(first.definition, first.candidate);
     }
+    discover();
     this.fleet = assemble();
+    this.listed = found.sources().stream().noneMatch(SourceStatus::awaited);
     logNew(List.of());
   }
 
@@ -62,7 +71,14 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   }
 
   public Future<?> synced() {
-    return contexts.synced();
+    return Future.join(contexts.synced(), discovery.settled());
+  }
+
+  /**
+   * True once each source with {@code waitAtStart} has been listed, and its clusters are served.
+   */
+  public boolean hasClusters() {
+    return listed;
   }
 
   /**
@@ -71,9 +87,12 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   public void poll() {
     List<Problem> before = fleet.errors();
     try {
-      if (followClusterFiles()) {
+      boolean filesChanged = followClusterFiles();
+      if (discover() || filesChanged) {
         fleet = assemble();
       }
+      contexts.keepPins();
+      listed = listed || found.sources().stream().noneMatch(SourceStatus::awaited);
       if (watch.changedAndSettled()) {
         reload();
       }
@@ -87,16 +106,19 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
       if (!failed.equals(before)) {
         LOG.error("internal error while reloading", fault);
       }
-      fleet =
-          new Fleet(
-              fleet.revision(),
-              fleet.loadedAt(),
-              fleet.audit(),
-              fleet.clusters(),
-              failed,
-              fleet.warnings());
+      fleet = fleet.withErrors(failed);
     }
     logNew(before);
+  }
+
+  private boolean discover() {
+    Discovery.Found before = found;
+    found = discovery.look(definition.config());
+    if (found.equals(before)) {
+      return false;
+    }
+    DiscoveryLog.changes(before, found);
+    return true;
   }
 
   private boolean followClusterFiles() {
@@ -120,11 +142,20 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
       return;
     }
     watch = candidate.watch();
-    refused = candidate.problems().errors();
     Definition read = candidate.definition();
+    if (read != null) {
+      // Policies that would leave a cluster without an engine are refused like any broken ones.
+      read.withFound(
+          found.clusters().stream()
+              .filter(cluster -> fleet.clusters().containsKey(cluster.name()))
+              .toList(),
+          candidate.problems());
+    }
+    refused = candidate.problems().errors();
     metrics.reloaded(refused.isEmpty());
     if (read != null && refused.isEmpty()) {
       accept(read, candidate);
+      discover();
     }
     fleet = assemble();
   }
@@ -132,7 +163,7 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   private void accept(Definition read, Candidate candidate) {
     definition = read;
     loadedAt = Instant.now();
-    clusters = candidate.clusters();
+    clusters.putAll(candidate.clusters());
     warnings = candidate.problems().all().stream().filter(problem -> !problem.isError()).toList();
     try {
       new LastGood(settings.stateDir()).save(read.sources());
@@ -147,8 +178,13 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   }
 
   private Fleet assemble() {
+    Problems ofFound = new Problems();
+    Definition whole = definition.withFound(found.clusters(), ofFound);
+    clusters =
+        Candidate.filesOf(
+            whole.clusters().stream().map(Definition.Member::config).toList(), clusters);
     metrics.exemptionsInForce(
-        definition.clusters().stream()
+        whole.clusters().stream()
             .map(member -> member.engine().policies())
             .distinct()
             .flatMap(index -> index.exemptions().stream()));
@@ -156,14 +192,13 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
         clusters.values().stream()
             .flatMap(files -> files.all().stream())
             .flatMap(part -> part.errors().stream());
-    List<Problem> errors = Stream.concat(refused.stream(), ofClusters).distinct().toList();
+    List<Problem> errors =
+        Stream.of(refused.stream(), ofFound.errors().stream(), ofClusters)
+            .flatMap(each -> each)
+            .distinct()
+            .toList();
     return new Fleet(
-        definition.revision(),
-        loadedAt,
-        definition.audit(),
-        contexts.update(definition, clusters),
-        errors,
-        warnings);
+        whole, loadedAt, contexts.update(whole, clusters), found.sources(), errors, warnings);
   }
 
   private void logNew(List<Problem> before) {
@@ -177,6 +212,7 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
 
   @Override
   public void close() {
+    discovery.close();
     contexts.close();
   }
 }

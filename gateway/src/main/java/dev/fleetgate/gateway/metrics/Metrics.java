@@ -9,8 +9,11 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
+import io.prometheus.metrics.model.snapshots.InfoSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The process's metrics. Safe on any thread. */
@@ -74,6 +77,19 @@ public final class Metrics {
         .labelNames(labels.toArray(String[]::new))
         .callback(callback -> series.accept(callback::call))
         .register(registry.getPrometheusRegistry());
+  }
+
+  /** One series of the value 1, named {@code fleetgate_NAME_info}, whose label tells a text. */
+  public void info(String name, String help, String label, Supplier<String> text) {
+    registry
+        .getPrometheusRegistry()
+        .register(
+            () ->
+                InfoSnapshot.builder()
+                    .name("fleetgate_" + name)
+                    .help(help)
+                    .dataPoint(new InfoSnapshot.InfoDataPointSnapshot(Labels.of(label, text.get())))
+                    .build());
   }
 
   /** Takes time in proportion to the fleet, so it is not for an event loop. */

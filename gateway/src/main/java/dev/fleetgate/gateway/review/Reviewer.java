@@ -2,13 +2,15 @@ package dev.fleetgate.gateway.review;
 
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.EventLoops;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.WorkerPool;
+import dev.fleetgate.gateway.state.Connections;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;
-import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
@@ -20,10 +22,8 @@ import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.MapValue;
-import dev.fleetgate.registry.live.Connector;
 import io.vertx.core.Context;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,18 +34,20 @@ import java.util.Map;
 public final class Reviewer implements AutoCloseable {
   private static final Duration PER_PHASE = Duration.ofSeconds(30);
 
-  private final Vertx vertx = EventLoops.create();
-  private final Context context = vertx.getOrCreateContext();
-  private final Connector connector = new Connector(vertx);
+  private final Connections connections;
+  private final Context context;
   private final WorkerPool workers = new WorkerPool("fleetgate-judge", 1);
   private final Judge judge;
   private final Requester requester;
 
-  public Reviewer(Engine engine, StateSource source, Requester requester) {
+  public Reviewer(
+      ServerSettings settings, Definition.Member member, StateSource source, Requester requester) {
+    this.connections = new Connections(settings);
+    this.context = connections.vertx().getOrCreateContext();
     this.judge =
         new Judge(
-            engine,
-            source.open(connector),
+            member.engine(),
+            connections.open(member.config(), source),
             workers.lane(1),
             workers.lane(1),
             Judge.LookupListener.NONE);
@@ -138,7 +140,6 @@ public final class Reviewer implements AutoCloseable {
   public void close() {
     judge.state().close();
     workers.close();
-    connector.close();
-    vertx.close();
+    connections.close();
   }
 }

@@ -21,6 +21,7 @@ import dev.fleetgate.registry.Selection;
 import dev.fleetgate.registry.UnreadableCluster;
 import io.vertx.core.Future;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -105,6 +106,11 @@ public final class ClusterState {
   /** For work that no admission request waits for. */
   public Api<Value> api() {
     return cluster.api();
+  }
+
+  /** Why it is not believed, if the connection leads to another cluster than it should. */
+  public Optional<String> impostor() {
+    return cluster.impostor();
   }
 
   public List<CacheStatus> caches() {

@@ -8,13 +8,27 @@ import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.registry.UnreadableCluster;
 import dev.fleetgate.registry.live.Connector;
 import io.vertx.core.Vertx;
+import java.nio.file.Path;
 
 /** Opens clusters for a command, outside any gateway. Safe on any thread that may block. */
 public final class Connections implements AutoCloseable {
   private final Vertx vertx = EventLoops.create();
   private final Connector connector = new Connector(vertx);
 
-  public Connections(ServerSettings settings) {}
+  private final Path stateDir;
+
+  public Connections(ServerSettings settings) {
+    this.stateDir = settings.stateDir();
+  }
+
+  public Connector connector() {
+    return connector;
+  }
+
+  /** It is held to the pin that {@code serve} keeps, if there is one. */
+  public ClusterState open(ClusterConfig cluster, StateSource source) {
+    return source.open(connector, new PinFile(stateDir, cluster).pin());
+  }
 
   public Vertx vertx() {
     return vertx;
@@ -25,7 +39,7 @@ public final class Connections implements AutoCloseable {
     Problems problems = new Problems();
     StateSource source = new StateSources(cluster).read(new FileWatch(), problems);
     return source != null
-        ? source.open(connector)
+        ? open(cluster, source)
         : new ClusterState(new UnreadableCluster<>(problems.errors().get(0).toString()));
   }
 

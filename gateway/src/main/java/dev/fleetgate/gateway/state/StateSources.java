@@ -6,8 +6,11 @@ import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.UnreadableCluster;
 import dev.fleetgate.registry.live.Kubeconfig;
 import dev.fleetgate.registry.live.KubeconfigException;
+import dev.fleetgate.registry.pin.PinnedCluster;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one cluster's kubeconfig or snapshot, as often as it changes. Blocks; for one thread. */
@@ -24,9 +27,24 @@ public final class StateSources {
     if (cluster.source() instanceof ClusterConfig.Source.Live live) {
       return read(live, watch, problems);
     }
+    if (cluster.source() instanceof ClusterConfig.Source.Found found) {
+      return connecting(found.kubeconfig(), found.maxStaleness());
+    }
+    if (cluster.source() instanceof ClusterConfig.Source.Refused refused) {
+      return (connector, pin) -> new ClusterState(new UnreadableCluster<>(refused.cause()));
+    }
     Cluster<Value> snapshot =
         Snapshots.read(((ClusterConfig.Source.Snapshot) cluster.source()).path(), watch, problems);
-    return snapshot == null ? null : connector -> new ClusterState(snapshot);
+    return snapshot == null ? null : (connector, pin) -> new ClusterState(snapshot);
+  }
+
+  private StateSource connecting(Kubeconfig kubeconfig, Duration maxStaleness) {
+    return (connector, pin) ->
+        new ClusterState(
+            new PinnedCluster<>(
+                connector.connect(cluster.name(), kubeconfig, maxStaleness, ValueDecoder.INSTANCE),
+                pin,
+                namespace -> namespace.at("metadata").at("uid").text()));
   }
 
   private @Nullable StateSource read(
@@ -39,10 +57,7 @@ public final class StateSources {
               live.kubeconfig(), live.context() != null ? live.context() : firstContext);
       firstContext = kubeconfig.context();
       kubeconfig.files().forEach(watch::add);
-      return connector ->
-          new ClusterState(
-              connector.connect(
-                  cluster.name(), kubeconfig, live.maxStaleness(), ValueDecoder.INSTANCE));
+      return connecting(kubeconfig, live.maxStaleness());
     } catch (KubeconfigException error) {
       problems.error(
           Location.of(live.kubeconfig()),

@@ -9,7 +9,7 @@ import dev.fleetgate.registry.Kind;
 import tools.jackson.core.JsonParser;
 
 /** Lets the registry store objects in the form that policies read. */
-enum ValueDecoder implements Decoder<Value> {
+public enum ValueDecoder implements Decoder<Value> {
   INSTANCE;
 
   static Kind kind(ObjectType type) {

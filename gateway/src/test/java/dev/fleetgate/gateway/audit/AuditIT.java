@@ -25,6 +25,7 @@ import dev.fleetgate.registry.Api;
 import dev.fleetgate.registry.Kind;
 import dev.fleetgate.registry.Resource;
 import dev.fleetgate.registry.live.Connector;
+import dev.fleetgate.registry.pin.Pin;
 import dev.fleetgate.registry.testbed.ControlPlane;
 import dev.fleetgate.registry.testbed.Rule;
 import dev.fleetgate.registry.testbed.User;
@@ -244,7 +245,7 @@ class AuditIT {
           requireNonNull(
                   new StateSources(definition.clusters().get(0).config())
                       .read(new FileWatch(), new Problems()))
-              .open(connector)
+              .open(connector, new Pin("", ""))
               .api();
       Pager pager =
           new Pager(

@@ -1,0 +1,38 @@
+package dev.fleetgate.registry.pin;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.atomic.AtomicReference;
+
+/** The UID of the kube-system namespace that a name stands for. Safe on any thread. */
+public final class Pin {
+  private final AtomicReference<String> uid;
+  private final String remedy;
+
+  /** With an empty UID it takes the first that is seen. The remedy is for a rebuilt cluster. */
+  public Pin(String uid, String remedy) {
+    this.uid = new AtomicReference<>(uid);
+    this.remedy = remedy;
+  }
+
+  public String uid() {
+    return requireNonNull(uid.get());
+  }
+
+  public void release() {
+    uid.set("");
+  }
+
+  boolean admits(String seen) {
+    return uid().equals(seen) || uid.compareAndSet("", seen) || uid().equals(seen);
+  }
+
+  String refusal(String seen) {
+    return "its kubeconfig leads to another cluster: kube-system has the UID "
+        + seen
+        + ", not "
+        + uid()
+        + "; mend the kubeconfig or, if the cluster was rebuilt, "
+        + remedy;
+  }
+}

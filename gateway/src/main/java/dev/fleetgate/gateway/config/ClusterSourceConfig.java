@@ -1,0 +1,104 @@
+package dev.fleetgate.gateway.config;
+
+import dev.fleetgate.gateway.files.Folder;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.registry.live.Confinement;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of {@code clusterSources}.
+ *
+ * @param title names it in status and metrics
+ * @param waitAtStart the gateway is not ready until this source has been listed
+ */
+public record ClusterSourceConfig(
+    String title,
+    Place place,
+    Confinement confinement,
+    String namePrefix,
+    boolean waitAtStart,
+    Function<String, Auth> auth,
+    ClusterConfig defaults,
+    Duration maxStaleness) {
+
+  public enum Convention {
+    CLUSTER_API,
+    ARGO_CD
+  }
+
+  /** Where the clusters are listed. */
+  public sealed interface Place {
+    record Kubeconfigs(Path folder) implements Place {}
+
+    /** The namespace is empty for all. */
+    record Hub(
+        Convention convention,
+        Path kubeconfig,
+        @Nullable String context,
+        String namespace,
+        String labelSelector)
+        implements Place {}
+  }
+
+  static ClusterSourceConfig read(Field field, int position, Folder folder) {
+    field.keys(
+        "folder", "clusterApi", "argoCd", "namePrefix", "waitAtStart", "auth", "allow", "defaults");
+    List<String> places = Stream.of("folder", "clusterApi", "argoCd").filter(field::has).toList();
+    if (places.size() != 1) {
+      field.error("needs one of folder, clusterApi and argoCd");
+    }
+    String prefix = field.get("namePrefix").string();
+    if (!Config.isName(prefix + "x")) {
+      field.get("namePrefix").error(Config.NAME_RULE);
+    }
+    Field allow = field.get("allow").keys("commands", "env", "files");
+    Field defaults = field.get("defaults").keys(ClusterConfig.SHARED_KEYS.toArray(String[]::new));
+    return new ClusterSourceConfig(
+        "clusterSources[" + position + "]",
+        places.isEmpty()
+            ? new Place.Kubeconfigs(folder.resolve(""))
+            : place(places.get(0), field.get(places.get(0)), folder),
+        new Confinement(
+            Set.copyOf(allow.get("commands").strings()),
+            Set.copyOf(allow.get("env").strings()),
+            allow.get("files").flag()),
+        prefix,
+        field.get("waitAtStart").flag(),
+        Auth.ofSource(field.get("auth"), folder),
+        ClusterConfig.readShared(defaults),
+        ClusterConfig.maxStaleness(defaults));
+  }
+
+  private static Place place(String key, Field field, Folder folder) {
+    if (key.equals("folder")) {
+      return new Place.Kubeconfigs(folder.resolve(field));
+    }
+    field.keys("kubeconfig", "context", "namespace", "labelSelector");
+    return new Place.Hub(
+        key.equals("argoCd") ? Convention.ARGO_CD : Convention.CLUSTER_API,
+        folder.resolve(field.get("kubeconfig")),
+        field.has("context") ? field.get("context").requiredString() : null,
+        field.has("namespace") ? ServerSettings.namespace(field.get("namespace")) : "",
+        field.get("labelSelector").string());
+  }
+
+  /** The configured labels win, so that whoever writes a Secret cannot pick other policies. */
+  public ClusterConfig cluster(String name, MapValue labels, ClusterConfig.Source source) {
+    return defaults
+        .labelled(MapValue.builder().putAll(labels).putAll(defaults.labels()).build())
+        .as(namePrefix + name, source, auth.apply(namePrefix + name));
+  }
+
+  /** Stands for the clusters that are yet to be found, so that a load can be checked. */
+  public ClusterConfig specimen() {
+    return cluster(
+        title, MapValue.EMPTY, new ClusterConfig.Source.Refused(title, "it is only an example"));
+  }
+}

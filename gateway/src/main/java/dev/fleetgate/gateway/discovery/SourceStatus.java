@@ -1,0 +1,23 @@
+package dev.fleetgate.gateway.discovery;
+
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.List;
+
+/**
+ * How one item of {@code clusterSources} is doing.
+ *
+ * @param up it can be listed now; if not, the clusters are those of its last listing
+ * @param awaited it has never been listed, and the gateway is not to be ready without it
+ */
+public record SourceStatus(
+    String title, boolean up, boolean awaited, int clusters, List<String> problems) {
+  public MapValue describe() {
+    return MapValue.builder()
+        .put("source", title)
+        .put("up", up)
+        .put("clusters", clusters)
+        .put("problems", ListValue.ofStrings(problems))
+        .build();
+  }
+}
