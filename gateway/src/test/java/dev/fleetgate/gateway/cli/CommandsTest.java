@@ -74,13 +74,13 @@ class CommandsTest {
             fleetgate.yaml:3: error: admission.url: must be an https URL without user, query or fragment, such as https://fleetgate.example.com:8443
             fleetgate.yaml:5: error: clusters[0].name: must be letters, digits, '.', '_' and '-', and start with a letter or digit
             fleetgate.yaml:5: error: clusters[0]: needs either a kubeconfig or a snapshot, and not both
+            fleetgate.yaml:6: error: clusters[1].failurePolicy: "Open" is not supported; use one of Fail, Ignore
             fleetgate.yaml:6: error: clusters[1].maxStaleness: must be a duration with a unit, such as 30s or 2m
             fleetgate.yaml:6: error: clusters[1].auth: must have one of tokenFile, pathSecretFile, clientCertificate, or be the word none to accept any caller
-            fleetgate.yaml:6: error: clusters[1].failurePolicy: "Open" is not supported; use one of Fail, Ignore
             fleetgate.yaml:7: error: clusters[2].name: "two" is used twice
+            fleetgate.yaml:7: error: clusters[2].observe: must be true or false
             fleetgate.yaml:7: error: clusters[2].auth.tokenfile: unknown key; did you mean "tokenFile"?
             fleetgate.yaml:7: error: clusters[2].auth: must have one of tokenFile, pathSecretFile, clientCertificate, or be the word none to accept any caller
-            fleetgate.yaml:7: error: clusters[2].observe: must be true or false
             fleetgate.yaml:9: error: policySets[0].namespaces: needs at least one item
             fleetgate.yaml:9: error: policySets[0].mode: "audit" is not supported; use one of enforce, warn, shadow
             fleetgate.yaml:11: error: policySets[2].path: is required
