@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.admin;
 
+import dev.fleetgate.gateway.auth.AdminGuard;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.sweep.Schedule;
@@ -20,10 +21,16 @@ public final class AdminRoutes {
   private AdminRoutes() {}
 
   public static Router router(
-      Vertx vertx, Supplier<Fleet> fleet, Schedule audits, Metrics metrics, BooleanSupplier ready) {
+      Vertx vertx,
+      Supplier<Fleet> fleet,
+      Schedule audits,
+      Metrics metrics,
+      BooleanSupplier ready,
+      AdminGuard guard) {
     FleetGauges.bind(metrics, fleet);
     AuditGauges.bind(metrics, audits);
     Router router = Router.router(vertx);
+    router.route().order(Integer.MIN_VALUE).handler(guard);
     router.get("/healthz").handler(routing -> routing.end("ok\n"));
     router
         .get("/readyz")

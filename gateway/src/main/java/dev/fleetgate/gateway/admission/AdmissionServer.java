@@ -12,7 +12,6 @@ import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.Http2Settings;
-import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
@@ -20,10 +19,7 @@ import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +32,6 @@ public final class AdmissionServer extends VerticleBase {
   /** Longer than the 90 s after which an API server drops an idle connection itself. */
   private static final int IDLE_SECONDS = 120;
 
-  private static final Duration UNTIL_FIRST_REQUEST = Duration.ofSeconds(10);
   private static final int STREAMS_PER_CONNECTION = 1000;
   private static final int FLOW_WINDOW = 1 << 20;
 
@@ -44,7 +39,7 @@ public final class AdmissionServer extends VerticleBase {
   private final HttpServerOptions options;
   private final Supplier<Fleet> fleet;
   private final Metrics metrics;
-  private final Map<HttpConnection, Long> silent = new HashMap<>();
+  private @Nullable Connections connections;
   private @Nullable HttpServer server;
 
   public AdmissionServer(
@@ -91,14 +86,16 @@ public final class AdmissionServer extends VerticleBase {
             new Refusal(405, "an AdmissionReview is sent with POST"))) {
       router.errorHandler(refusal.code(), routing -> refusal.send(vertx, routing.request()));
     }
+    Connections open = new Connections(vertx);
+    connections = open;
     server =
         vertx
             .createHttpServer(options)
-            .connectionHandler(this::expectRequest)
+            .connectionHandler(open::opened)
             .exceptionHandler(error -> LOG.debug("a connection failed", error))
             .requestHandler(
                 request -> {
-                  heardFrom(request.connection());
+                  open.received(request);
                   router.handle(request);
                 });
     return server.listen(address);
@@ -115,19 +112,15 @@ public final class AdmissionServer extends VerticleBase {
     }
   }
 
-  /** A sender that stalls within its first headers never reaches a handler that could time it. */
-  private void expectRequest(HttpConnection connection) {
-    silent.put(
-        connection, vertx.setTimer(UNTIL_FIRST_REQUEST.toMillis(), timer -> connection.close()));
-    connection.closeHandler(closed -> heardFrom(connection));
-    connection.exceptionHandler(error -> LOG.debug("a connection failed", error));
+  /** New handshakes use this certificate, and open connections go on. */
+  public Future<?> serve(KeyCertOptions certificate) {
+    return requireNonNull(server)
+        .updateSSLOptions(options.getSslOptions().copy().setKeyCertOptions(certificate));
   }
 
-  private void heardFrom(HttpConnection connection) {
-    Long timer = silent.remove(connection);
-    if (timer != null) {
-      vertx.cancelTimer(timer);
-    }
+  /** Goes on answering, but asks callers to take their next request elsewhere. */
+  public void leave() {
+    context.runOnContext(unused -> requireNonNull(connections).leave());
   }
 
   public int port() {

@@ -3,7 +3,7 @@ package dev.fleetgate.gateway.auth;
 import dev.fleetgate.gateway.config.Auth;
 import dev.fleetgate.gateway.files.FileWatch;
 import dev.fleetgate.policies.source.Problems;
-import java.time.Clock;
+import java.time.InstantSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ public interface Caller {
       return authorities == null
           ? null
           : withoutPathSecret(
-              new CertifiedCaller(authorities, certificate.commonName(), Clock.systemUTC()));
+              new CertifiedCaller(authorities, certificate.commonName(), InstantSource.system()));
     }
     return withoutPathSecret(claim -> Proof.Settled.PROVEN);
   }

@@ -3,9 +3,9 @@ package dev.fleetgate.gateway.auth;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.security.cert.X509Certificate;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +24,13 @@ final class CertifiedCaller implements Caller {
 
   private final ClientAuthorities authorities;
   private final String commonName;
-  private final Clock clock;
+  private final InstantSource clock;
 
   // Until when each verdict holds. They are apart so that strangers cannot push the cluster out.
   private final Cache<List<X509Certificate>, Instant> accepted = cache(MOST_ACCEPTED);
   private final Cache<List<X509Certificate>, Instant> refused = cache(MOST_REFUSED);
 
-  CertifiedCaller(ClientAuthorities authorities, String commonName, Clock clock) {
+  CertifiedCaller(ClientAuthorities authorities, String commonName, InstantSource clock) {
     this.authorities = authorities;
     this.commonName = commonName;
     this.clock = clock;

@@ -2,17 +2,19 @@ package dev.fleetgate.gateway.server;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admission.AdmissionServer;
+import dev.fleetgate.gateway.auth.AdminGuard;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.Commons;
 import dev.fleetgate.gateway.fleet.FirstLoad;
 import dev.fleetgate.gateway.fleet.FleetKeeper;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.metrics.Metrics;
-import dev.fleetgate.gateway.tls.ServerCertificate;
+import dev.fleetgate.gateway.tls.CertificateKeeper;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -21,7 +23,7 @@ import io.vertx.core.net.KeyCertOptions;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -44,16 +46,21 @@ public final class Gateway implements AutoCloseable {
   private final List<AdmissionServer> listeners = new ArrayList<>();
   private final ScheduledExecutorService upkeep =
       Executors.newScheduledThreadPool(
-          2,
+          3,
           new ThreadFactoryBuilder().setNameFormat("fleetgate-upkeep-%d").setDaemon(true).build());
   private final Duties duties = new Duties();
   private final FleetKeeper keeper;
   private final ServerSettings settings;
+  private final CertificateKeeper certificates;
+  private final AdminGuard guard;
   private final Future<?> cachesTried;
   private volatile boolean serving;
   private int adminPort;
 
-  private Gateway(FirstLoad first) {
+  private Gateway(FirstLoad first, CertificateKeeper certificates, AdminGuard guard) {
+    this.certificates = certificates;
+    this.guard = guard;
+    certificates.bind(metrics);
     this.settings = first.settings();
     this.keeper = new FleetKeeper(first, commons, metrics);
     this.cachesTried = keeper.synced().timeout(FOR_CACHES);
@@ -66,10 +73,11 @@ public final class Gateway implements AutoCloseable {
   /** Other replicas name this one's admin port by {@code replicaUrl}, or else by its address. */
   public static Gateway start(Path configFile, @Nullable URI replicaUrl) throws CannotRunException {
     FirstLoad first = FirstLoad.read(configFile);
-    KeyCertOptions certificate = ServerCertificate.provide(first.settings(), Instant.now());
-    Gateway gateway = new Gateway(first);
+    AdminGuard guard = new AdminGuard(first.settings().admin());
+    Gateway gateway =
+        new Gateway(first, new CertificateKeeper(first.settings(), InstantSource.system()), guard);
     try {
-      gateway.listen(certificate);
+      gateway.listen();
       gateway.keepUp(replicaUrl);
       return gateway;
     } catch (CannotRunException error) {
@@ -78,7 +86,8 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  private void listen(KeyCertOptions certificate) throws CannotRunException {
+  private void listen() throws CannotRunException {
+    KeyCertOptions certificate = certificates.current();
     for (int i = 0; i < EventLoops.COUNT; i++) {
       AdmissionServer listener =
           new AdmissionServer(settings.admission().listener(), certificate, keeper, metrics);
@@ -95,7 +104,8 @@ public final class Gateway implements AutoCloseable {
                     keeper,
                     duties.audits(),
                     metrics,
-                    () -> serving && cachesTried.isComplete()));
+                    () -> serving && cachesTried.isComplete(),
+                    guard));
     adminPort =
         EventLoops.await(
                 admin.listen(
@@ -112,7 +122,7 @@ public final class Gateway implements AutoCloseable {
         .log("listening");
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Both report their own failures.
+  @SuppressWarnings("FutureReturnValueIgnored") // Each reports its own failures.
   private void keepUp(@Nullable URI replicaUrl) {
     duties.start(
         vertx, settings.leaseNamespace(), replicaUrl != null ? replicaUrl.toString() : ownUrl());
@@ -121,6 +131,16 @@ public final class Gateway implements AutoCloseable {
     upkeep.scheduleWithFixedDelay(keeper::poll, millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(
         () -> duties.tick(keeper.get()), millis, millis, TimeUnit.MILLISECONDS);
+    upkeep.scheduleWithFixedDelay(
+        () -> certificates.poll(this::serve), millis, millis, TimeUnit.MILLISECONDS);
+    upkeep.scheduleWithFixedDelay(guard::poll, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  private void serve(KeyCertOptions certificate) throws CannotRunException {
+    EventLoops.await(
+        Future.join(listeners.stream().map(listener -> listener.serve(certificate)).toList()),
+        PATIENCE,
+        "change the certificate");
   }
 
   /** Empty if the port listens on every address, as none of them is known to be the right one. */
@@ -147,10 +167,17 @@ public final class Gateway implements AutoCloseable {
     return settings.stateDir();
   }
 
-  /** Answers the requests in flight, then stops. */
+  /** Serves on for the stop delay, though not ready, then answers what is in flight and stops. */
   @Override
   public void close() {
+    boolean wasServing = serving;
     serving = false;
+    listeners.forEach(AdmissionServer::leave);
+    Duration delay = settings.admission().stopDelay();
+    if (wasServing && !delay.isZero()) {
+      LOG.info("not ready; stopping in {} ms", delay.toMillis());
+      Uninterruptibles.sleepUninterruptibly(delay);
+    }
     upkeep.shutdown();
     duties.close();
     try {

@@ -6,23 +6,37 @@ import dev.fleetgate.gateway.files.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 
 /** The authorities that a cluster is to trust the admission port by. Blocks on files. */
 public final class CaBundle {
   private CaBundle() {}
 
-  /** In PEM; empty if the API server is to use its system's roots. */
+  /**
+   * Certificates in PEM, and nothing else; empty if the API server is to use its system's roots.
+   */
   public static String read(ServerSettings settings) throws CannotRunException {
-    Path file = settings.stateDir().resolve(ServerCertificate.CA_FILE);
     if (settings.admission().tls() instanceof ServerSettings.Tls.Given given) {
-      file = given.caFile();
-    } else if (settings.admission().tls() instanceof ServerSettings.Tls.SharedAuthority shared) {
-      file = shared.certFile();
+      return given.caFile() == null ? "" : read(given.caFile());
     }
+    if (settings.admission().tls() instanceof ServerSettings.Tls.SharedAuthority shared) {
+      return read(shared.certFile());
+    }
+    Path own = settings.stateDir().resolve(ServerCertificate.CA_FILE);
+    if (Files.notExists(own)) {
+      throw new CannotRunException(
+          "there is no CA in " + own + " yet; start serve once, which makes it");
+    }
+    return read(own);
+  }
+
+  private static String read(Path file) throws CannotRunException {
     try {
-      return file == null ? "" : Files.readString(file);
+      return Pem.of(Pem.certificates(file));
     } catch (IOException error) {
       throw new CannotRunException("cannot read the CA " + file + ": " + Disk.cause(error), error);
+    } catch (GeneralSecurityException error) {
+      throw new CannotRunException("cannot read the CA: " + error.getMessage(), error);
     }
   }
 }

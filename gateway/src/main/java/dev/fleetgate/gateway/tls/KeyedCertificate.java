@@ -6,14 +6,18 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.Signature;
-import java.security.SignatureException;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.jspecify.annotations.Nullable;
 
 /** A certificate, the chain above it, and its private key. */
 final class KeyedCertificate {
+  private static final int CERTIFICATE_SIGNING = 5;
+
   private final List<X509Certificate> chain;
   private final PrivateKey key;
 
@@ -26,29 +30,53 @@ final class KeyedCertificate {
   static KeyedCertificate read(Path certificateFile, Path keyFile)
       throws IOException, GeneralSecurityException {
     List<X509Certificate> chain = Pem.certificates(certificateFile);
-    PrivateKeyInfo key = Pem.key(keyFile);
-    try {
-      return paired(chain, key);
-    } catch (GeneralSecurityException error) {
-      throw new GeneralSecurityException(
-          keyFile + " is not the RSA or EC key of " + certificateFile, error);
-    }
-  }
-
-  private static KeyedCertificate paired(List<X509Certificate> chain, PrivateKeyInfo info)
-      throws IOException, GeneralSecurityException {
-    String algorithm = chain.get(0).getPublicKey().getAlgorithm();
-    PrivateKey key =
-        KeyFactory.getInstance(algorithm)
-            .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
-    Signature signature = Signature.getInstance(signatureAlgorithm(key));
-    signature.initSign(key);
-    byte[] signed = signature.sign();
-    signature.initVerify(chain.get(0).getPublicKey());
-    if (!signature.verify(signed)) {
-      throw new SignatureException();
+    PrivateKey key = keyOf(chain.get(0), Pem.key(keyFile));
+    if (key == null) {
+      throw mismatch(certificateFile, keyFile);
     }
     return new KeyedCertificate(chain, key);
+  }
+
+  /** The file may hold several CAs while one replaces another. The key says which one signs. */
+  static KeyedCertificate readAuthority(Path certificateFile, Path keyFile)
+      throws IOException, GeneralSecurityException {
+    List<X509Certificate> candidates = new ArrayList<>(Pem.certificates(certificateFile));
+    candidates.sort(
+        Comparator.comparing((X509Certificate each) -> Lifetime.of(each).end()).reversed());
+    PrivateKeyInfo info = Pem.key(keyFile);
+    for (X509Certificate candidate : candidates) {
+      PrivateKey key = keyOf(candidate, info);
+      if (key != null) {
+        boolean[] usage = candidate.getKeyUsage();
+        if (candidate.getBasicConstraints() < 0 || (usage != null && !usage[CERTIFICATE_SIGNING])) {
+          throw new GeneralSecurityException(
+              certificateFile + " is not a CA that may sign certificates");
+        }
+        return new KeyedCertificate(List.of(candidate), key);
+      }
+    }
+    throw mismatch(certificateFile, keyFile);
+  }
+
+  private static GeneralSecurityException mismatch(Path certificateFile, Path keyFile) {
+    return new GeneralSecurityException(
+        keyFile + " is not the RSA or EC key of " + certificateFile);
+  }
+
+  private static @Nullable PrivateKey keyOf(X509Certificate certificate, PrivateKeyInfo info)
+      throws IOException {
+    try {
+      PrivateKey key =
+          KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
+              .generatePrivate(new PKCS8EncodedKeySpec(info.getEncoded()));
+      Signature signature = Signature.getInstance(signatureAlgorithm(key));
+      signature.initSign(key);
+      byte[] signed = signature.sign();
+      signature.initVerify(certificate.getPublicKey());
+      return signature.verify(signed) ? key : null;
+    } catch (GeneralSecurityException otherKind) {
+      return null;
+    }
   }
 
   static String signatureAlgorithm(PrivateKey key) {
@@ -59,15 +87,11 @@ final class KeyedCertificate {
     return chain.get(0);
   }
 
+  List<X509Certificate> chain() {
+    return chain;
+  }
+
   PrivateKey key() {
     return key;
-  }
-
-  String chainPem() throws IOException, GeneralSecurityException {
-    return Pem.of(chain);
-  }
-
-  String keyPem() throws IOException {
-    return Pem.of(key);
   }
 }

@@ -1,49 +1,61 @@
 package dev.fleetgate.gateway.tls;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.files.Disk;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.net.PemKeyCertOptions;
+import dev.fleetgate.gateway.files.FileWatch;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Provides the key and certificate that the admission port serves. Blocks on files. */
+/** Works out the key and certificate that the admission port is to serve. Blocks on files. */
 public final class ServerCertificate {
   public static final String CA_FILE = "ca.crt";
+  private static final Logger LOG = LoggerFactory.getLogger(ServerCertificate.class);
 
-  private static final Duration RENEW_BEFORE = Duration.ofDays(365);
+  private final ServerSettings settings;
 
-  private ServerCertificate() {}
+  ServerCertificate(ServerSettings settings) {
+    this.settings = settings;
+  }
 
-  public static PemKeyCertOptions provide(ServerSettings settings, Instant now)
-      throws CannotRunException {
-    ServerSettings.Tls.Given given =
-        settings.admission().tls() instanceof ServerSettings.Tls.Given files ? files : null;
+  /** {@code current} is null at a start. The files that are read are added to the watch. */
+  Served provide(@Nullable Served current, Instant now, FileWatch watch) throws CannotRunException {
     try {
-      KeyedCertificate served =
-          given != null
-              ? KeyedCertificate.read(given.certFile(), given.keyFile())
-              : own(settings, now);
-      Instant expiry = served.certificate().getNotAfter().toInstant();
-      if (given != null && expiry.isBefore(now)) {
-        throw new GeneralSecurityException(given.certFile() + " expired at " + expiry);
+      if (settings.admission().tls() instanceof ServerSettings.Tls.Given given) {
+        Stream.of(given.certFile(), given.keyFile(), given.caFile())
+            .filter(Objects::nonNull)
+            .forEach(watch::add);
+        return given(given, current == null, now);
       }
-      return new PemKeyCertOptions()
-          .setCertValue(Buffer.buffer(served.chainPem()))
-          .setKeyValue(Buffer.buffer(served.keyPem()));
+      if (settings.admission().tls() instanceof ServerSettings.Tls.SharedAuthority shared) {
+        List.of(shared.certFile(), shared.keyFile()).forEach(watch::add);
+        return issuedBy(
+            KeyedCertificate.readAuthority(shared.certFile(), shared.keyFile()),
+            shared.certFile(),
+            current,
+            now);
+      }
+      OwnAuthority own = new OwnAuthority(settings.stateDir());
+      // A folder that is emptied under a running gateway must not cut every cluster off.
+      if (current == null) {
+        own.createIfAbsent(now);
+      }
+      own.files().forEach(watch::add);
+      return issuedBy(own.read(now), settings.stateDir().resolve(CA_FILE), current, now);
     } catch (NoSuchFileException | AccessDeniedException error) {
       throw new CannotRunException(
           "cannot set up TLS: " + error.getFile() + ": " + Disk.cause(error), error);
@@ -52,39 +64,52 @@ public final class ServerCertificate {
     }
   }
 
-  private static KeyedCertificate own(ServerSettings settings, Instant now)
+  /** A start takes a doubtful certificate, having no other. A change does not. */
+  private static Served given(ServerSettings.Tls.Given files, boolean starting, Instant now)
       throws IOException, GeneralSecurityException {
-    Path folder = settings.stateDir();
-    KeyedCertificate authority = authority(folder.resolve(CA_FILE), folder.resolve("ca.key"), now);
-    Set<String> hosts =
-        new TreeSet<>(List.of(settings.admission().publicHost(), "localhost", "127.0.0.1", "::1"));
-    // Key and certificate share a file, so that they are replaced together.
-    Path file = folder.resolve("server.pem");
-    if (Files.exists(file)) {
-      KeyedCertificate kept = KeyedCertificate.read(file, file);
-      X509Certificate certificate = kept.certificate();
-      if (Issuer.isFor(certificate, hosts, authority)
-          && certificate.getNotAfter().toInstant().isAfter(now.plus(RENEW_BEFORE))) {
-        return kept;
-      }
+    KeyedCertificate keyed = KeyedCertificate.read(files.certFile(), files.keyFile());
+    Lifetime lifetime = Lifetime.of(keyed.certificate());
+    lifetime.requireUnexpired(files.certFile(), now);
+    if (!starting) {
+      lifetime.requireBegun(files.certFile(), now);
     }
-    KeyedCertificate issued = Issuer.server(authority, hosts, now);
-    Disk.replace(file, (issued.chainPem() + issued.keyPem()).getBytes(UTF_8));
-    return issued;
+    Path caFile = files.caFile();
+    if (caFile == null) {
+      return new Served(keyed, null);
+    }
+    X509Certificate anchor =
+        Pem.certificates(caFile).stream()
+            .filter(
+                authority ->
+                    keyed.chain().stream()
+                        .anyMatch(link -> link.equals(authority) || Issuer.issued(authority, link)))
+            .max(Comparator.comparing(authority -> Lifetime.of(authority).end()))
+            .orElse(null);
+    if (anchor == null) {
+      String doubt = "no CA in " + caFile + " issued " + files.certFile();
+      if (!starting) {
+        throw new GeneralSecurityException(doubt);
+      }
+      LOG.warn("{}, so clusters that are registered with it will refuse the gateway", doubt);
+    }
+    return new Served(keyed, anchor);
   }
 
-  /** Clusters trust the CA, so one that exists is never replaced, even if its key is lost. */
-  private static KeyedCertificate authority(Path certificate, Path key, Instant now)
+  private Served issuedBy(
+      KeyedCertificate authority, Path file, @Nullable Served current, Instant now)
       throws IOException, GeneralSecurityException {
-    if (Files.exists(certificate)) {
-      return KeyedCertificate.read(certificate, key);
+    Lifetime ofAuthority = Lifetime.of(authority.certificate());
+    ofAuthority.requireUnexpired(file, now);
+    if (current != null) {
+      ofAuthority.requireBegun(file, now);
+      boolean renewable = current.expiry().isBefore(ofAuthority.end());
+      if (authority.certificate().equals(current.anchor())
+          && !(renewable && Lifetime.of(current.keyed().certificate()).isInLastThird(now))) {
+        return current;
+      }
     }
-    KeyedCertificate authority = Issuer.authority(now);
-    Disk.replace(key, authority.keyPem().getBytes(UTF_8));
-    Disk.replace(certificate, authority.chainPem().getBytes(UTF_8));
-    if (!certificate.toFile().setReadable(true, false)) {
-      throw new AccessDeniedException(certificate.toString());
-    }
-    return authority;
+    Set<String> hosts =
+        new TreeSet<>(List.of(settings.admission().publicHost(), "localhost", "127.0.0.1", "::1"));
+    return new Served(Issuer.server(authority, hosts, now), authority.certificate());
   }
 }

@@ -1,6 +1,4 @@
-/**
- * The admission port's certificate: given files, or one issued by a CA kept in the state folder.
- */
+/** The admission port's certificate: given files, or one that a shared or a generated CA issues. */
 @NullMarked
 package dev.fleetgate.gateway.tls;
 

@@ -1,0 +1,106 @@
+package dev.fleetgate.gateway.tls;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.files.FileWatch;
+import dev.fleetgate.gateway.metrics.Metrics;
+import io.vertx.core.net.KeyCertOptions;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the admission port's certificate in step with its files and with the time, and on the last
+ * good one while the files cannot be used. It blocks, and is for one thread at a time.
+ */
+public final class CertificateKeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(CertificateKeeper.class);
+  private static final Duration BETWEEN_REVIEWS = Duration.ofMinutes(10);
+  private static final Duration BETWEEN_RETRIES = Duration.ofSeconds(5);
+
+  /** Makes new handshakes use a certificate. */
+  @FunctionalInterface
+  public interface Port {
+    void serve(KeyCertOptions certificate) throws CannotRunException;
+  }
+
+  private final ServerCertificate source;
+  private final InstantSource clock;
+  private FileWatch watch = new FileWatch();
+  private Instant reviewed;
+  private volatile Served served;
+  private volatile @Nullable String trouble;
+
+  public CertificateKeeper(ServerSettings settings, InstantSource clock) throws CannotRunException {
+    this.source = new ServerCertificate(settings);
+    this.clock = clock;
+    this.reviewed = clock.instant();
+    this.served = source.provide(null, reviewed, watch);
+  }
+
+  public KeyCertOptions current() throws CannotRunException {
+    return options(served);
+  }
+
+  private static KeyCertOptions options(Served served) throws CannotRunException {
+    try {
+      return served.options();
+    } catch (IOException | GeneralSecurityException error) {
+      throw new CannotRunException("cannot set up TLS: " + error.getMessage(), error);
+    }
+  }
+
+  /** Looks at the files and the time once. It reports its own failures. */
+  public void poll(Port port) {
+    Instant now = clock.instant();
+    Duration pause = trouble == null ? BETWEEN_REVIEWS : BETWEEN_RETRIES;
+    if (!watch.changedAndSettled() && Duration.between(reviewed, now).abs().compareTo(pause) < 0) {
+      return;
+    }
+    reviewed = now;
+    watch = new FileWatch();
+    try {
+      Served next = source.provide(served, now, watch);
+      boolean changed = !next.keyed().chain().equals(served.keyed().chain());
+      if (changed) {
+        port.serve(options(next));
+      }
+      if (changed || trouble != null) {
+        LOG.info("serving a certificate that expires at {}", next.expiry());
+      }
+      served = next;
+      trouble = null;
+    } catch (CannotRunException | RuntimeException error) {
+      String cause = error instanceof CannotRunException ? error.getMessage() : error.toString();
+      if (!Objects.equals(cause, trouble)) {
+        LOG.error("{}; keeping the certificate that expires at {}", cause, served.expiry());
+      }
+      trouble = cause;
+    }
+  }
+
+  public void bind(Metrics metrics) {
+    metrics.gauge(
+        "certificate_expiry_timestamp_seconds",
+        "When the admission port's certificate expires, and the first of the CAs above it",
+        List.of("certificate"),
+        rows -> {
+          Served now = served;
+          rows.add((double) now.expiry().getEpochSecond(), "server");
+          now.authorityExpiry()
+              .ifPresent(expiry -> rows.add((double) expiry.getEpochSecond(), "ca"));
+        });
+    metrics.gauge(
+        "certificate_valid",
+        "0 while the certificate's files cannot be used, and the last good one is served",
+        List.of(),
+        rows -> rows.add(trouble == null ? 1 : 0));
+  }
+}
