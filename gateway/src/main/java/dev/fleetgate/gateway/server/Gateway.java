@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admission.AdmissionServer;
+import dev.fleetgate.gateway.admission.WarmUp;
 import dev.fleetgate.gateway.auth.AdminGuard;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.Commons;
@@ -95,6 +96,7 @@ public final class Gateway implements AutoCloseable {
           vertx.deployVerticle(listener), PATIENCE, listenOn(settings.admission().listener()));
       listeners.add(listener);
     }
+    warmUp();
     HttpServer admin =
         vertx
             .createHttpServer(new HttpServerOptions().setIdleTimeout(120))
@@ -134,6 +136,17 @@ public final class Gateway implements AutoCloseable {
     upkeep.scheduleWithFixedDelay(
         () -> certificates.poll(this::serve), millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(guard::poll, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  private void warmUp() {
+    try {
+      EventLoops.await(
+          WarmUp.of(vertx, settings.admission().listener().host(), admissionPort()),
+          PATIENCE,
+          "warm the admission port up");
+    } catch (CannotRunException error) {
+      LOG.warn("{}", error.getMessage());
+    }
   }
 
   private void serve(KeyCertOptions certificate) throws CannotRunException {

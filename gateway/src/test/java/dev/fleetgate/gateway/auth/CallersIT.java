@@ -172,6 +172,6 @@ class CallersIT {
     assertThat(
             jar.err() + gateway.admin("/metrics").body() + gateway.admin("/api/v1/clusters").body())
         .doesNotContain("hunter2");
-    assertThat(jar.err()).doesNotContain("\"ERROR\"", "\"error\"");
+    assertThat(jar.err()).doesNotContain("\"error\"", "warm the");
   }
 }

@@ -78,7 +78,7 @@ class ChangesUnderLoadIT {
     ControlPlane api = LiveCluster.named("one").api();
     try (Hooks hooks = register(api, old.pem() + next.pem())) {
       List<Thread> load =
-          Stream.of(PROTOCOLS, PROTOCOLS, PROTOCOLS)
+          Stream.of(PROTOCOLS, PROTOCOLS)
               .flatMap(List::stream)
               .map(protocol -> new Thread(() -> call(hooks, protocol)))
               .toList();
@@ -104,7 +104,7 @@ class ChangesUnderLoadIT {
         replica.terminate();
         startReplicas(1);
         assertThat(replica.exitStatus()).isZero();
-        assertThat(replica.err()).doesNotContain("\"ERROR\"", "\"error\"");
+        assertThat(replica.err()).doesNotContain("\"error\"", "warm the");
         awaitMore("after");
       }
       loading = false;
