@@ -1,12 +1,20 @@
-FROM maven:3.9-eclipse-temurin-17 AS build
+ARG BUILD_IMAGE=maven:3.9-eclipse-temurin-17
+ARG RUNTIME_IMAGE=eclipse-temurin:17-jre
+
+FROM $BUILD_IMAGE AS build
 WORKDIR /src
 COPY . .
 RUN mvn --quiet --batch-mode -Dquick -Dmaven.test.skip package
 
-FROM eclipse-temurin:17-jre
-RUN install -d -o 10001 -g 10001 /var/lib/fleetgate
+# It writes to /var/lib/fleetgate and /tmp only, so the root file system can be read-only.
+FROM $RUNTIME_IMAGE
+# The script is for a command beside a running gateway, so it keeps the JVM's smaller default heap.
+RUN install -d -o 10001 -g 10001 /var/lib/fleetgate \
+ && printf '#!/bin/sh\nexec java -jar /opt/fleetgate.jar "$@"\n' > /usr/local/bin/fleetgate \
+ && chmod 755 /usr/local/bin/fleetgate
 COPY --from=build /src/gateway/target/fleetgate.jar /opt/fleetgate.jar
 USER 10001:10001
+ENV HOME=/tmp
 EXPOSE 8443 8080
 ENTRYPOINT ["java", "-XX:MaxRAMPercentage=60", "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/fleetgate.jar"]
-CMD ["serve", "--config", "/config/fleetgate.yaml"]
+CMD ["serve", "--config", "/etc/fleetgate/config/fleetgate.yaml"]

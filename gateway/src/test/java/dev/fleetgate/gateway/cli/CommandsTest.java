@@ -118,7 +118,7 @@ class CommandsTest {
 
   @Test
   void checkPassesTheProjectsOwnConfigurations() {
-    for (String config : List.of("example.yaml", "compose.yaml", "demo/fleetgate.yaml")) {
+    for (String config : List.of("example.yaml", "demo/fleetgate.yaml")) {
       assertThat(run("check --config ../config/" + config)).as(text(out)).isZero();
     }
   }

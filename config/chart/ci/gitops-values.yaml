@@ -1,0 +1,10 @@
+# Names every Secret, so it renders the same each time. Has the choices that the other file lacks.
+url: https://fleetgate.example.com
+ipFamily: IPv6
+tls: {certificateSecret: fleetgate-certificate}
+adminTokenSecret: fleetgate-admin
+callerKeySecret: fleetgate-callers
+persistence: {enabled: false}
+clusterSources:
+  - argoCd: {}
+    auth: {pathSecretKeyFile: /etc/fleetgate/callers/key}

@@ -1,0 +1,70 @@
+# promtool test rules alerts.test.yaml
+rule_files: [alerts.yaml]
+tests:
+  - name: a healthy fleet, with one replica down and one bad minute, raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fleetgate", instance="0"}', values: 1x130}
+      - {series: 'up{job="fleetgate", instance="1"}', values: 0x130}
+      - {series: 'fleetgate_decisions_total{cluster="a", verdict="denied"}', values: 0+9x130}
+      - {series: 'fleetgate_decisions_total{cluster="a", verdict="unavailable"}', values: 0x9 50x120}
+      - {series: 'fleetgate_refused_requests_total{cluster="a", code="401"}', values: 0x9 50x120}
+      - {series: 'fleetgate_refused_requests_total{cluster="a", code="413"}', values: 0+1x130}
+      - {series: 'fleetgate_cluster_identity_mismatch{cluster="a"}', values: 0x130}
+      - {series: 'fleetgate_decision_duration_seconds_bucket{cluster="a", le="1.0"}', values: 0+99x130}
+      - {series: 'fleetgate_decision_duration_seconds_count{cluster="a"}', values: 0+100x130}
+      - {series: 'fleetgate_decision_duration_seconds_bucket{cluster="idle", le="1.0"}', values: 0x130}
+      - {series: 'fleetgate_decision_duration_seconds_count{cluster="idle"}', values: 0x130}
+      - {series: fleetgate_config_valid, values: 1x130}
+      - {series: 'fleetgate_registration_state{cluster="a", state="in_step"}', values: 1x130}
+      - {series: 'fleetgate_cache_state{cluster="a", state="synced"}', values: 1x130}
+      - {series: 'fleetgate_cache_state{cluster="a", state="disabled"}', values: 1x130}
+      - {series: 'fleetgate_cluster_source_up{source="hub"}', values: 1x130}
+      - {series: fleetgate_certificate_expiry_timestamp_seconds, values: 2000000x130}
+      - {series: fleetgate_certificate_valid, values: 1x130}
+      - {series: 'fleetgate_audit_complete{cluster="a"}', values: 1x130}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[130m])', eval_time: 130m, exp_samples: []}
+
+  - name: each trouble raises its alert, once for all replicas
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fleetgate", shard="eu"}', values: 0x130}
+      - {series: 'up{job="fleetgate", shard="us"}', values: 1x130}
+      - {series: 'fleetgate_decisions_total{cluster="a", verdict="unavailable", instance="0"}', values: 0+1x130}
+      - {series: 'fleetgate_decisions_total{cluster="a", verdict="unavailable", instance="1"}', values: 0+1x130}
+      - {series: 'fleetgate_refused_requests_total{cluster="b", code="401"}', values: 0+1x130}
+      - {series: 'fleetgate_cluster_identity_mismatch{cluster="c"}', values: 1x130}
+      - {series: 'fleetgate_decision_duration_seconds_bucket{cluster="d", le="1.0"}', values: 0+90x130}
+      - {series: 'fleetgate_decision_duration_seconds_count{cluster="d"}', values: 0+100x130}
+      - {series: 'fleetgate_config_valid{shard="us", instance="0"}', values: 1x130}
+      - {series: 'fleetgate_config_valid{shard="us", instance="1"}', values: 0x130}
+      - {series: 'fleetgate_registration_state{cluster="e", state="suspended"}', values: 1x130}
+      - {series: 'fleetgate_cache_state{cluster="f", state="forbidden"}', values: 1x130}
+      - {series: 'fleetgate_cluster_source_up{source="hub"}', values: 0x130}
+      - {series: 'fleetgate_certificate_expiry_timestamp_seconds{shard="us"}', values: 1000000x130}
+      - {series: 'fleetgate_certificate_valid{shard="asia"}', values: 0x130}
+      - {series: 'fleetgate_audit_complete{cluster="g"}', values: 0x130}
+    promql_expr_test:
+      - expr: sum without (alertstate, severity) (ALERTS{alertstate="firing"})
+        eval_time: 130m
+        exp_samples:
+          - {labels: '{alertname="FleetgateDown", shard="eu"}', value: 1}
+          - {labels: '{alertname="FleetgateCannotJudge", cluster="a"}', value: 1}
+          - {labels: '{alertname="FleetgateRefusesCalls", cluster="b", code="401"}', value: 1}
+          - {labels: '{alertname="FleetgateWrongCluster", cluster="c"}', value: 1}
+          - {labels: '{alertname="FleetgateSlow", cluster="d"}', value: 1}
+          - {labels: '{alertname="FleetgateConfigRefused", shard="us"}', value: 1}
+          - {labels: '{alertname="FleetgateRegistrationOutOfStep", cluster="e"}', value: 1}
+          - {labels: '{alertname="FleetgateCacheBroken", cluster="f"}', value: 1}
+          - {labels: '{alertname="FleetgateClusterSourceDown", source="hub"}', value: 1}
+          - {labels: '{alertname="FleetgateCertificateAtRisk", shard="us"}', value: 1}
+          - {labels: '{alertname="FleetgateCertificateAtRisk", shard="asia"}', value: 1}
+          - {labels: '{alertname="FleetgateAuditIncomplete", cluster="g"}', value: 1}
+
+  - name: no target at all counts as down
+    interval: 1m
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="FleetgateDown"}', value: 1}]

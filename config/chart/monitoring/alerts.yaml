@@ -1,0 +1,86 @@
+# For a scrape job named fleetgate. The target labels namespace and shard are used if it has them.
+groups:
+  - name: fleetgate
+    rules:
+      - alert: FleetgateDown
+        expr: sum by (namespace, shard) (up{job="fleetgate"}) == 0 or absent(up{job="fleetgate"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica answers, so clusters that fail closed refuse writes.
+          description: Read the Pods' events and logs. To let writes through, run `fleetgate register --all --suspend`.
+      - alert: FleetgateCannotJudge
+        expr: sum by (cluster) (rate(fleetgate_decisions_total{verdict="unavailable"}[5m])) > 0
+        # Longer than the window, so that one bad moment pages nobody.
+        for: 6m
+        labels: {severity: critical}
+        annotations:
+          summary: Writes in {{ $labels.cluster }} fail for facts that the gateway cannot read.
+          description: Run `fleetgate doctor` for the cluster. It names the credential, permission or route that is at fault.
+      - alert: FleetgateRefusesCalls
+        expr: sum by (cluster, code) (rate(fleetgate_refused_requests_total{code=~"401|429|500|503"}[5m])) > 0
+        for: 6m
+        labels: {severity: critical}
+        annotations:
+          summary: Calls for {{ $labels.cluster }} are answered with HTTP {{ $labels.code }}.
+          description: For 401, compare the cluster's credential with the gateway's, or look for a stranger. For 429 and 503, add replicas or CPU. For 500, read the log.
+      - alert: FleetgateWrongCluster
+        expr: max by (cluster) (fleetgate_cluster_identity_mismatch) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The kubeconfig of {{ $labels.cluster }} leads to another cluster.
+          description: Mend the kubeconfig. If the cluster was rebuilt, set its `uid`, or delete its file in `pins` of each replica's state folder.
+      - alert: FleetgateSlow
+        expr: |
+          sum by (cluster) (rate(fleetgate_decision_duration_seconds_bucket{le=~"1|1.0"}[10m]))
+            / sum by (cluster) (rate(fleetgate_decision_duration_seconds_count[10m])) < 0.95
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 5% of the reviews for {{ $labels.cluster }} take more than a second.
+          description: If its direct lookups rose, mend its caches. If all clusters are slow, add replicas or CPU.
+      - alert: FleetgateConfigRefused
+        expr: min by (namespace, shard) (fleetgate_config_valid) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A change was refused, and the last good policies are in force.
+          description: The log and `/api/v1/clusters` name the file and line. Mend or revert the change.
+      - alert: FleetgateRegistrationOutOfStep
+        expr: max by (cluster) (fleetgate_registration_state{state!="in_step"}) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Some policies may not be called in {{ $labels.cluster }}.
+          description: Run `fleetgate register --apply` for the cluster, or `--resume` if it is suspended. If its state is unknown, run `fleetgate doctor`.
+      - alert: FleetgateCacheBroken
+        expr: max by (cluster) (fleetgate_cache_state{state!~"synced|disabled|not_served"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A cache of {{ $labels.cluster }} is not in sync, so reviews wait for its API server.
+          description: "`/api/v1/clusters` gives the kind and the cause, and `fleetgate doctor` the fix."
+      - alert: FleetgateClusterSourceDown
+        expr: min by (source) (fleetgate_cluster_source_up) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The source {{ $labels.source }} cannot be read, so new clusters and credentials are missed.
+          description: The log says why. A hub's credential needs list and watch on Secrets.
+      - alert: FleetgateCertificateAtRisk
+        expr: |
+          min by (namespace, shard) (fleetgate_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
+            or min by (namespace, shard) (fleetgate_certificate_valid) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate or its CA expires within 14 days, or its new files cannot be used.
+          description: Renew or mend the files; the log says what is wrong. Clusters must trust a new CA before it is used.
+      - alert: FleetgateAuditIncomplete
+        expr: max by (cluster) (fleetgate_audit_complete) == 0
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: The audit of {{ $labels.cluster }} does not see everything.
+          description: "`skipped` in `/api/v1/violations` says what and why. Most often a list permission is missing."

@@ -1,0 +1,63 @@
+{{/* Both take a dict of root and shard. */}}
+
+{{/* What the gateway reads only at its start. A change to it rolls the Pods. */}}
+{{- define "fleetgate.startSettings" -}}
+{{- $values := .root.Values }}
+{{- $host := eq $values.ipFamily "IPv6" | ternary "::" "0.0.0.0" -}}
+stateDir: /var/lib/fleetgate/state
+admission:
+  host: {{ quote $host }}
+  port: 8443
+  url: {{ quote .shard.url }}
+  stopDelay: {{ int $values.stopDelaySeconds }}s
+  {{- if $values.excludeOwnNamespace }}
+  namespace: {{ quote .root.Release.Namespace }}
+  {{- end }}
+  {{ $values.tls.certificateSecret | empty | ternary "ca" "tls" }}:
+    certFile: /etc/fleetgate/tls/tls.crt
+    keyFile: /etc/fleetgate/tls/tls.key
+    {{- if and $values.tls.certificateSecret (not $values.tls.systemRoots) }}
+    caFile: /etc/fleetgate/tls/ca.crt
+    {{- end }}
+admin:
+  host: {{ quote $host }}
+  port: 8080
+  tokenFile: /etc/fleetgate/admin/token
+replicas:
+  leaseNamespace: {{ quote $values.leaseNamespace }}
+{{- end }}
+
+{{/* What it reloads. */}}
+{{- define "fleetgate.fleetSettings" -}}
+{{- $values := .root.Values }}
+{{- if not (or $values.clusters $values.clusterSources) }}
+  {{- fail "set clusters or clusterSources" }}
+{{- end }}
+{{- $sources := deepCopy $values.clusterSources }}
+{{- range $source := $sources }}
+  {{- range pick . "clusterApi" "argoCd" }}
+    {{- if not .kubeconfig }}
+      {{- $_ := set . "kubeconfig" "/etc/fleetgate/config/hub.kubeconfig" }}
+      {{- /* A new Pod must not take an old one's place before it knows the clusters. */}}
+      {{- if not (hasKey $source "waitAtStart") }}{{ $_ := set $source "waitAtStart" true }}{{ end }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- $sets := list }}
+{{- with $values.policies }}
+  {{- if .inline }}
+    {{- $sets = append $sets (dict "name" "inline" "path" "/etc/fleetgate/policies/inline") }}
+  {{- end }}
+  {{- if .configMap }}
+    {{- $sets = append $sets (dict "name" "configmap" "path" "/etc/fleetgate/policies/configmap") }}
+  {{- end }}
+  {{- if .git.repository }}
+    {{- $sets = append $sets (dict "name" "git" "path" (print "/etc/fleetgate/policies/git/current/" .git.path | clean)) }}
+  {{- end }}
+{{- end }}
+{{- $settings := dict "policySets" ($values.policySets | default $sets) }}
+{{- range $key, $value := dict "clusters" $values.clusters "clusterSources" $sources "shard" .shard.selector "audit" $values.audit }}
+  {{- if $value }}{{ $_ := set $settings $key $value }}{{ end }}
+{{- end }}
+{{- toYaml $settings }}
+{{- end }}

@@ -1,0 +1,74 @@
+{{- define "fleetgate.confined" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/* As a YAML map, each folder below /etc/fleetgate, and the volume that fills it. */}}
+{{- define "fleetgate.folders" -}}
+{{- $values := .root.Values }}
+{{- $name := include "fleetgate.name" .root -}}
+config:
+  configMap: {name: {{ .shard.workload }}}
+tls:
+  secret: {secretName: {{ coalesce $values.tls.certificateSecret $values.tls.caSecret (print $name "-ca") | quote }}}
+admin:
+  secret: {secretName: {{ $values.adminTokenSecret | default (print $name "-admin") | quote }}}
+callers:
+  secret: {secretName: {{ $values.callerKeySecret | default (print $name "-callers") | quote }}}
+kubeconfigs:
+  secret: {secretName: {{ include "fleetgate.kubeconfigsSecret" .root | quote }}, optional: true}
+{{- range $values.secrets }}
+secrets/{{ . }}:
+  secret: {secretName: {{ quote . }}}
+{{- end }}
+{{- if $values.policies.inline }}
+policies/inline:
+  configMap: {name: {{ $name }}.policies}
+{{- end }}
+{{- with $values.policies.configMap }}
+policies/configmap:
+  configMap: {name: {{ quote . }}}
+{{- end }}
+{{- if $values.policies.git.repository }}
+policies/git:
+  emptyDir: {}
+{{- end }}
+{{- end }}
+
+{{/* The name of a folder's volume. A Secret's name may be too long for one, or have dots. */}}
+{{- define "fleetgate.volume" -}}
+{{ hasPrefix "secrets/" . | ternary (print "secret-" (sha256sum . | trunc 8)) (replace "/" "-" .) }}
+{{- end }}
+
+{{/* What git-sync's first run and its sidecar share. Takes policies.git. */}}
+{{- define "fleetgate.gitSync" -}}
+image: {{ quote .image }}
+env:
+  - {name: GITSYNC_REPO, value: {{ quote .repository }}}
+  - {name: GITSYNC_REF, value: {{ quote .ref }}}
+  - {name: GITSYNC_ROOT, value: /git}
+  - {name: GITSYNC_LINK, value: current}
+  - {name: GITSYNC_PERIOD, value: {{ quote .period }}}
+  # The gateway may still be reading the commit before.
+  - {name: GITSYNC_STALE_WORKTREE_TIMEOUT, value: 1m}
+  {{- with .passwordSecret }}
+  - name: GITSYNC_USERNAME
+    valueFrom: {secretKeyRef: {name: {{ quote . }}, key: username}}
+  - name: GITSYNC_PASSWORD
+    valueFrom: {secretKeyRef: {name: {{ quote . }}, key: password}}
+  {{- end }}
+resources: {{- toYaml .resources | nindent 2 }}
+securityContext:
+  {{- include "fleetgate.confined" . | nindent 2 }}
+  {{- if .sshSecret }}
+  # ssh needs a user that the image's /etc/passwd has.
+  runAsUser: 65533
+  {{- end }}
+volumeMounts:
+  - {name: policies-git, mountPath: /git}
+  - {name: git-tmp, mountPath: /tmp}
+  {{- if .sshSecret }}
+  - {name: git-ssh, mountPath: /etc/git-secret, readOnly: true}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,141 @@
+{{- range include "fleetgate.shards" . | fromJsonArray }}
+{{- $shard := . }}
+{{- $both := dict "root" $ "shard" . }}
+{{- $folders := include "fleetgate.folders" $both | fromYaml }}
+{{- $git := $.Values.policies.git }}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: {{ .workload }}
+  {{- include "fleetgate.metadata" $ | nindent 2 }}
+spec:
+  replicas: {{ int .replicas }}
+  serviceName: {{ .workload }}-headless
+  podManagementPolicy: Parallel
+  # A load balancer needs about as long to take a Pod in as to take one out.
+  minReadySeconds: {{ int $.Values.stopDelaySeconds }}
+  selector:
+    matchLabels: {{- toYaml .labels | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- merge (dict) .labels $.Values.podLabels | toYaml | nindent 8 }}
+      annotations:
+        fleetgate.dev/start-settings: {{ include "fleetgate.startSettings" $both | sha256sum | quote }}
+        kubectl.kubernetes.io/default-container: fleetgate
+        {{- with $.Values.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
+    spec:
+      serviceAccountName: {{ include "fleetgate.name" $ }}
+      automountServiceAccountToken: {{ include "fleetgate.hubNamespaces" $ | fromJsonArray | empty | not }}
+      enableServiceLinks: false
+      # The requests in flight get up to 35 s after the delay.
+      terminationGracePeriodSeconds: {{ add $.Values.stopDelaySeconds 40 }}
+      securityContext: {{- toYaml $.Values.podSecurityContext | nindent 8 }}
+      {{- range $key, $value := merge (dict "imagePullSecrets" $.Values.image.pullSecrets) (pick $.Values "priorityClassName" "nodeSelector" "tolerations" "affinity") }}
+      {{- if $value }}{{ dict $key $value | toYaml | nindent 6 }}{{ end }}
+      {{- end }}
+      {{- with $.Values.spread }}
+      topologySpreadConstraints:
+        {{- range $key, $otherwise := . }}
+        - topologyKey: {{ quote $key }}
+          maxSkew: 1
+          whenUnsatisfiable: {{ $otherwise }}
+          labelSelector:
+            matchLabels: {{- toYaml $shard.labels | nindent 14 }}
+        {{- end }}
+      {{- end }}
+      {{- if or $git.repository $.Values.extraInitContainers }}
+      initContainers:
+        {{- if $git.repository }}
+        - name: git-clone
+          # While git is down, the gateway must still start, from its last good state.
+          command: [sh, -c, "/git-sync --one-time --sync-timeout=60s || echo 'going on without a checkout'"]
+          {{- include "fleetgate.gitSync" $git | nindent 10 }}
+        {{- end }}
+        {{- with $.Values.extraInitContainers }}{{ toYaml . | nindent 8 }}{{ end }}
+      {{- end }}
+      containers:
+        - name: fleetgate
+          image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ $.Values.image.pullPolicy }}
+          args:
+            - serve
+            - --config=/etc/fleetgate/config/fleetgate.yaml
+            - --replica-url=http://{{ eq $.Values.ipFamily "IPv6" | ternary "[$(POD_IP)]" "$(POD_IP)" }}:8080
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            {{- with $.Values.env }}{{ toYaml . | nindent 12 }}{{ end }}
+          ports:
+            - {name: admission, containerPort: 8443}
+            - {name: admin, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: admin}
+            periodSeconds: 2
+            failureThreshold: 150
+          readinessProbe:
+            httpGet: {path: /readyz, port: admin}
+            periodSeconds: 3
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: admin}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources: {{- toYaml $.Values.resources | nindent 12 }}
+          securityContext: {{- include "fleetgate.confined" $ | nindent 12 }}
+          volumeMounts:
+            - {name: state, mountPath: /var/lib/fleetgate}
+            - {name: tmp, mountPath: /tmp}
+            {{- range $folder, $_ := $folders }}
+            - {name: {{ include "fleetgate.volume" $folder }}, mountPath: /etc/fleetgate/{{ $folder }}, readOnly: true}
+            {{- end }}
+            {{- with $.Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
+        {{- if $git.repository }}
+        - name: git-sync
+          # If it gave up, the Pod would not be ready.
+          args: [--max-failures=-1]
+          {{- include "fleetgate.gitSync" $git | nindent 10 }}
+        {{- end }}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+        {{- if not $.Values.persistence.enabled }}
+        - {name: state, emptyDir: {}}
+        {{- end }}
+        {{- range $folder, $volume := $folders }}
+        - name: {{ include "fleetgate.volume" $folder }}
+          {{- toYaml $volume | nindent 10 }}
+        {{- end }}
+        {{- if $git.repository }}
+        - {name: git-tmp, emptyDir: {}}
+        {{- with $git.sshSecret }}
+        - name: git-ssh
+          secret: {secretName: {{ quote . }}, defaultMode: 288} # 0440
+        {{- end }}
+        {{- end }}
+        {{- with $.Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
+  {{- if $.Values.persistence.enabled }}
+  volumeClaimTemplates:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata: {name: state}
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with $.Values.persistence.storageClass }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+        resources: {requests: {storage: {{ quote $.Values.persistence.size }}}}
+  {{- end }}
+{{- if $.Values.disruptionBudget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ .workload }}
+  {{- include "fleetgate.metadata" $ | nindent 2 }}
+spec:
+  maxUnavailable: {{ $.Values.disruptionBudget.maxUnavailable }}
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- toYaml .labels | nindent 6 }}
+{{- end }}
+{{- end }}

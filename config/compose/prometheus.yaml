@@ -1,0 +1,5 @@
+global: {scrape_interval: 15s, evaluation_interval: 15s}
+rule_files: [alerts.yaml]
+scrape_configs:
+  - job_name: fleetgate
+    static_configs: [{targets: ["fleetgate:8080"]}]
