@@ -93,6 +93,10 @@ final class Body {
     reserved = size;
   }
 
+  int size() {
+    return length;
+  }
+
   void release() {
     share.give(taken);
     taken = 0;

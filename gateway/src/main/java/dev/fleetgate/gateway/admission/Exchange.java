@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.auth.Claim;
 import dev.fleetgate.gateway.auth.Proof;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.policies.engine.Decision;
@@ -67,7 +68,7 @@ final class Exchange {
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
       body.read(context.owner(), http, deadline)
           .compose(bytes -> parse(bytes, deadline))
-          .compose(review -> judge(review, deadline))
+          .compose(review -> judge(review, deadline, body.size()))
           .onFailure(this::refuse)
           .onComplete(done -> body.release());
     } catch (Refusal refusal) {
@@ -96,7 +97,7 @@ final class Exchange {
         .andThen(parsed -> context.owner().cancelTimer(timer));
   }
 
-  private Future<Decision> judge(AdmissionReview review, Deadline deadline) {
+  private Future<Judged> judge(AdmissionReview review, Deadline deadline, int bytes) {
     if (http.response().ended()) {
       return Future.failedFuture(new Refusal(503, "already answered"));
     }
@@ -104,9 +105,13 @@ final class Exchange {
         .judge()
         .decide(context, phase, review.request(), deadline)
         .map(
-            decision -> {
-              answer(review, decision, deadline);
-              return decision;
+            judged -> {
+              answer(review, judged.decision(), deadline);
+              cluster
+                  .shares()
+                  .recorder()
+                  .offer(cluster.definition(), cluster.judge().engine(), judged, bytes);
+              return judged;
             });
   }
 

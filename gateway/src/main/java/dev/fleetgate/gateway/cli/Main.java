@@ -21,7 +21,8 @@ import picocli.CommandLine.Command;
       CheckCommand.class,
       ReviewCommand.class,
       TestCommand.class,
-      AuditCommand.class
+      AuditCommand.class,
+      ReplayCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {

@@ -1,6 +1,8 @@
 package dev.fleetgate.gateway.config;
 
+import dev.fleetgate.gateway.files.FileFilter;
 import dev.fleetgate.gateway.files.Folder;
+import dev.fleetgate.policies.engine.Placement;
 import dev.fleetgate.policies.match.LabelSelector;
 import dev.fleetgate.policies.source.Documents;
 import dev.fleetgate.policies.source.Field;
@@ -12,7 +14,9 @@ import dev.fleetgate.policies.value.IntValue;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -23,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record Config(
     ServerSettings server,
     AuditSettings audit,
+    DecisionSettings decisions,
     List<ClusterConfig> clusters,
     List<ClusterSourceConfig> clusterSources,
     LabelSelector shard,
@@ -54,10 +59,7 @@ public record Config(
     if (!root.get("version").value().equals(new IntValue(1))) {
       root.get("version").error("must be 1");
     }
-    Field record = root.get("decisions").keys("record").get("record");
-    if (record.present() && !record.value().text().equals("none")) {
-      record.error("decision records are not supported by this version; only \"none\" is accepted");
-    }
+
     Folder folder = new Folder(path);
     List<ClusterSourceConfig> sources = new ArrayList<>();
     for (Field source : root.get("clusterSources").list()) {
@@ -67,6 +69,7 @@ public record Config(
         new Config(
             ServerSettings.read(root, folder),
             AuditSettings.read(root),
+            DecisionSettings.read(root),
             named(
                 sources.isEmpty()
                     ? root.get("clusters").nonEmptyList()
@@ -111,10 +114,40 @@ public record Config(
     return new Config(
         server,
         audit,
+        decisions,
         Stream.concat(clusters.stream().filter(this::serves), found.stream()).toList(),
         clusterSources,
         shard,
         policySets);
+  }
+
+  /** With other files for these sets. A set that is new is enforced in every cluster. */
+  public Config withSets(Map<String, Path> paths) {
+    if (paths.isEmpty()) {
+      return this;
+    }
+    Map<String, PolicySetConfig> sets = new LinkedHashMap<>();
+    policySets.forEach(set -> sets.put(set.name(), set));
+    paths.forEach(
+        (name, path) ->
+            sets.compute(
+                name,
+                (unused, set) ->
+                    set == null
+                        ? new PolicySetConfig(
+                            path,
+                            FileFilter.ALL,
+                            LabelSelector.EVERYTHING,
+                            Placement.everywhere(name),
+                            Location.of(path))
+                        : new PolicySetConfig(
+                            path,
+                            set.filter(),
+                            set.clusterSelector(),
+                            set.placement(),
+                            set.location())));
+    return new Config(
+        server, audit, decisions, clusters, clusterSources, shard, List.copyOf(sets.values()));
   }
 
   static @Nullable Field document(SourceFile file, Problems problems) {

@@ -91,14 +91,26 @@ public record Definition(
     return read(configFile, watch, problems).definition();
   }
 
+  /** With other files for some policy sets, or with more sets. Null if anything has errors. */
+  public static @Nullable Definition loadWith(
+      Path configFile, Map<String, Path> sets, Problems problems) {
+    return read(configFile, sets, new FileWatch(), problems).definition();
+  }
+
   /** Everything read is added to {@code watch}. */
   public static Reading read(Path configFile, FileWatch watch, Problems problems) {
+    return read(configFile, Map.of(), watch, problems);
+  }
+
+  private static Reading read(
+      Path configFile, Map<String, Path> sets, FileWatch watch, Problems problems) {
     watch.add(configFile);
     SourceFile file = Disk.read(configFile, problems);
-    return file == null
+    Config config = file == null ? null : Config.read(configFile, file, problems);
+    return file == null || config == null
         ? Reading.NOTHING
         : compile(
-            configFile,
+            config.withSets(sets),
             file,
             (set, found) -> filesOf(set, watch, found),
             Sources::commitOf,
@@ -114,15 +126,12 @@ public record Definition(
   }
 
   static Reading compile(
-      Path configFile,
+      Config config,
       SourceFile file,
       BiFunction<PolicySetConfig, Problems, List<SourceFile>> filesOf,
       Function<List<PolicySetConfig>, String> commitOf,
       Problems problems) {
-    Config config = Config.read(configFile, file, problems);
-    if (config == null) {
-      return Reading.NOTHING;
-    }
+
     if (problems.hasErrors()) {
       usesOf(config, filesOf, new HashMap<>(), problems);
       return Reading.NOTHING;

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.definition;
 
+import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
@@ -26,8 +27,16 @@ public final class LastGood {
 
   private final Path file;
 
-  public LastGood(Path stateDir) {
-    this.file = stateDir.resolve("last-good.json");
+  private LastGood(Path file) {
+    this.file = file;
+  }
+
+  public static LastGood in(Path stateDir) {
+    return at(stateDir.resolve("last-good.json"));
+  }
+
+  public static LastGood at(Path file) {
+    return new LastGood(file);
   }
 
   public void save(Sources sources) throws IOException {
@@ -68,9 +77,14 @@ public final class LastGood {
                 + VERSION);
         return null;
       }
+      SourceFile text = decode(stored.at("config"));
+      Config config = Config.read(configFile, text, problems);
+      if (config == null) {
+        return null;
+      }
       return Definition.compile(
-              configFile,
-              decode(stored.at("config")),
+              config,
+              text,
               (set, found) ->
                   stored.at("policySets").at(set.name()).items().stream()
                       .map(LastGood::decode)

@@ -9,6 +9,7 @@ import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.policy.Linkage;
 import dev.fleetgate.policies.source.Problem;
 import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.Value;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class Linking {
 
   /** For the clusters of the file, whose linker reports to the load's problems. */
   synchronized Definition.Member member(ClusterConfig cluster, Linker linker) {
-    List<String> names = setsOf(cluster);
+    List<String> names = setsOf(cluster.labels());
     return member(
         cluster,
         names,
@@ -64,8 +65,18 @@ public final class Linking {
   }
 
   /** For a cluster that is found later. Empty after reporting why its sets do not fit together. */
-  synchronized Optional<Definition.Member> member(ClusterConfig cluster, Problems problems) {
-    List<String> names = setsOf(cluster);
+  Optional<Definition.Member> member(ClusterConfig cluster, Problems problems) {
+    List<String> names = setsOf(cluster.labels());
+    return link(cluster.name(), names, problems).map(found -> member(cluster, names, found));
+  }
+
+  /** For a cluster with these labels. Empty after reporting why its sets do not fit together. */
+  public Optional<PolicyIndex> policiesOf(String cluster, Value labels, Problems problems) {
+    return link(cluster, setsOf(labels), problems).map(Linked::admission);
+  }
+
+  private synchronized Optional<Linked> link(
+      String cluster, List<String> names, Problems problems) {
     if (linked.size() > MAX_COMBINATIONS) {
       linked.clear();
     }
@@ -80,8 +91,8 @@ public final class Linking {
     found.errors.forEach(
         error ->
             problems.error(
-                error.location(), "for cluster \"" + cluster.name() + "\": " + error.message()));
-    return found.errors.isEmpty() ? Optional.of(member(cluster, names, found)) : Optional.empty();
+                error.location(), "for cluster \"" + cluster + "\": " + error.message()));
+    return found.errors.isEmpty() ? Optional.of(found) : Optional.empty();
   }
 
   private static Definition.Member member(
@@ -107,9 +118,9 @@ public final class Linking {
         errors);
   }
 
-  private List<String> setsOf(ClusterConfig cluster) {
+  private List<String> setsOf(Value labels) {
     return sets.stream()
-        .filter(set -> set.clusterSelector().matches(cluster.labels()))
+        .filter(set -> set.clusterSelector().matches(labels))
         .map(PolicySetConfig::name)
         .toList();
   }

@@ -3,11 +3,16 @@ package dev.fleetgate.gateway.fleet;
 import dev.fleetgate.gateway.discovery.Discovery;
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.record.Recorder;
+import dev.fleetgate.gateway.record.Tally;
 import dev.fleetgate.gateway.state.ClusterState;
 import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.registry.live.Connector;
 import dev.fleetgate.registry.pin.Pin;
 import io.vertx.core.Vertx;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +27,28 @@ public final class Commons implements AutoCloseable {
   private final Vertx vertx;
   private final Metrics metrics;
   private final Connector connector;
+  private final Recorder recorder;
   private final BytesInFlight bytes = BytesInFlight.forThisHeap();
   private final WorkerPool parsers;
   private final WorkerPool judges;
   private final WorkerPool advisers;
 
-  public Commons(Vertx vertx, Metrics metrics) {
+  public Commons(Vertx vertx, Metrics metrics, FirstLoad first) {
     int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
     this.vertx = vertx;
     this.metrics = metrics;
     this.connector = new Connector(vertx);
+    this.recorder =
+        new Recorder(
+            first.settings().stateDir(),
+            first.definition.config().decisions(),
+            metrics.counters(
+                    "decision.records",
+                    "What became of decision records",
+                    "result",
+                    Tally.Fate.class)
+                ::accept,
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
     // Apart, because even a "could not tell" needs the uid from the body.
     this.parsers = new WorkerPool("fleetgate-parser", threads);
     this.judges = new WorkerPool("fleetgate-judge", threads);
@@ -45,7 +62,12 @@ public final class Commons implements AutoCloseable {
         parsers.lane(Integer.MAX_VALUE),
         judges.lane(WAITING_EVALUATIONS),
         advisers.lane(WAITING_ADVICE),
-        metrics.forCluster(cluster));
+        metrics.forCluster(cluster),
+        recorder);
+  }
+
+  Recorder recorder() {
+    return recorder;
   }
 
   ClusterState open(@Nullable StateSource source, Pin pin) {
@@ -62,6 +84,7 @@ public final class Commons implements AutoCloseable {
 
   @Override
   public void close() {
+    recorder.close();
     parsers.close();
     judges.close();
     advisers.close();

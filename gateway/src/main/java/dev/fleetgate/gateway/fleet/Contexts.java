@@ -48,11 +48,13 @@ final class Contexts {
   Map<String, ClusterContext> update(Definition definition, Map<String, ClusterFiles> filesByName) {
     // A new connection must be held against what the old one has just learnt.
     keepPins();
+    commons.recorder().configure(definition.config().decisions());
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
     for (Definition.Member member : definition.clusters()) {
       String name = member.config().name();
-      Running cluster = open(member, requireNonNull(filesByName.get(name)), running.get(name));
+      Running cluster =
+          open(definition, member, requireNonNull(filesByName.get(name)), running.get(name));
       Set<ObjectType> reads = new HashSet<>(member.engine().policies().reads());
       if (definition.audit().scheduled()) {
         reads.addAll(member.auditPolicies().get().reads());
@@ -67,7 +69,8 @@ final class Contexts {
     return Collections.unmodifiableMap(contexts);
   }
 
-  private Running open(Definition.Member member, ClusterFiles files, @Nullable Running old) {
+  private Running open(
+      Definition definition, Definition.Member member, ClusterFiles files, @Nullable Running old) {
     StateSource source = files.source().value();
     Shares shares = old != null ? old.context.shares() : commons.sharesFor(member.config().name());
     boolean samePin = old != null && old.pin.fits(member.config());
@@ -80,6 +83,7 @@ final class Contexts {
     }
     return new Running(
         new ClusterContext(
+            definition,
             member,
             requireNonNullElse(files.caller().value(), Caller.NOBODY),
             new Judge(

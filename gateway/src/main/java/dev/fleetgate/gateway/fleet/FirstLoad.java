@@ -44,7 +44,7 @@ public final class FirstLoad {
     // starting.
     if (definition != null
         && (!candidate.problems().hasErrors()
-            || new LastGood(definition.server().stateDir()).exists())) {
+            || LastGood.in(definition.server().stateDir()).exists())) {
       return new FirstLoad(
           configFile, candidate, definition, candidate.clusters(), definition.server());
     }
@@ -53,7 +53,7 @@ public final class FirstLoad {
     Definition lastGood =
         file == null
             ? null
-            : new LastGood(ServerSettings.salvageStateDir(configFile, file))
+            : LastGood.in(ServerSettings.salvageStateDir(configFile, file))
                 .load(configFile, ofLastGood);
     if (file == null || lastGood == null) {
       ofLastGood.addAll(candidate.problems().errors());

@@ -166,7 +166,7 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     clusters.putAll(candidate.clusters());
     warnings = candidate.problems().all().stream().filter(problem -> !problem.isError()).toList();
     try {
-      new LastGood(settings.stateDir()).save(read.sources());
+      LastGood.in(settings.stateDir()).save(read.sources());
     } catch (IOException error) {
       LOG.warn("cannot keep the last good state in {}: {}", settings.stateDir(), Disk.cause(error));
     }

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.fleet;
 
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.metrics.ClusterMetrics;
+import dev.fleetgate.gateway.record.Recorder;
 
 /** A cluster's part of what the process has. It outlives changes to the cluster's settings. */
 public record Shares(
@@ -9,4 +10,5 @@ public record Shares(
     WorkerPool.Lane parsing,
     WorkerPool.Lane judging,
     WorkerPool.Lane advising,
-    ClusterMetrics metrics) {}
+    ClusterMetrics metrics,
+    Recorder recorder) {}

@@ -1,7 +1,6 @@
 package dev.fleetgate.gateway.judge;
 
 import dev.fleetgate.gateway.state.ClusterState;
-import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.fact.Fact;
@@ -30,7 +29,7 @@ public record Judge(
   }
 
   /** Call it on {@code context}. The future completes there, by the deadline. */
-  public Future<Decision> decide(
+  public Future<Judged> decide(
       Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
     return new Judgement(this, context, phase, request, deadline).start();
   }

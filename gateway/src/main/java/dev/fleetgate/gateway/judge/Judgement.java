@@ -31,7 +31,7 @@ final class Judgement {
   private final Question question;
   private final Deadline deadline;
   private final RequestFacts facts;
-  private final Promise<Decision> decision = Promise.promise();
+  private final Promise<Judged> decision = Promise.promise();
   private volatile boolean over;
   private @Nullable Decision standby;
   private boolean heavy;
@@ -47,7 +47,7 @@ final class Judgement {
     this.question = new Question(phase, request, facts, Instant.now());
   }
 
-  Future<Decision> start() {
+  Future<Judged> start() {
     attempt();
     if (!over) {
       concludeIn(deadline.millisLeft());
@@ -136,6 +136,6 @@ final class Judgement {
 
   private void finish(Decision decided) {
     over = true;
-    decision.complete(decided);
+    decision.complete(new Judged(decided, question, facts));
   }
 }

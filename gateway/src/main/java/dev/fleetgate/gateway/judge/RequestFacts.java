@@ -8,7 +8,9 @@ import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.fact.Facts;
 import io.vertx.core.Future;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,13 @@ final class RequestFacts implements Facts {
               listener.directLookup(fact);
               return fix(key, fact);
             });
+  }
+
+  /** For the request's event loop. */
+  List<Judged.Read> all() {
+    List<Judged.Read> all = new ArrayList<>(seen.size());
+    seen.forEach((key, fact) -> all.add(new Judged.Read(key, fact, asked.containsKey(key))));
+    return all;
   }
 
   private Fact fix(FactKey key, Fact fact) {

@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.metrics;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.fleetgate.policies.engine.Placed;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -11,8 +13,13 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -51,6 +58,21 @@ public final class Metrics {
         .description("Changes to the configuration or the policies")
         .tag("result", result)
         .register(registry);
+  }
+
+  /** One counter for each constant, each starting at zero. */
+  public <E extends Enum<E>> ObjIntConsumer<E> counters(
+      String name, String help, String label, Class<E> type) {
+    Map<E, Counter> counters = new EnumMap<>(type);
+    for (E constant : EnumSet.allOf(type)) {
+      counters.put(
+          constant,
+          Counter.builder("fleetgate." + name)
+              .description(help)
+              .tag(label, constant.name().toLowerCase(Locale.ROOT))
+              .register(registry));
+    }
+    return (constant, count) -> requireNonNull(counters.get(constant)).increment(count);
   }
 
   public ClusterMetrics forCluster(String name) {

@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
+import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.state.Connections;
 import dev.fleetgate.gateway.state.StateSource;
@@ -100,7 +101,10 @@ public final class Reviewer implements AutoCloseable {
     Promise<Decision> decision = Promise.promise();
     context.runOnContext(
         unused ->
-            judge.decide(context, phase, request, Deadline.in(PER_PHASE)).onComplete(decision));
+            judge
+                .decide(context, phase, request, Deadline.in(PER_PHASE))
+                .map(Judged::decision)
+                .onComplete(decision));
     return EventLoops.await(decision.future(), PER_PHASE.multipliedBy(2), "reach a verdict");
   }
 

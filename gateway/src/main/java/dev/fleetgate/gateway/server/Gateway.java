@@ -43,7 +43,7 @@ public final class Gateway implements AutoCloseable {
 
   private final Vertx vertx = EventLoops.create();
   private final Metrics metrics = new Metrics();
-  private final Commons commons = new Commons(vertx, metrics);
+  private final Commons commons;
   private final List<AdmissionServer> listeners = new ArrayList<>();
   private final ScheduledExecutorService upkeep =
       Executors.newScheduledThreadPool(
@@ -63,6 +63,7 @@ public final class Gateway implements AutoCloseable {
     this.guard = guard;
     certificates.bind(metrics);
     this.settings = first.settings();
+    this.commons = new Commons(vertx, metrics, first);
     this.keeper = new FleetKeeper(first, commons, metrics);
     this.cachesTried = keeper.synced().timeout(FOR_CACHES);
   }
@@ -106,7 +107,7 @@ public final class Gateway implements AutoCloseable {
                     keeper,
                     duties.audits(),
                     metrics,
-                    () -> serving && cachesTried.isComplete(),
+                    () -> serving && cachesTried.isComplete() && keeper.hasClusters(),
                     guard));
     adminPort =
         EventLoops.await(
@@ -198,8 +199,12 @@ public final class Gateway implements AutoCloseable {
           Future.join(listeners.stream().map(AdmissionServer::drain).toList()),
           PATIENCE,
           "finish the requests in flight");
-      keeper.close();
-      commons.close();
+    } catch (CannotRunException error) {
+      LOG.warn("{}", error.getMessage());
+    }
+    keeper.close();
+    commons.close();
+    try {
       EventLoops.await(vertx.close(), PATIENCE, "stop");
     } catch (CannotRunException error) {
       LOG.warn("{}", error.getMessage());

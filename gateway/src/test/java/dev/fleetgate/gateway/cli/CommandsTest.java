@@ -62,7 +62,7 @@ class CommandsTest {
           - {name: a, path: policies, mode: audit, namespaces: []}
           - {name: b, path: missing}
           - {name: c}
-        decisions: {record: all}
+        decisions: {record: some}
         """);
     assertThat(run("check --config /fleetgate.yaml")).isEqualTo(1);
     assertThat(text(out))
@@ -84,7 +84,7 @@ class CommandsTest {
             fleetgate.yaml:9: error: policySets[0].namespaces: needs at least one item
             fleetgate.yaml:9: error: policySets[0].mode: "audit" is not supported; use one of enforce, warn, shadow
             fleetgate.yaml:11: error: policySets[2].path: is required
-            fleetgate.yaml:12: error: decisions.record: decision records are not supported by this version; only "none" is accepted
+            fleetgate.yaml:12: error: decisions.record: "some" is not supported; use one of none, denied, all
             missing: error: cannot be read: no such file or folder
             policies/bad.yaml:2: error: invalid YAML: while parsing a flow node, expected the node content, but found '<stream end>'
             19 errors

@@ -90,7 +90,10 @@ class JudgeTest {
     Promise<Decision> decision = Promise.promise();
     context.runOnContext(
         unused ->
-            judge.decide(context, Phase.VALIDATE, request, Deadline.in(time)).onComplete(decision));
+            judge
+                .decide(context, Phase.VALIDATE, request, Deadline.in(time))
+                .map(Judged::decision)
+                .onComplete(decision));
     return decision.future().await(30, TimeUnit.SECONDS);
   }
 

@@ -10,6 +10,7 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Memo;
 import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.policies.value.WithheldException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -72,7 +73,7 @@ final class Pass implements Evaluation {
       R result = policy.apply(this);
       question.progress().put(turn, result);
       return result;
-    } catch (Missing missing) {
+    } catch (Missing | WithheldException missing) {
       cause = String.valueOf(missing.getMessage());
     } catch (Steps.Exhausted exhausted) {
       outOfSteps = true;

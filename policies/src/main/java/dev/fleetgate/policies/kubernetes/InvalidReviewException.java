@@ -2,7 +2,7 @@ package dev.fleetgate.policies.kubernetes;
 
 /** The input is not an AdmissionReview that can be judged. The message says why. */
 public final class InvalidReviewException extends Exception {
-  InvalidReviewException(String message) {
+  public InvalidReviewException(String message) {
     super(message, null, false, false);
   }
 }

@@ -3,29 +3,47 @@ package dev.fleetgate.policies.kubernetes;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
-/** Takes the values out of a Secret, and leaves its shape. */
+/** Takes the values out of a Secret or a token's review, and leaves its shape. */
 public final class SecretValues {
   private static final Value BLANK = new StringValue("");
 
   private SecretValues() {}
 
-  /** Annotations go too: kubectl and other tools keep a copy of the whole object in one. */
+  /** With empty strings for the values. */
   public static MapValue blanked(MapValue secret) {
-    MapValue blanked = blank(blank(secret, "data"), "stringData");
-    return blanked.at("metadata") instanceof MapValue metadata
-        ? blanked.with("metadata", blank(metadata, "annotations"))
-        : blanked;
+    return hide(
+        secret,
+        values -> {
+          MapValue.Builder blank = MapValue.builder();
+          values.keys().forEach(name -> blank.put(name, BLANK));
+          return blank.build();
+        });
   }
 
-  private static MapValue blank(MapValue holder, String key) {
+  /** With values that cannot be read, so that no verdict can rest on a stand-in. */
+  public static MapValue withheld(MapValue secret) {
+    return hide(secret, MapValue::withheld);
+  }
+
+  /** Annotations go too: kubectl and other tools keep a copy of the whole object in one. */
+  private static MapValue hide(MapValue secret, UnaryOperator<MapValue> hiding) {
+    MapValue hidden = secret;
+    for (String key : List.of("data", "stringData", "spec", "status")) {
+      hidden = hide(hidden, key, hiding);
+    }
+    return hidden.at("metadata") instanceof MapValue metadata
+        ? hidden.with("metadata", hide(metadata, "annotations", hiding))
+        : hidden;
+  }
+
+  private static MapValue hide(MapValue holder, String key, UnaryOperator<MapValue> hiding) {
     if (holder.at(key).isNull()) {
       return holder;
     }
-    MapValue.Builder members = MapValue.builder();
-    if (holder.at(key) instanceof MapValue values) {
-      values.keys().forEach(name -> members.put(name, BLANK));
-    }
-    return holder.with(key, members.build());
+    return holder.with(
+        key, holder.at(key) instanceof MapValue values ? hiding.apply(values) : MapValue.EMPTY);
   }
 }

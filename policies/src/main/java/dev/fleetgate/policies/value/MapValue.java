@@ -16,10 +16,13 @@ public final class MapValue implements Value {
   private static final int SCAN_LIMIT = 16;
 
   private final String[] keys;
-  private final Value[] values;
+
+  /** Null where a value is withheld. */
+  private final @Nullable Value[] values;
+
   private final @Nullable Map<String, Integer> index;
 
-  private MapValue(String[] keys, Value[] values, @Nullable Map<String, Integer> index) {
+  private MapValue(String[] keys, @Nullable Value[] values, @Nullable Map<String, Integer> index) {
     this.keys = keys;
     this.values = values;
     this.index = index;
@@ -38,13 +41,22 @@ public final class MapValue implements Value {
   }
 
   public Value valueAt(int position) {
-    return values[position];
+    Value value = values[position];
+    if (value == null) {
+      throw new WithheldException();
+    }
+    return value;
+  }
+
+  /** A copy with the same keys, which throws {@link WithheldException} when a value is read. */
+  public MapValue withheld() {
+    return new MapValue(keys, new Value[keys.length], index);
   }
 
   /** The member of that name. Unlike {@link #at}, it tells a missing member from a null one. */
   public @Nullable Value get(String key) {
     int position = find(keys, keys.length, index, key);
-    return position < 0 ? null : values[position];
+    return position < 0 ? null : valueAt(position);
   }
 
   @Override
@@ -59,7 +71,7 @@ public final class MapValue implements Value {
 
   public void forEach(BiConsumer<String, Value> action) {
     for (int i = 0; i < keys.length; i++) {
-      action.accept(keys[i], values[i]);
+      action.accept(keys[i], valueAt(i));
     }
   }
 
@@ -69,7 +81,7 @@ public final class MapValue implements Value {
     if (position < 0) {
       return builder().putAll(this).put(key, value).build();
     }
-    Value[] changed = values.clone();
+    @Nullable Value[] changed = values.clone();
     changed[position] = value;
     return new MapValue(keys, changed, index);
   }
@@ -83,7 +95,7 @@ public final class MapValue implements Value {
     Builder rest = builder();
     for (int i = 0; i < keys.length; i++) {
       if (i != position) {
-        rest.put(keys[i], values[i]);
+        rest.put(keys[i], valueAt(i));
       }
     }
     return rest.build();
@@ -111,7 +123,8 @@ public final class MapValue implements Value {
       return false;
     }
     for (int i = 0; i < keys.length; i++) {
-      if (!values[i].equals(map.get(keys[i]))) {
+      Value theirs = map.get(keys[i]);
+      if (!valueAt(i).equals(theirs)) {
         return false;
       }
     }
@@ -122,7 +135,7 @@ public final class MapValue implements Value {
   public int hashCode() {
     int hash = 0;
     for (int i = 0; i < keys.length; i++) {
-      hash += keys[i].hashCode() ^ values[i].hashCode();
+      hash += keys[i].hashCode() ^ valueAt(i).hashCode();
     }
     return hash;
   }

@@ -1,0 +1,174 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.record.Segment;
+import dev.fleetgate.gateway.replay.Change;
+import dev.fleetgate.gateway.replay.FactSource;
+import dev.fleetgate.gateway.replay.LiveFacts;
+import dev.fleetgate.gateway.replay.Replay;
+import dev.fleetgate.gateway.replay.ReplayReport;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.Labels;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "replay",
+    description =
+        "Judges recorded requests again, and reports what changed policies would do to them.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class ReplayCommand implements Callable<Integer> {
+  private static final int CHANGES_SHOWN = 50;
+
+  @Mixin private ConfigOption config;
+
+  @Option(
+      names = "--policy-set",
+      paramLabel = "NAME=PATH",
+      description =
+          "Replaces this set's files, or adds the set for every cluster. Can be repeated.")
+  private Map<String, Path> sets = new LinkedHashMap<>();
+
+  @Option(
+      names = "--records",
+      paramLabel = "DIR",
+      description =
+          "A replica's state folder, or the decisions folder in it. Can be repeated. Default: stateDir.")
+  private List<Path> folders = new ArrayList<>();
+
+  @Option(
+      names = "--cluster",
+      paramLabel = "NAME",
+      description = "Only this cluster's records. Can be repeated.")
+  private List<String> clusters = new ArrayList<>();
+
+  @Option(names = "--live", description = "Ask the clusters for the facts that were not recorded.")
+  private boolean live;
+
+  @Mixin private OutputOption output;
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws CannotRunException {
+    Problems problems = new Problems();
+    Definition definition = Definition.loadWith(config.file(), sets, problems);
+    if (definition == null) {
+      throw new CannotRunException(problems, "the configuration or its policies have errors");
+    }
+    problems
+        .all()
+        .forEach(
+            warning ->
+                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
+    ReplayReport report = replay(definition);
+    output.print(command.commandLine().getOut(), report.describe(), lines(report));
+    if (report.replayed() == 0 || !report.blind().isEmpty()) {
+      throw new CannotRunException(
+          (report.replayed() == 0
+                  ? "there are no records, so allowed requests were not recorded"
+                  : "allowed requests were not recorded for " + String.join(", ", report.blind()))
+              + ", and a new denial could not show; set decisions.record to all, and let traffic pass");
+    }
+    return report.count(Change.Kind.DENIED) > 0 ? ExitStatus.FINDING : ExitStatus.FINE;
+  }
+
+  private ReplayReport replay(Definition definition) throws CannotRunException {
+    try (LiveFacts clustersNow =
+        live ? new LiveFacts(config.loadWithoutPolicies(new Problems())) : null) {
+      return new Replay(definition, clustersNow == null ? FactSource.NONE : clustersNow)
+          .run(
+              segments(definition),
+              record -> clusters.isEmpty() || clusters.contains(record.text("cluster")));
+    } catch (IOException error) {
+      throw new CannotRunException("cannot read the records: " + Disk.cause(error), error);
+    }
+  }
+
+  private List<Segment> segments(Definition definition) throws IOException, CannotRunException {
+    if (folders.isEmpty()) {
+      return Segment.in(Segment.folderIn(definition.server().stateDir()));
+    }
+    // By name, as a folder may be given twice, or beside a copy of itself.
+    SortedMap<Path, Segment> segments = new TreeMap<>();
+    for (Path folder : folders) {
+      List<Segment> found =
+          Segment.in(
+              Files.isDirectory(Segment.folderIn(folder)) ? Segment.folderIn(folder) : folder);
+      if (found.isEmpty()) {
+        throw new CannotRunException(folder + " holds no decision records");
+      }
+      found.forEach(
+          segment ->
+              segments.merge(
+                  segment.file().getFileName(),
+                  segment,
+                  (one, other) ->
+                      one.file().toFile().length() < other.file().toFile().length() ? other : one));
+    }
+    return List.copyOf(segments.values());
+  }
+
+  private static List<String> lines(ReplayReport report) {
+    List<String> lines = new ArrayList<>();
+    report.changes().stream()
+        .sorted(Comparator.comparing(Change::kind))
+        .limit(CHANGES_SHOWN)
+        .forEach(
+            change -> {
+              lines.add(change.request() + ": newly " + Labels.of(change.kind()));
+              change.message().lines().forEach(line -> lines.add("  " + line));
+            });
+    if (report.changes().size() > CHANGES_SHOWN) {
+      lines.add(
+          "and " + (report.changes().size() - CHANGES_SHOWN) + " more; --output json has them all");
+    }
+    for (ReplayReport.Axis axis :
+        report.changes().isEmpty()
+            ? List.<ReplayReport.Axis>of()
+            : List.of(ReplayReport.Axis.values())) {
+      Table table = new Table(axis.name(), "DENIED", "ALLOWED", "MUTATED");
+      report
+          .by(axis)
+          .forEach(
+              (name, counts) ->
+                  table.add(
+                      Stream.concat(
+                              Stream.of(name.isEmpty() ? "(none)" : name),
+                              Stream.of(Change.Kind.values())
+                                  .map(kind -> counts.getOrDefault(kind, 0L).toString()))
+                          .toArray(String[]::new)));
+      lines.add("");
+      lines.addAll(table.lines());
+    }
+    if (!lines.isEmpty()) {
+      lines.add("");
+    }
+    lines.addAll(report.remarks());
+    lines.add(
+        "%d replayed: %d newly denied, %d newly allowed, %d mutated differently, %d undetermined"
+            .formatted(
+                report.replayed(),
+                report.count(Change.Kind.DENIED),
+                report.count(Change.Kind.ALLOWED),
+                report.count(Change.Kind.MUTATED),
+                report.undetermined()));
+    return lines;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.fleetgate.gateway.config;
+
+import com.google.common.base.CaseFormat;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.DoubleValue;
+import dev.fleetgate.policies.value.IntValue;
+import java.time.Duration;
+
+/**
+ * The {@code decisions} section.
+ *
+ * @param sample the share of uneventful requests that {@code ALL} records
+ */
+public record DecisionSettings(
+    Extent record, double sample, long maxBytes, Duration maxAge, boolean stdout) {
+  public enum Extent {
+    NONE,
+    /** Every request that a policy, or the gateway, had something against. */
+    DENIED,
+    ALL
+  }
+
+  static DecisionSettings read(Field root) {
+    Field decisions = root.get("decisions").keys("record", "sample", "maxMiB", "maxAge", "stdout");
+    Extent extent = decisions.get("record").choice(CaseFormat.LOWER_HYPHEN, Extent.DENIED);
+    Duration maxAge = Durations.read(decisions.get("maxAge"), Duration.ofDays(7));
+    if (maxAge.toSeconds() < 1) {
+      decisions.get("maxAge").error("must be 1s or more");
+    }
+    return new DecisionSettings(
+        extent,
+        sample(decisions.get("sample"), extent),
+        (long) decisions.get("maxMiB").integer(1, 1 << 20, 256) << 20,
+        maxAge,
+        decisions.get("stdout").flag());
+  }
+
+  private static double sample(Field field, Extent extent) {
+    if (!field.present()) {
+      return 1;
+    }
+    double share = field.value() instanceof DoubleValue number ? number.value() : 0;
+    share = field.value().equals(new IntValue(1)) ? 1 : share;
+    if (extent != Extent.ALL) {
+      field.error("has an effect only with record: all");
+    } else if (!(share > 0 && share <= 1)) {
+      field.error("must be a number above 0 and at most 1, such as 0.1");
+    }
+    return share;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.fleetgate.gateway.record;
+
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.engine.Question;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.fact.Facts;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.kubernetes.SecretValues;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One stored decision. {@code docs/decisions.md} has the format. */
+public final class DecisionRecord {
+  public static final long VERSION = 1;
+
+  /** Of a fixed width, so that stamps sort as text. */
+  public static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  static final String WITHHELD = "withheld";
+
+  /** What names a request to a person. */
+  public record Heading(
+      String uid,
+      String cluster,
+      String operation,
+      String kind,
+      String namespace,
+      String name,
+      String user) {
+    @Override
+    public String toString() {
+      return cluster
+          + ": "
+          + operation
+          + " "
+          + kind
+          + " "
+          + (namespace.isEmpty() ? name : namespace + "/" + name)
+          + " by "
+          + user;
+    }
+  }
+
+  private final MapValue json;
+  private final Function<String, @Nullable Value> shelf;
+
+  DecisionRecord(MapValue json, Function<String, @Nullable Value> shelf) {
+    this.json = json;
+    this.shelf = shelf;
+  }
+
+  /** As it is stored. It holds no Secret's value. */
+  public MapValue json() {
+    return json;
+  }
+
+  public String text(String member) {
+    return json.at(member).text();
+  }
+
+  public boolean is(String member) {
+    return json.at(member) == BoolValue.TRUE;
+  }
+
+  public Heading heading() {
+    return new Heading(
+        text("uid"),
+        text("cluster"),
+        text("operation"),
+        text("kind"),
+        text("namespace"),
+        text("name"),
+        text("user"));
+  }
+
+  public boolean patchWithheld() {
+    return text("patch").equals(WITHHELD);
+  }
+
+  /** The engine that this cluster would have had then, with these policies. */
+  public Optional<Engine> engine(Definition definition, Problems problems) {
+    return definition
+        .linking()
+        .policiesOf(text("cluster"), json.at("labels"), problems)
+        .map(
+            policies ->
+                new Engine(
+                    text("cluster"),
+                    json.at("labels"),
+                    policies,
+                    text("failurePolicy").equals("Ignore"),
+                    is("observe")));
+  }
+
+  /**
+   * The request at its own time. A Secret's values cannot be read, and a policy that tries is
+   * undetermined.
+   *
+   * @param others asked for the facts that were not recorded
+   */
+  public Question question(Facts others) throws InvalidReviewException {
+    AdmissionRequest request = requestOf(json.at("request"));
+    if (request.target().holdsSecret()) {
+      request = requestOf(FactCodec.hideObjects(request.raw(), SecretValues::withheld));
+    }
+    Map<Value, Value> stored = new HashMap<>();
+    json.at("facts").items().forEach(fact -> stored.put(fact.at("key"), fact));
+    Map<FactKey, Fact> known = new HashMap<>();
+    Facts facts =
+        (key, steps) ->
+            known.computeIfAbsent(
+                key,
+                unused -> {
+                  Value fact = stored.get(FactCodec.encode(key));
+                  Fact recorded = fact == null ? null : decode(fact);
+                  return recorded != null ? recorded : others.get(key, steps);
+                });
+    try {
+      return new Question(
+          text("route").equals(Labels.of(Phase.MUTATE)) ? Phase.MUTATE : Phase.VALIDATE,
+          request,
+          facts,
+          Instant.parse(text("time")));
+    } catch (DateTimeParseException error) {
+      throw new InvalidReviewException("the record has no time");
+    }
+  }
+
+  private static AdmissionRequest requestOf(Value raw) throws InvalidReviewException {
+    return AdmissionReview.of(
+            MapValue.builder()
+                .put("apiVersion", AdmissionReview.V1)
+                .put("kind", AdmissionReview.KIND)
+                .put("request", raw)
+                .build())
+        .request();
+  }
+
+  private @Nullable Fact decode(Value fact) {
+    String state = fact.at("state").text();
+    if (!state.equals("found")) {
+      return state.equals("absent") ? Fact.ABSENT : new Fact.Unavailable(fact.at("cause").text());
+    }
+    Value value =
+        fact.at("value").isNull() ? shelf.apply(fact.at("digest").text()) : fact.at("value");
+    if (value == null) {
+      return null;
+    }
+    return new Fact.Found(
+        FactCodec.holdsSecrets(fact.at("key"))
+            ? FactCodec.hide(value, SecretValues::withheld)
+            : value);
+  }
+}

@@ -1,0 +1,210 @@
+package dev.fleetgate.gateway.record;
+
+import com.google.common.base.Ascii;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.config.DecisionSettings;
+import dev.fleetgate.gateway.judge.Judged;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.fact.Fact;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.SecretValues;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.DoubleValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Words decisions as records. For one thread. */
+final class Encoder {
+  private static final int LONGEST_TEXT = 16 << 10;
+  private static final int MOST_RESULTS = 500;
+  private static final int LARGEST_INLINE = 16 << 10;
+  private static final int LARGEST_FACT = 16 << 20;
+  private static final String INLINE = "inline";
+  private static final String OMITTED = "omitted";
+
+  /** Keeps a large fact once for all the records of a file. */
+  @FunctionalInterface
+  interface Shelf {
+    void keep(String digest, Supplier<Value> value) throws IOException;
+  }
+
+  /** By identity: a cache gives the same value until the cluster changes it. */
+  private final Map<Value, String> digests =
+      CacheBuilder.newBuilder().weakKeys().maximumSize(10_000).<Value, String>build().asMap();
+
+  private Instant last = Instant.EPOCH;
+
+  /** The members that searches go by come first, and {@code recorded} only ever grows. */
+  MapValue encode(Entry entry, Shelf shelf) throws IOException {
+    AdmissionRequest request = entry.question().request();
+    Decision decision = entry.decision();
+    Discretion discretion = new Discretion(entry);
+    Instant now = Instant.now();
+    last = now.isAfter(last) ? now : last.plusNanos(1000);
+    MapValue.Builder record = heading(entry);
+    boolean redacted =
+        request.target().holdsSecret()
+            || !decision.results().stream().allMatch(discretion::mayTell);
+    if (decision.verdict() != Decision.Verdict.ALLOWED) {
+      record
+          .put("code", decision.status().code())
+          .put("message", brief(message(decision, discretion)));
+    }
+    record.put(
+        "results",
+        ListValue.copyOf(
+            decision.results().stream()
+                .limit(MOST_RESULTS)
+                .map(result -> result(result, discretion))
+                .toList()));
+    Decision.Change change = decision.change();
+    if (change != null) {
+      record.put(
+          "patch",
+          discretion.mayTell(change) ? change.patch() : new StringValue(DecisionRecord.WITHHELD));
+    }
+    List<Value> facts = new ArrayList<>();
+    for (Judged.Read read : entry.facts()) {
+      if (discretion.mayTell(read.key())) {
+        MapValue fact = fact(read, shelf);
+        redacted |= FactCodec.holdsSecrets(fact.at("key")) && read.fact() instanceof Fact.Found;
+        facts.add(fact);
+      }
+    }
+    return record
+        .put("redacted", redacted)
+        .put("facts", ListValue.copyOf(facts))
+        .put(
+            "request",
+            request.target().holdsSecret()
+                ? FactCodec.hideObjects(request.raw(), SecretValues::blanked)
+                : request.raw())
+        .build();
+  }
+
+  private MapValue.Builder heading(Entry entry) {
+    AdmissionRequest request = entry.question().request();
+    Engine engine = entry.engine();
+    DecisionSettings settings = entry.definition().config().decisions();
+    return MapValue.builder()
+        .put("version", DecisionRecord.VERSION)
+        .put("recorded", DecisionRecord.STAMP.format(last))
+        .put("uid", request.uid())
+        .put("cluster", engine.cluster())
+        .put("route", Labels.of(entry.question().phase()))
+        .put("operation", request.target().operation().name())
+        .put("kind", request.target().type().kind())
+        .put("namespace", request.namespace())
+        .put(
+            "name",
+            brief(
+                request.name().isEmpty()
+                    ? request.object().at("metadata").at("generateName").text()
+                    : request.name()))
+        .put("user", brief(request.username()))
+        .put("dryRun", request.dryRun())
+        .put("verdict", Labels.of(entry.decision().verdict()))
+        .put("allowed", entry.decision().allowed())
+        .put("time", entry.question().now().toString())
+        .put("labels", engine.labels())
+        .put("failurePolicy", engine.ignoreUnavailable() ? "Ignore" : "Fail")
+        .put("observe", engine.observe())
+        .put("revision", entry.definition().revision())
+        .put("digest", entry.definition().digest())
+        .put("recording", Labels.of(settings.record()))
+        .put("sample", new DoubleValue(settings.sample()));
+  }
+
+  private static String message(Decision decision, Discretion discretion) {
+    if (decision.results().stream().allMatch(discretion::mayTell)) {
+      return decision.message();
+    }
+    Stream<String> own =
+        decision.verdict() == Decision.Verdict.DENIED
+            ? Stream.empty()
+            : decision.message().lines().limit(1);
+    Stream<String> denials =
+        decision.results().stream()
+            .filter(result -> result.effect() == PolicyResult.Effect.DENY)
+            .map(
+                result ->
+                    discretion.mayTell(result)
+                        ? result.message()
+                        : result.source().policy().name() + ": " + PolicyResult.WITHHELD);
+    return Stream.concat(own, denials).collect(Collectors.joining("\n"));
+  }
+
+  private static MapValue result(PolicyResult result, Discretion discretion) {
+    MapValue described =
+        result
+            .describe()
+            .with(
+                "message",
+                new StringValue(
+                    discretion.mayTell(result) ? brief(result.message()) : PolicyResult.WITHHELD));
+    PolicyResult own =
+        result instanceof PolicyResult.Exempted exempted ? exempted.lifted() : result;
+    if (!(own instanceof PolicyResult.Objected objected)) {
+      return described;
+    }
+    Location check = objected.finding().check();
+    return described.with(
+        "check", MapValue.builder().put("file", check.file()).put("line", check.line()).build());
+  }
+
+  private MapValue fact(Judged.Read read, Shelf shelf) throws IOException {
+    MapValue key = FactCodec.encode(read.key());
+    MapValue.Builder fact =
+        MapValue.builder()
+            .put("key", key)
+            .put("what", read.key().describe())
+            .put("from", read.fetched() ? "lookup" : "cache");
+    if (read.fact() instanceof Fact.Unavailable unavailable) {
+      return fact.put("state", "unavailable").put("cause", unavailable.cause()).build();
+    }
+    if (!(read.fact() instanceof Fact.Found found)) {
+      return fact.put("state", "absent").build();
+    }
+    Supplier<Value> value =
+        () ->
+            FactCodec.holdsSecrets(key)
+                ? FactCodec.hide(found.value(), SecretValues::blanked)
+                : found.value();
+    String digest =
+        digests.computeIfAbsent(found.value(), unused -> digestIfLarge(Json.bytes(value.get())));
+    fact.put("state", "found");
+    if (digest.equals(INLINE)) {
+      fact.put("value", value.get());
+    } else if (!digest.equals(OMITTED)) {
+      shelf.keep(digest, value);
+      fact.put("digest", digest);
+    }
+    return fact.build();
+  }
+
+  private static String digestIfLarge(byte[] json) {
+    if (json.length <= LARGEST_INLINE) {
+      return INLINE;
+    }
+    return json.length > LARGEST_FACT ? OMITTED : Hashing.sha256().hashBytes(json).toString();
+  }
+
+  private static String brief(String text) {
+    return Ascii.truncate(text, LONGEST_TEXT, "...");
+  }
+}

@@ -1,0 +1,16 @@
+package dev.fleetgate.gateway.record;
+
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.judge.Judged;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Question;
+import java.util.List;
+
+/** A decision that waits to be written. */
+record Entry(
+    Definition definition,
+    Engine engine,
+    Question question,
+    Decision decision,
+    List<Judged.Read> facts) {}

@@ -1,0 +1,68 @@
+package dev.fleetgate.gateway.record;
+
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** How a fact's key is written. It is never parsed: a key is looked for by its written form. */
+final class FactCodec {
+  private FactCodec() {}
+
+  static MapValue encode(FactKey asked) {
+    FactKey key = asked.lookup();
+    if (key instanceof FactKey.Named named) {
+      return ofType("object", named.type())
+          .putUnlessEmpty("namespace", named.namespace())
+          .put("name", named.name())
+          .build();
+    }
+    if (key instanceof FactKey.Selected selected) {
+      return ofType("list", selected.type())
+          .putUnlessEmpty("namespace", selected.namespace())
+          .putUnlessEmpty("selector", selected.selector().query())
+          .build();
+    }
+    if (key instanceof FactKey.Served served) {
+      return ofType("kind", served.type()).build();
+    }
+    return MapValue.builder()
+        .put("type", "access")
+        .put("spec", ((FactKey.Access) key).spec())
+        .build();
+  }
+
+  private static MapValue.Builder ofType(String type, ObjectType of) {
+    return MapValue.builder()
+        .put("type", type)
+        .put("apiVersion", of.apiVersion())
+        .put("kind", of.kind());
+  }
+
+  static boolean holdsSecrets(Value key) {
+    return ObjectType.of(key).equals(ObjectType.SECRET) && !key.at("type").text().equals("kind");
+  }
+
+  /** Of one Secret, or of each in a list. */
+  static Value hide(Value value, UnaryOperator<MapValue> hiding) {
+    if (value instanceof ListValue list) {
+      return ListValue.copyOf(list.items().stream().map(item -> hide(item, hiding)).toList());
+    }
+    return value instanceof MapValue secret ? hiding.apply(secret) : value;
+  }
+
+  /** Of a request's object and old object. */
+  static MapValue hideObjects(MapValue request, UnaryOperator<MapValue> hiding) {
+    MapValue hidden = request;
+    for (String key : List.of("object", "oldObject")) {
+      hidden =
+          request.at(key) instanceof MapValue object
+              ? hidden.with(key, hiding.apply(object))
+              : hidden;
+    }
+    return hidden;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.fleetgate.gateway.record;
+
+import dev.fleetgate.gateway.config.DecisionSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * The file that is being written. None is ever opened again, so a torn line is always a last one.
+ */
+final class OpenSegment implements AutoCloseable {
+  private static final DateTimeFormatter NAME =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z-'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  private final Segment segment;
+  private final OutputStream out;
+  private final Instant begun = Instant.now();
+  private final Set<String> shelved = new HashSet<>();
+  private final Set<String> revisions = new HashSet<>();
+  private long bytes;
+
+  OpenSegment(Path folder) throws IOException {
+    // The name is unique among replicas that share the folder, and only the owner may read the
+    // file.
+    segment =
+        new Segment(
+            Files.createTempFile(
+                Files.createDirectories(folder), NAME.format(begun), Segment.SUFFIX));
+    out = Files.newOutputStream(segment.file(), StandardOpenOption.APPEND);
+  }
+
+  Path file() {
+    return segment.file();
+  }
+
+  /** Files are kept small and short, as they are deleted and searched whole. */
+  boolean isDue(DecisionSettings settings) {
+    return bytes >= Math.min(8 << 20, settings.maxBytes() / 8)
+        || begun.plus(settings.maxAge().dividedBy(24)).isBefore(Instant.now())
+        || !Files.exists(segment.file());
+  }
+
+  boolean isNew(Definition definition) {
+    return revisions.add(definition.digest());
+  }
+
+  void shelve(String digest, Supplier<Value> value) throws IOException {
+    if (shelved.contains(digest)) {
+      return;
+    }
+    byte[] line =
+        Json.bytes(
+            MapValue.builder()
+                .put("version", DecisionRecord.VERSION)
+                .put("digest", digest)
+                .put("value", value.get())
+                .build());
+    if (shelved.isEmpty()) {
+      Disk.replace(segment.shelfFile(), new byte[0]);
+    }
+    try (OutputStream shelf =
+        Files.newOutputStream(segment.shelfFile(), StandardOpenOption.APPEND)) {
+      shelf.write(line);
+      shelf.write('\n');
+    }
+    shelved.add(digest);
+    // One inventory must not fill a file by itself, or each record would get a copy.
+    bytes += Math.min(line.length, 1 << 20);
+  }
+
+  void write(ByteArrayOutputStream lines) throws IOException {
+    bytes += lines.size();
+    lines.writeTo(out);
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
+  }
+}

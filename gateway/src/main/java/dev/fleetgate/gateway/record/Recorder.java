@@ -1,0 +1,150 @@
+package dev.fleetgate.gateway.record;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.fleetgate.gateway.config.DecisionSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.judge.Judged;
+import dev.fleetgate.gateway.log.DecisionLog;
+import dev.fleetgate.gateway.log.LogKeys;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.PolicyResult;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes decisions from the event loops, and writes them on threads of its own. It never waits. */
+public final class Recorder implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+  private static final Duration GATHERING = Duration.ofMillis(50);
+  private static final Duration TO_FLUSH = Duration.ofSeconds(5);
+
+  /** What even an empty review costs to keep. */
+  private static final int OVERHEAD = 1024;
+
+  private final Tally tally;
+  private final Store store;
+  private final OutputStream stdout;
+
+  /** Parsed JSON can take twelve times its size. */
+  private final Backlog<Entry> entries =
+      new Backlog<>(Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 48));
+
+  /** Apart, so that a stalled pipe costs the files nothing. */
+  private final Backlog<byte[]> lines = new Backlog<>(16 << 20);
+
+  private final Thread writer = new Thread(this::write, "fleetgate-records");
+  private final Thread printer = new Thread(this::print, "fleetgate-stdout");
+  private volatile DecisionSettings settings;
+
+  public Recorder(Path stateDir, DecisionSettings settings, Tally tally, OutputStream stdout) {
+    this.tally = tally;
+    this.store = new Store(Segment.folderIn(stateDir), tally);
+    this.settings = settings;
+    this.stdout = stdout;
+    writer.setDaemon(true);
+    printer.setDaemon(true);
+    writer.start();
+  }
+
+  public void configure(DecisionSettings changed) {
+    settings = changed;
+  }
+
+  /** Call it on the request's event loop. {@code bytes} is the size of the review. */
+  public void offer(Definition definition, Engine engine, Judged judged, int bytes) {
+    if (wants(definition.config().decisions(), judged.decision())) {
+      Entry entry =
+          new Entry(definition, engine, judged.question(), judged.decision(), judged.facts());
+      if (!entries.offer(entry, engine.cluster(), bytes + OVERHEAD)) {
+        tally.add(Tally.Fate.QUEUE_FULL, 1);
+      }
+    }
+  }
+
+  private static boolean wants(DecisionSettings settings, Decision decision) {
+    return switch (settings.record()) {
+      case NONE -> false;
+      case DENIED -> isEventful(decision);
+      case ALL ->
+          isEventful(decision) || ThreadLocalRandom.current().nextDouble() < settings.sample();
+    };
+  }
+
+  /** A patch and an exemption are what the policies' authors meant to happen. */
+  private static boolean isEventful(Decision decision) {
+    for (PolicyResult result : decision.results()) {
+      if (result.effect() != PolicyResult.Effect.MUTATE
+          && result.effect() != PolicyResult.Effect.EXEMPTED) {
+        return true;
+      }
+    }
+    return decision.verdict() != Decision.Verdict.ALLOWED || !decision.warnings().isEmpty();
+  }
+
+  private void write() {
+    try {
+      while (entries.gather(GATHERING)) {
+        for (Entry entry = entries.poll(); entry != null; entry = entries.poll()) {
+          write(entry);
+        }
+        store.rest(settings);
+      }
+      store.close();
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void write(Entry entry) {
+    try {
+      byte[] line = store.add(entry, settings);
+      if (settings.stdout() && line.length > 0) {
+        if (printer.getState() == Thread.State.NEW) {
+          printer.start();
+        }
+        if (!lines.offer(line, "", line.length)) {
+          tally.add(Tally.Fate.STDOUT_FULL, 1);
+        }
+      }
+    } catch (RuntimeException | VirtualMachineError fault) {
+      tally.add(Tally.Fate.INTERNAL_ERROR, 1);
+      LOG.atError()
+          .addKeyValue(LogKeys.UID, entry.question().request().uid())
+          .addKeyValue(LogKeys.FAULT, DecisionLog.origin(fault))
+          .log("internal error while recording");
+    }
+  }
+
+  private void print() {
+    try {
+      while (lines.gather(GATHERING)) {
+        for (byte[] line = lines.poll(); line != null; line = lines.poll()) {
+          stdout.write(line);
+          stdout.write('\n');
+        }
+        stdout.flush();
+      }
+    } catch (IOException error) {
+      lines.close();
+      LOG.warn(
+          "decision records can no longer be written to standard output: {}", Disk.cause(error));
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Blocks for a few seconds at most, to write what is waiting. */
+  @Override
+  public void close() {
+    entries.close();
+    Uninterruptibles.joinUninterruptibly(writer, TO_FLUSH);
+    lines.close();
+    Uninterruptibles.joinUninterruptibly(printer, TO_FLUSH);
+  }
+}

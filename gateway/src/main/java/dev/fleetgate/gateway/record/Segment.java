@@ -1,0 +1,119 @@
+package dev.fleetgate.gateway.record;
+
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** One file of records, which may still be growing, and the file of large facts beside it. */
+public final class Segment {
+  static final String SUFFIX = ".jsonl";
+
+  private final Path file;
+  private @Nullable Map<String, Value> shelf;
+
+  Segment(Path file) {
+    this.file = file;
+  }
+
+  public static Path folderIn(Path stateDir) {
+    return stateDir.resolve("decisions");
+  }
+
+  /** In the order in which they were begun; none if the folder does not exist. */
+  public static List<Segment> in(Path folder) throws IOException {
+    return Files.isDirectory(folder)
+        ? Disk.list(folder).stream()
+            .filter(file -> file.toString().endsWith(SUFFIX))
+            .map(Segment::new)
+            .toList()
+        : List.of();
+  }
+
+  public Path file() {
+    return file;
+  }
+
+  Path shelfFile() {
+    return file.resolveSibling(file.getFileName().toString().replace(SUFFIX, ".facts"));
+  }
+
+  /** Without a last line that is torn or still being written; none if the file has just expired. */
+  public List<byte[]> lines() throws IOException {
+    return linesOf(file);
+  }
+
+  private static List<byte[]> linesOf(Path path) throws IOException {
+    byte[] content;
+    try {
+      content = Files.readAllBytes(path);
+    } catch (NoSuchFileException expired) {
+      return List.of();
+    }
+    List<byte[]> lines = new ArrayList<>();
+    for (int start = 0, end = 0; end < content.length; end++) {
+      if (content[end] == '\n') {
+        lines.add(Arrays.copyOfRange(content, start, end));
+        start = end + 1;
+      }
+    }
+    return lines;
+  }
+
+  /**
+   * Empty for a damaged line. Throws if it is of a later format, which must not pass for damage.
+   */
+  public Optional<DecisionRecord> parse(byte[] line) throws IOException {
+    if (!(parseOrNull(line) instanceof MapValue json)
+        || !(json.at("version") instanceof IntValue version)) {
+      return Optional.empty();
+    }
+    if (version.value() != DecisionRecord.VERSION) {
+      throw new IOException(
+          file
+              + " has format version "
+              + version.value()
+              + ", but this Fleetgate reads version "
+              + DecisionRecord.VERSION);
+    }
+    return Optional.of(new DecisionRecord(json, this::shelved));
+  }
+
+  private static Value parseOrNull(byte[] line) {
+    try {
+      return Json.parse(line);
+    } catch (JacksonException damaged) {
+      return NullValue.NULL;
+    }
+  }
+
+  /** One that cannot be read counts as not recorded. */
+  private @Nullable Value shelved(String digest) {
+    if (shelf == null) {
+      shelf = new HashMap<>();
+      try {
+        for (byte[] line : linesOf(shelfFile())) {
+          Value kept = parseOrNull(line);
+          shelf.put(kept.at("digest").text(), kept.at("value"));
+        }
+      } catch (IOException unreadable) {
+        return null;
+      }
+    }
+    return digest.isEmpty() ? null : shelf.get(digest);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.fleetgate.gateway.testing;
+
+import dev.fleetgate.gateway.record.DecisionRecord;
+import dev.fleetgate.gateway.record.Segment;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads the decision records that a gateway left in a workspace. */
+public final class Records {
+  private Records() {}
+
+  /** Fails on a whole line that does not open. */
+  public static List<DecisionRecord> in(Workspace workspace) throws IOException {
+    List<DecisionRecord> records = new ArrayList<>();
+    for (Segment segment : Segment.in(Segment.folderIn(workspace.folder().resolve("kept")))) {
+      for (byte[] line : segment.lines()) {
+        records.add(segment.parse(line).orElseThrow());
+      }
+    }
+    return records;
+  }
+
+  /** The text of every file in the state folder. */
+  public static String everything(Workspace workspace) throws IOException {
+    StringBuilder text = new StringBuilder();
+    try (Stream<Path> files = Files.walk(workspace.folder().resolve("kept"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        text.append(Files.readString(file));
+      }
+    }
+    return text.toString();
+  }
+}
