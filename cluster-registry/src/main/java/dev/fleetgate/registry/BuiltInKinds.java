@@ -21,7 +21,7 @@ public final class BuiltInKinds {
     return Optional.ofNullable(TABLE.get(kind));
   }
 
-  static Collection<Resource> all() {
+  public static Collection<Resource> all() {
     return TABLE.values();
   }
 

@@ -22,7 +22,8 @@ import picocli.CommandLine.Command;
       ReviewCommand.class,
       TestCommand.class,
       AuditCommand.class,
-      ReplayCommand.class
+      ReplayCommand.class,
+      RegisterCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {

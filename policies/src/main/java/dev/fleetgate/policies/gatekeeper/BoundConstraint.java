@@ -7,6 +7,7 @@ import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.LiveOnly;
@@ -66,6 +67,16 @@ record BoundConstraint(
   @Override
   public Set<ObjectType> reads() {
     return actions.isEmpty() ? Set.of() : code.reads();
+  }
+
+  @Override
+  public Set<Ask> mayAsk() {
+    return actions.isEmpty() ? Set.of() : template.code().asks();
+  }
+
+  @Override
+  public boolean mayApplyIn(String namespace) {
+    return match.mayMatchIn(namespace);
   }
 
   @Override

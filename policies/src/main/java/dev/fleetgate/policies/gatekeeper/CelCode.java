@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.gatekeeper;
 
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Problems;
@@ -7,6 +8,7 @@ import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.vap.EmbeddedChecks;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The engine {@code K8sNativeValidation}. */
 record CelCode(EmbeddedChecks checks) implements Code {
@@ -37,6 +39,11 @@ record CelCode(EmbeddedChecks checks) implements Code {
   public Bound bind(MapValue constraint, Environment environment, Problems problems) {
     EmbeddedChecks run = environment.auditing() ? checks.forStoredObjects() : checks;
     return evaluation -> run.failures(evaluation, constraint);
+  }
+
+  @Override
+  public Set<Ask> asks() {
+    return checks.asks();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
@@ -17,6 +18,10 @@ sealed interface Code permits CelCode, RegoCode {
   Bound bind(MapValue constraint, Environment environment, Problems problems);
 
   Prospects prospects();
+
+  default Set<Ask> asks() {
+    return Set.of();
+  }
 
   interface Bound {
     /** An evaluation error is one too. */

@@ -42,6 +42,11 @@ record LinkedMutator(MutatorSpec spec, Environment environment) implements Mutat
   }
 
   @Override
+  public boolean mayApplyIn(String namespace) {
+    return spec.match().mayMatchIn(namespace);
+  }
+
+  @Override
   public Mutation mutate(Evaluation evaluation, MapValue object) {
     return environment.exclusions().excludes(Activity.MUTATION_WEBHOOK, evaluation)
         ? new Mutation(object, List.of(), null)

@@ -100,6 +100,12 @@ record Match(
     return kinds.isEmpty();
   }
 
+  boolean mayMatchIn(String namespace) {
+    return (namespaces.isEmpty() || NameGlob.anyMatches(namespaces, namespace))
+        && !NameGlob.anyMatches(excludedNamespaces, namespace)
+        && namespaceSelector.mayMatchNamespace(namespace);
+  }
+
   /** The Namespace is read last, and only if a selector asks about it. */
   boolean matches(Evaluation evaluation, Value object, Source origin) {
     AdmissionRequest request = evaluation.request();

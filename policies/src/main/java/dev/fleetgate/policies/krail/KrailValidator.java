@@ -3,6 +3,7 @@ package dev.fleetgate.policies.krail;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
@@ -29,6 +30,11 @@ record KrailValidator(Terms terms, Check check) implements Validator {
   @Override
   public Set<ObjectType> reads() {
     return check.reads();
+  }
+
+  @Override
+  public Set<Ask> mayAsk() {
+    return check instanceof ProtectedDefinition ? Set.of(Ask.CUSTOM_RESOURCES) : Set.of();
   }
 
   @Override

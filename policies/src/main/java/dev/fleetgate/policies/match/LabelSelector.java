@@ -3,6 +3,7 @@ package dev.fleetgate.policies.match;
 import com.google.common.base.CaseFormat;
 import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,6 +89,13 @@ public record LabelSelector(List<Requirement> requirements) {
       field.error("\"" + field.string() + "\" is not a valid label value");
     }
     return field.string();
+  }
+
+  /** False if no Namespace of this name can match, whatever its other labels. */
+  public boolean mayMatchNamespace(String name) {
+    String key = "kubernetes.io/metadata.name";
+    return new LabelSelector(requirements.stream().filter(each -> each.key().equals(key)).toList())
+        .matches(MapValue.builder().put(key, name).build());
   }
 
   public boolean isEmpty() {

@@ -32,7 +32,7 @@ public record ResourceRule(
 
   /** A resource and its subresource, either of which may be {@code *}. */
   public record Path(String resource, String subResource) {
-    static Path parse(String text) {
+    public static Path parse(String text) {
       int slash = text.indexOf('/');
       return slash < 0
           ? new Path(text, "")
@@ -52,7 +52,7 @@ public record ResourceRule(
       return subResource.isEmpty() ? resource : resource + "/" + subResource;
     }
 
-    boolean covers(String otherResource, String otherSubResource) {
+    public boolean covers(String otherResource, String otherSubResource) {
       return (resource.equals(ANY) || resource.equals(otherResource))
           && (subResource.equals(ANY) || subResource.equals(otherSubResource));
     }

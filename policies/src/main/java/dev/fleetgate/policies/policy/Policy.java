@@ -25,6 +25,16 @@ public sealed interface Policy permits Validator, Mutator {
     return Set.of();
   }
 
+  /** What it may ask of a cluster beyond the types that it reads. */
+  default Set<Ask> mayAsk() {
+    return Set.of();
+  }
+
+  /** False if the name alone tells that it never applies in that namespace, or to it. */
+  default boolean mayApplyIn(String namespace) {
+    return true;
+  }
+
   /** True if its messages could quote a Secret other than the request's own object. */
   default boolean seesSecrets() {
     return reads().contains(ObjectType.SECRET);

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Mutation;
@@ -48,6 +49,16 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
     return policy.readsDefinitions()
         ? Sets.union(scope.reads(), Set.of(ObjectType.CUSTOM_RESOURCE_DEFINITION))
         : scope.reads();
+  }
+
+  @Override
+  public Set<Ask> mayAsk() {
+    return policy.spec().asks();
+  }
+
+  @Override
+  public boolean mayApplyIn(String namespace) {
+    return scope.mayApplyIn(namespace);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.vap;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.LiveOnly;
@@ -41,6 +42,16 @@ record BoundValidator(
   @Override
   public Set<ObjectType> reads() {
     return scope.reads();
+  }
+
+  @Override
+  public Set<Ask> mayAsk() {
+    return policy.spec().asks();
+  }
+
+  @Override
+  public boolean mayApplyIn(String namespace) {
+    return scope.mayApplyIn(namespace);
   }
 
   @Override

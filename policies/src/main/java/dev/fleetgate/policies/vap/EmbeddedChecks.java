@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.cel.ExpressionCompiler;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
@@ -9,6 +10,7 @@ import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The checks of a ValidatingAdmissionPolicy, as another dialect embeds them. */
 public final class EmbeddedChecks {
@@ -37,12 +39,17 @@ public final class EmbeddedChecks {
             null,
             MatchConditions.read(conditions, expressions),
             PolicySpec.ignoresErrors(source),
+            PolicySpec.asks(source),
             source.location());
     List<Check> checks =
         source.get("validations").list().stream()
             .flatMap(field -> Check.read(field, expressions).stream())
             .toList();
     return new EmbeddedChecks(new ValidatingDefinition(spec, checks, List.of(), costBudget));
+  }
+
+  public Set<Ask> asks() {
+    return definition.spec().asks();
   }
 
   public Prospects prospects() {

@@ -2,10 +2,15 @@ package dev.fleetgate.policies.vap;
 
 import dev.fleetgate.policies.kubernetes.Names;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What validating and mutating policies have in common. */
@@ -15,7 +20,9 @@ record PolicySpec(
     @Nullable ObjectType paramType,
     MatchConditions conditions,
     boolean ignoreErrors,
+    Set<Ask> asks,
     Location location) {
+  private static final Pattern AUTHORIZER = Pattern.compile("(?<!\\w\\.)\\bauthorizer\\b");
 
   /** Also declares the policy's variables to {@code expressions}. */
   static PolicySpec read(String name, Field spec, Expressions expressions) {
@@ -31,7 +38,20 @@ record PolicySpec(
         paramType(spec.get("paramKind")),
         conditions,
         ignoresErrors(spec),
+        asks(spec),
         spec.location());
+  }
+
+  /** By the text of its expressions, so the word in a string or a comment counts too. */
+  static Set<Ask> asks(Field spec) {
+    return namesAuthorizer(spec.value()) ? Set.of(Ask.AUTHORIZATION) : Set.of();
+  }
+
+  private static boolean namesAuthorizer(Value value) {
+    return value instanceof MapValue map
+        ? AUTHORIZER.matcher(map.at("expression").text()).find()
+            || map.keys().stream().map(map::at).anyMatch(PolicySpec::namesAuthorizer)
+        : value.items().stream().anyMatch(PolicySpec::namesAuthorizer);
   }
 
   static boolean ignoresErrors(Field spec) {

@@ -85,6 +85,11 @@ record Scope(MatchResources policy, MatchResources binding, @Nullable Params par
         .intersect(bound);
   }
 
+  boolean mayApplyIn(String namespace) {
+    return policy.namespaceSelector().mayMatchNamespace(namespace)
+        && binding.namespaceSelector().mayMatchNamespace(namespace);
+  }
+
   Set<ObjectType> reads() {
     return params != null && params.readsCluster() ? Set.of(params.type()) : Set.of();
   }

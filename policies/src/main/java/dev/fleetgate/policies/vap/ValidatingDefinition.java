@@ -18,6 +18,7 @@ import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A ValidatingAdmissionPolicy. It says what failed; its binding says what follows from that. */
 record ValidatingDefinition(
@@ -81,6 +82,7 @@ record ValidatingDefinition(
               spec.paramType(),
               new MatchConditions(List.of()),
               spec.ignoreErrors(),
+              Set.of(),
               spec.location());
       return new ValidatingDefinition(inert, List.of(), List.of(), costBudget);
     }

@@ -1,0 +1,153 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.Config;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.gateway.register.Manifests;
+import dev.fleetgate.gateway.register.Subject;
+import dev.fleetgate.gateway.register.YamlText;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.Spelling;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "register",
+    sortOptions = false,
+    description = "Prints or applies a cluster's webhook configurations.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class RegisterCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+  @Mixin private RegisterOptions options;
+  @Spec private CommandSpec command;
+
+  private final List<MapValue> printed = new ArrayList<>();
+  private final List<MapValue> results = new ArrayList<>();
+  private int status = ExitStatus.FINE;
+
+  @Override
+  public Integer call() throws CannotRunException {
+    options.check();
+    if (options.needsNoPolicies()) {
+      withoutPolicies();
+    } else {
+      withPolicies();
+    }
+    if (options.format == RegisterOptions.Format.JSON) {
+      MapValue report = MapValue.builder().put("clusters", ListValue.copyOf(results)).build();
+      command
+          .commandLine()
+          .getOut()
+          .println(Json.indented(options.writesToCluster() ? report : Manifests.list(printed)));
+    }
+    if (options.all && options.out == null && results.size() > 1 && !printed.isEmpty()) {
+      say("fleetgate: these objects are for several clusters; --out DIR keeps them apart");
+    }
+    return status;
+  }
+
+  private void withPolicies() throws CannotRunException {
+    Subject subject = options.subject == null ? Subject.OWN : Subject.parse(options.subject);
+    Definition definition = config.load(new Problems());
+    Visit.each(
+        definition.server(),
+        config.select(definition, Stream.ofNullable(options.cluster).toList()),
+        (member, visit) ->
+            new RegisterJob(options, definition.server(), member.config(), visit)
+                .attempt(
+                    options.rbac
+                        ? job -> job.rbac(definition, member, subject)
+                        : job -> job.webhooks(member)),
+        this::show);
+  }
+
+  private void withoutPolicies() throws CannotRunException {
+    Config loaded = config.loadWithoutPolicies(new Problems());
+    List<ClusterConfig> clusters =
+        loaded.clusters().stream()
+            .filter(cluster -> options.all || cluster.name().equals(options.cluster))
+            .toList();
+    if (options.cluster != null && clusters.isEmpty()) {
+      List<String> names = loaded.clusters().stream().map(ClusterConfig::name).toList();
+      throw new CannotRunException(
+          config.file()
+              + " has no cluster \""
+              + options.cluster
+              + "\""
+              + Spelling.suggest(options.cluster, names));
+    }
+    RegisterJob.Step change = options.remove ? RegisterJob::remove : RegisterJob::suspend;
+    Visit.each(
+        loaded.server(),
+        clusters,
+        (cluster, visit) ->
+            new RegisterJob(options, loaded.server(), cluster, visit)
+                .attempt(options.admissionConfig ? RegisterJob::admissionConfig : change),
+        this::show);
+  }
+
+  private void show(RegisterJob job) {
+    String name = job.cluster.name();
+    PrintWriter out = command.commandLine().getOut();
+    boolean json = options.format == RegisterOptions.Format.JSON;
+    job.files.forEach(
+        (file, objects) -> {
+          String text =
+              objects.stream()
+                  .map(object -> "---\n# " + name + "/" + file + "\n" + YamlText.of(object))
+                  .collect(Collectors.joining());
+          if (options.out != null) {
+            write(options.out.resolve(name).resolve(file), text, job);
+          } else {
+            printed.addAll(objects);
+            out.print(json ? "" : text);
+          }
+        });
+    if (!json) {
+      job.done.forEach(line -> out.println(Terminal.printable(name + ": " + line)));
+    }
+    out.flush();
+    job.remarks.forEach(line -> say(name + ": " + line));
+    results.add(
+        MapValue.builder()
+            .put("name", name)
+            .put("failed", job.failed)
+            .put("done", ListValue.ofStrings(job.done))
+            .put("remarks", ListValue.ofStrings(job.remarks))
+            .build());
+    if (job.failed) {
+      status = ExitStatus.COULD_NOT_RUN;
+    }
+  }
+
+  private static void write(Path file, String text, RegisterJob job) {
+    try {
+      Files.createDirectories(file.getParent());
+      Files.writeString(file, text);
+      job.done.add("wrote " + file);
+    } catch (IOException error) {
+      job.failed = true;
+      job.remarks.add("error: cannot write " + file + ": " + Disk.cause(error));
+    }
+  }
+
+  private void say(String line) {
+    command.commandLine().getErr().println(Terminal.printable(line));
+  }
+}

@@ -1,0 +1,173 @@
+package dev.fleetgate.gateway.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Suppliers;
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.register.Address;
+import dev.fleetgate.gateway.register.CallerFiles;
+import dev.fleetgate.gateway.register.Installer;
+import dev.fleetgate.gateway.register.Needs;
+import dev.fleetgate.gateway.register.Rbac;
+import dev.fleetgate.gateway.register.Registered;
+import dev.fleetgate.gateway.register.Registration;
+import dev.fleetgate.gateway.register.Remarks;
+import dev.fleetgate.gateway.register.Subject;
+import dev.fleetgate.gateway.register.Trouble;
+import dev.fleetgate.gateway.register.UrlCheck;
+import dev.fleetgate.gateway.tls.CaBundle;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Api;
+import dev.fleetgate.registry.ApiException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** What {@code register} does for one cluster, and what it has to show for it. */
+final class RegisterJob {
+  final ClusterConfig cluster;
+
+  /** By the name of their file under {@code --out}. */
+  final Map<String, List<MapValue>> files = new LinkedHashMap<>();
+
+  final List<String> remarks = new ArrayList<>();
+
+  /** What was done to the cluster. */
+  final List<String> done = new ArrayList<>();
+
+  boolean failed;
+
+  private final RegisterOptions options;
+  private final ServerSettings settings;
+  private final Visit visit;
+
+  RegisterJob(
+      RegisterOptions options, ServerSettings settings, ClusterConfig cluster, Visit visit) {
+    this.options = options;
+    this.settings = settings;
+    this.cluster = cluster;
+    this.visit = visit;
+  }
+
+  @FunctionalInterface
+  interface Step {
+    void run(RegisterJob job) throws CannotRunException;
+  }
+
+  /** A failure is recorded, so that it does not stop the other clusters. */
+  RegisterJob attempt(Step step) {
+    try {
+      if (cluster.isSnapshot() && options.writesToCluster()) {
+        remarks.add("it is a snapshot, so there is nothing to write to");
+        failed = !options.all;
+      } else {
+        step.run(this);
+      }
+    } catch (CannotRunException error) {
+      failed = true;
+      boolean forbidden =
+          error.getCause() != null && Trouble.is(error.getCause(), ApiException.Reason.FORBIDDEN);
+      remarks.add(
+          "error: "
+              + Trouble.describe(error)
+              + (forbidden ? "; give an administrator's --kubeconfig" : ""));
+    }
+    return this;
+  }
+
+  private Api<Value> open() {
+    return visit.open(options.admin.of(cluster, options.all).orElse(cluster));
+  }
+
+  void webhooks(Definition.Member member) throws CannotRunException {
+    URI base = Address.base(settings);
+    String authority = CaBundle.read(settings);
+    Address address =
+        options.out == null
+            ? Address.of(base, cluster, authority)
+            : Address.withoutSecret(base, cluster, authority);
+    Registration wanted = new Registration(settings, member, address);
+    remarks.addAll(Remarks.on(settings, member));
+    if (options.apply) {
+      apply(wanted);
+      return;
+    }
+    files.put("webhooks.yaml", wanted.objects());
+    Address.pathSecret(cluster)
+        .ifPresent(
+            secret ->
+                remarks.add(
+                    options.out == null
+                        ? "the URLs hold the path secret; --out writes files without it"
+                        : "before applying, replace "
+                            + Address.PLACEHOLDER
+                            + " with the output of: "
+                            + CallerFiles.commandFor(secret)));
+  }
+
+  private void apply(Registration wanted) throws CannotRunException {
+    if (!options.skipUrlCheck) {
+      Visit.await(UrlCheck.of(visit.vertx(), wanted.address()).compose(UrlCheck::required));
+    }
+    Api<Value> api = open();
+    Registered now = Visit.await(new Installer(api, cluster.name(), options.force).apply(wanted));
+    if (now.suspended()) {
+      done.add("registered, and still suspended; --resume ends that");
+      return;
+    }
+    done.add("registered");
+  }
+
+  void rbac(Definition definition, Definition.Member member, Subject subject)
+      throws CannotRunException {
+    Supplier<Api<Value>> api = Suppliers.memoize(this::open);
+    Needs needs = Visit.await(Needs.of(definition, member, options.withAudit, api));
+    remarks.addAll(needs.remarks());
+    Rbac rbac = new Rbac(settings, cluster.name());
+    List<MapValue> objects = rbac.objects(needs, subject);
+    if (options.apply) {
+      Visit.await(rbac.apply(api.get(), objects, options.force));
+      objects.forEach(object -> done.add("applied " + object.at("kind").text() + " fleetgate"));
+    } else {
+      files.put("rbac.yaml", objects);
+    }
+  }
+
+  void admissionConfig() throws CannotRunException {
+    String folder = requireNonNullElse(options.apiServerDir, "/etc/kubernetes/fleetgate");
+    CallerFiles caller = CallerFiles.of(Address.base(settings), cluster, folder).orElse(null);
+    if (caller == null) {
+      remarks.add(
+          "its auth is neither a token nor a client certificate, so its API server needs no files");
+      return;
+    }
+    files.put(CallerFiles.ADMISSION, List.of(caller.admissionConfiguration()));
+    files.put(CallerFiles.KUBECONFIG, List.of(caller.kubeconfig()));
+    remarks.addAll(caller.steps());
+  }
+
+  void suspend() throws CannotRunException {
+    boolean found =
+        Visit.await(new Installer(open(), cluster.name(), options.force).suspend(options.suspend));
+    String state = options.suspend ? "suspended; no policy is enforced until --resume" : "resumed";
+    done.add(found ? state : "not registered");
+  }
+
+  void remove() throws CannotRunException {
+    Api<Value> api = open();
+    boolean found = Visit.await(new Installer(api, cluster.name(), options.force).remove());
+    done.add(found ? "removed the webhook configurations" : "not registered");
+    if (cluster.webhook().keptInStep()) {
+      remarks.add("it has register: true, so a gateway that still has its role registers it again");
+    }
+    Visit.await(new Rbac(settings, cluster.name()).remove(api, options.force))
+        .forEach(kind -> done.add("removed " + kind + " fleetgate"));
+  }
+}

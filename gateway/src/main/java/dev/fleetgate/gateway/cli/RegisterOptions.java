@@ -1,0 +1,118 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What {@code register} is asked to do. */
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class RegisterOptions {
+  enum Format {
+    YAML,
+    TEXT,
+    JSON
+  }
+
+  @Option(names = "--cluster", paramLabel = "NAME", description = "The cluster.")
+  @Nullable String cluster;
+
+  @Option(names = "--all", description = "Every cluster.")
+  boolean all;
+
+  @Option(names = "--apply", description = "Write to the cluster, in place of printing.")
+  boolean apply;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Write files without secrets, in DIR/CLUSTER.")
+  @Nullable Path out;
+
+  @Option(names = "--suspend", description = "Make the API server stop calling the gateway.")
+  boolean suspend;
+
+  @Option(names = "--resume", description = "End a suspension.")
+  boolean resume;
+
+  @Option(names = "--remove", description = "Remove the webhook configurations and the RBAC.")
+  boolean remove;
+
+  @Option(
+      names = "--rbac",
+      description = "The gateway's least RBAC, in place of the webhook configurations.")
+  boolean rbac;
+
+  @Option(
+      names = "--subject",
+      paramLabel = "WHO",
+      description =
+          "For --rbac: user:NAME, group:NAME or serviceaccount:NAMESPACE/NAME. Default: a new ServiceAccount, kube-system/fleetgate.")
+  @Nullable String subject;
+
+  @Option(
+      names = "--with-audit",
+      description = "For --rbac: allow for audits, even if none is scheduled.")
+  boolean withAudit;
+
+  @Option(
+      names = "--admission-config",
+      description =
+          "The API server's AdmissionConfiguration and its kubeconfig, in place of the webhook configurations.")
+  boolean admissionConfig;
+
+  @Option(
+      names = "--api-server-dir",
+      paramLabel = "DIR",
+      description =
+          "For --admission-config: where the files will lie. Default: /etc/kubernetes/fleetgate.")
+  @Nullable String apiServerDir;
+
+  @Option(names = "--force", description = "Also change what belongs to another cluster name.")
+  boolean force;
+
+  @Option(
+      names = "--skip-url-check",
+      description = "Apply even though the URL cannot be tried from here.")
+  boolean skipUrlCheck;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "yaml|json",
+      description = "What is printed. Default: yaml.")
+  Format format = Format.YAML;
+
+  @Mixin AdminOption admin;
+
+  /** These must work while the policies have errors. */
+  boolean needsNoPolicies() {
+    return suspend || resume || remove || admissionConfig;
+  }
+
+  boolean writesToCluster() {
+    return apply || suspend || resume || remove;
+  }
+
+  void check() throws CannotRunException {
+    refuse(all == (cluster != null), "give either --cluster NAME or --all");
+    refuse(
+        Stream.of(apply, out != null, suspend, resume, remove).filter(given -> given).count() > 1,
+        "give only one of --apply, --out, --suspend, --resume and --remove");
+    refuse(rbac && needsNoPolicies(), "--rbac goes only with --apply or --out");
+    refuse(admissionConfig && writesToCluster(), "--admission-config goes only with --out");
+    refuse(!rbac && (subject != null || withAudit), "--subject and --with-audit need --rbac");
+    refuse(!admissionConfig && apiServerDir != null, "--api-server-dir needs --admission-config");
+    refuse(skipUrlCheck && (!apply || rbac), "--skip-url-check needs --apply, without --rbac");
+    refuse(force && !writesToCluster(), "--force needs --apply, --suspend, --resume or --remove");
+    refuse(out != null && format == Format.JSON, "--out writes only YAML");
+    admin.check(all);
+  }
+
+  private static void refuse(boolean wrong, String rule) throws CannotRunException {
+    if (wrong) {
+      throw new CannotRunException(rule);
+    }
+  }
+}

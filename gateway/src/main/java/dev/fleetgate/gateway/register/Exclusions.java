@@ -1,0 +1,96 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.replica.Leases;
+import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the API server is never to ask about. It is in the registration, and not in the gateway,
+ * because it must hold while the gateway is down.
+ *
+ * @param ownLease a condition that holds for the replicas' Lease; empty without replicas
+ */
+record Exclusions(List<String> namespaces, boolean allLeases, String ownLease) {
+  static final String LEASE_GROUP = "coordination.k8s.io";
+  static final String LEASES = "leases";
+
+  /** Nothing in them is stored, and the gateway's own authorization checks would call it again. */
+  static final List<String> REVIEW_GROUPS =
+      List.of("authentication.k8s.io", "authorization.k8s.io");
+
+  private static final String IS_LEASE =
+      "request.resource.group == 'coordination.k8s.io' && request.resource.resource == 'leases'";
+
+  /** Anyone can write the annotation, so it counts only from a node. */
+  private static final String IS_MIRROR_POD =
+      "has(request.userInfo.groups) && 'system:nodes' in request.userInfo.groups"
+          + " && request.kind.group == '' && request.kind.kind == 'Pod'"
+          + " && has(object.metadata.annotations)"
+          + " && 'kubernetes.io/config.mirror' in object.metadata.annotations";
+
+  static Exclusions of(ServerSettings settings, ClusterConfig cluster) {
+    String leaseNamespace = settings.leaseNamespace();
+    return new Exclusions(
+        Stream.concat(
+                cluster.webhook().excludedNamespaces().stream(),
+                Stream.of(settings.admission().namespace()).filter(own -> !own.isEmpty()))
+            .distinct()
+            .sorted()
+            .toList(),
+        cluster.webhook().excludeLeases(),
+        leaseNamespace == null
+            ? ""
+            : "%s && request.namespace == '%s' && has(request.name) && request.name == '%s'"
+                .formatted(IS_LEASE, leaseNamespace, Leases.leaseName(cluster.name())));
+  }
+
+  static boolean isLease(Rule rule) {
+    return rule.group().equals(LEASE_GROUP) && rule.path().resource().equals(LEASES);
+  }
+
+  /** Without the rules of which nothing would be left. */
+  Rules narrow(Rules rules) {
+    return new Rules(
+        rules.stream()
+            .filter(
+                rule -> !REVIEW_GROUPS.contains(rule.group()) && !(allLeases && isLease(rule))));
+  }
+
+  MapValue namespaceSelector() {
+    return namespaces.isEmpty()
+        ? MapValue.EMPTY
+        : Manifests.selector("kubernetes.io/metadata.name", "NotIn", namespaces);
+  }
+
+  /** Rules cannot take a part out of a wildcard, so conditions do. */
+  List<Value> conditions(Hook hook, Rules rules) {
+    List<Value> conditions = new ArrayList<>();
+    // A registration that blocked the replicas' Lease would leave no leader to mend it.
+    String leases = allLeases ? IS_LEASE : ownLease;
+    if (!leases.isEmpty() && rules.touches(LEASE_GROUP, LEASES)) {
+      conditions.add(unless("not-leases", leases));
+    }
+    if (REVIEW_GROUPS.stream().anyMatch(group -> rules.touches(group, Reach.ANY))) {
+      conditions.add(
+          unless(
+              "not-reviews",
+              "request.resource.group in " + Json.text(ListValue.ofStrings(REVIEW_GROUPS))));
+    }
+    if (hook == Hook.MUTATING && rules.touches("", "pods")) {
+      conditions.add(unless("not-mirror-pods", IS_MIRROR_POD));
+    }
+    return conditions;
+  }
+
+  static MapValue unless(String name, String expression) {
+    return Manifests.condition(name, "!(" + expression + ")");
+  }
+}

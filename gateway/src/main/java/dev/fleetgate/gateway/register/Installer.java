@@ -1,0 +1,141 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Api;
+import dev.fleetgate.registry.ApiException;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Changes one cluster's registration. Each change is made to the version that was read, and starts
+ * again after a conflict, so that two writers never lose each other's work.
+ *
+ * @param force also change a registration that belongs to another cluster name
+ */
+public record Installer(Api<Value> api, String cluster, boolean force) {
+  private static final int TRIES = 8;
+
+  /** Gives what the cluster then holds. A suspended registration stays so. */
+  public Future<Registered> apply(Registration wanted) {
+    return change(
+        found ->
+            each(hook -> write(hook, wanted, found))
+                .compose(unused -> Registered.read(api))
+                .compose(
+                    // A suspension that came meanwhile may have missed an object that is new.
+                    now ->
+                        now.suspended() && isNew(now, found)
+                            ? suspend(true).compose(unused -> Registered.read(api))
+                            : Future.succeededFuture(now)),
+        TRIES);
+  }
+
+  /** False if there is no registration. */
+  public Future<Boolean> suspend(boolean on) {
+    // Each is read only after the one before it is written: see apply for the other half.
+    return change(found -> each(hook -> suspend(hook, on)).map(!found.isEmpty()), TRIES);
+  }
+
+  /** False if there was no registration. */
+  public Future<Boolean> remove() {
+    return change(found -> each(hook -> delete(hook, found)).map(!found.isEmpty()), TRIES);
+  }
+
+  private static boolean isNew(Registered now, Registered before) {
+    return Stream.of(Hook.values())
+        .anyMatch(hook -> now.object(hook).isPresent() && before.object(hook).isEmpty());
+  }
+
+  private Future<?> suspend(Hook hook, boolean on) {
+    return api.get(hook.resource(), "", Manifests.NAME)
+        .compose(
+            stored ->
+                stored.isPresent()
+                    ? replace(hook, Suspension.set((MapValue) stored.get(), on))
+                    : Future.<Value>succeededFuture());
+  }
+
+  private Future<?> write(Hook hook, Registration registration, Registered found) {
+    MapValue wanted = registration.object(hook).orElse(null);
+    MapValue stored = found.object(hook).orElse(null);
+    if (wanted == null) {
+      return delete(hook, found);
+    }
+    if (found.suspended()) {
+      // An apply would add a new webhook without the mark, or come to own the mark.
+      MapValue marked = Suspension.set(wanted, true);
+      return stored == null
+          ? api.create(hook.resource(), "", Json.bytes(marked), false)
+          : replace(hook, overwrite(stored, marked));
+    }
+    MapValue body =
+        stored == null
+            ? wanted
+            : StoredObjects.withMetadata(
+                wanted, "resourceVersion", stored.at("metadata").at("resourceVersion"));
+    return api.apply(hook.resource(), "", Manifests.NAME, Json.bytes(body), Manifests.NAME)
+        .compose(
+            // An apply leaves what others have added, such as a selector that matches nothing.
+            applied ->
+                Drift.between(wanted, applied).isEmpty()
+                    ? Future.succeededFuture(applied)
+                    : replace(
+                        hook,
+                        overwrite(
+                            (MapValue) applied, Suspension.set(wanted, Suspension.isOn(applied)))));
+  }
+
+  private static MapValue overwrite(MapValue stored, MapValue wanted) {
+    MapValue result = stored.with("webhooks", wanted.at("webhooks"));
+    for (String key : List.of("labels", "annotations")) {
+      MapValue merged =
+          stored.at("metadata").at(key) instanceof MapValue old ? old : MapValue.EMPTY;
+      MapValue ours = (MapValue) wanted.at("metadata").at(key);
+      for (String name : ours.keys()) {
+        merged = merged.with(name, ours.at(name));
+      }
+      result = StoredObjects.withMetadata(result, key, merged);
+    }
+    return result;
+  }
+
+  private Future<Value> replace(Hook hook, MapValue object) {
+    return api.replace(hook.resource(), "", Manifests.NAME, Json.bytes(object));
+  }
+
+  private Future<?> delete(Hook hook, Registered found) {
+    return found.object(hook).isPresent()
+        ? api.delete(hook.resource(), "", Manifests.NAME)
+        : Future.succeededFuture();
+  }
+
+  private static Future<?> each(Function<Hook, Future<?>> step) {
+    return step.apply(Hook.VALIDATING).compose(unused -> step.apply(Hook.MUTATING));
+  }
+
+  private <T> Future<T> change(Function<Registered, Future<T>> step, int tries) {
+    return Registered.read(api)
+        .compose(
+            found -> {
+              Optional<String> owner = found.otherOwner(cluster);
+              return owner.isPresent() && !force
+                  ? Future.<T>failedFuture(
+                      new Trouble(
+                          "the registration there belongs to cluster \""
+                              + owner.get()
+                              + "\"; check the kubeconfig, or use register --force"))
+                  : step.apply(found);
+            })
+        .recover(
+            error ->
+                tries > 1 && Trouble.is(error, ApiException.Reason.CONFLICT)
+                    ? change(step, tries - 1)
+                    : Future.failedFuture(error));
+  }
+}

@@ -1,0 +1,63 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Kind;
+import java.util.List;
+
+/** The parts that the written objects share. */
+public final class Manifests {
+  static final String NAME = "fleetgate";
+  private static final String CLUSTER = "fleetgate.dev/cluster";
+
+  private Manifests() {}
+
+  /** An annotation names the cluster, as not every name fits in a label. */
+  static MapValue.Builder object(Kind kind, String namespace, String cluster) {
+    return MapValue.builder()
+        .put("apiVersion", kind.apiVersion())
+        .put("kind", kind.kind())
+        .put(
+            "metadata",
+            MapValue.builder()
+                .put("name", NAME)
+                .putUnlessEmpty("namespace", namespace)
+                .put("labels", map("app.kubernetes.io/managed-by", NAME))
+                .put("annotations", map(CLUSTER, cluster))
+                .build());
+  }
+
+  /** The cluster for which an object was written; empty if it was written by hand. */
+  static String owner(Value object) {
+    return object.at("metadata").at("annotations").at(CLUSTER).text();
+  }
+
+  public static MapValue list(List<MapValue> items) {
+    return MapValue.builder()
+        .put("apiVersion", "v1")
+        .put("kind", "List")
+        .put("items", ListValue.copyOf(items))
+        .build();
+  }
+
+  static MapValue map(String key, String value) {
+    return MapValue.builder().put(key, value).build();
+  }
+
+  static ListValue strings(String... items) {
+    return ListValue.ofStrings(List.of(items));
+  }
+
+  static MapValue condition(String name, String expression) {
+    return MapValue.builder().put("name", name).put("expression", expression).build();
+  }
+
+  static MapValue selector(String key, String operator, List<String> values) {
+    MapValue.Builder term = MapValue.builder().put("key", key).put("operator", operator);
+    if (!values.isEmpty()) {
+      term.put("values", ListValue.ofStrings(values));
+    }
+    return MapValue.builder().put("matchExpressions", ListValue.of(term.build())).build();
+  }
+}

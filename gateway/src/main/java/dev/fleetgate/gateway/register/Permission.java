@@ -1,0 +1,38 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.policies.kubernetes.ApiResource;
+import dev.fleetgate.policies.match.Reach;
+import java.util.Comparator;
+
+/**
+ * One verb on one resource. The group and the resource may be a star.
+ *
+ * @param namespace empty for all
+ * @param name empty for every object
+ */
+public record Permission(
+    String namespace, String group, String resource, String name, String verb) {
+  static final Comparator<Permission> ORDER =
+      Comparator.comparing(Permission::namespace)
+          .thenComparing(Permission::group)
+          .thenComparing(Permission::resource)
+          .thenComparing(Permission::name)
+          .thenComparing(Permission::verb);
+
+  boolean includes(Permission other) {
+    return verb.equals(other.verb)
+        && (namespace.isEmpty() || namespace.equals(other.namespace))
+        && (name.isEmpty() || name.equals(other.name))
+        && (group.equals(Reach.ANY) || group.equals(other.group))
+        && (resource.equals(Reach.ANY) || resource.equals(other.resource));
+  }
+
+  @Override
+  public String toString() {
+    return verb
+        + " "
+        + new ApiResource(group, "", resource)
+        + (name.isEmpty() ? "" : " \"" + name + "\"")
+        + (namespace.isEmpty() ? "" : " in " + namespace);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.config.WebhookSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The webhook configurations that a cluster should hold. It has no mutating one without need. */
+public final class Registration {
+  private final Address address;
+  private final WebhookSettings settings;
+  private final Exclusions exclusions;
+  private final Map<Hook, MapValue> objects = new EnumMap<>(Hook.class);
+
+  public Registration(ServerSettings server, Definition.Member member, Address address) {
+    this.address = address;
+    this.settings = member.config().webhook();
+    this.exclusions = Exclusions.of(server, member.config());
+    for (Hook hook : Hook.values()) {
+      List<Value> webhooks = webhooks(hook, Demand.of(member.engine().policies(), hook));
+      if (!webhooks.isEmpty()) {
+        objects.put(
+            hook,
+            Manifests.object(hook.resource().kind(), "", address.cluster())
+                .put("webhooks", ListValue.copyOf(webhooks))
+                .build());
+      }
+    }
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public List<MapValue> objects() {
+    return List.copyOf(objects.values());
+  }
+
+  Optional<MapValue> object(Hook hook) {
+    return Optional.ofNullable(objects.get(hook));
+  }
+
+  /** What no policy can deny or change must not fail while the gateway is down. */
+  private List<Value> webhooks(Hook hook, Demand demand) {
+    List<Value> webhooks = new ArrayList<>();
+    Rules binding = exclusions.narrow(settings.failOpen() ? demand.all() : demand.binding());
+    if (!binding.isEmpty()) {
+      webhooks.add(
+          webhook("gate.fleetgate.dev", hook, binding, exclusions.conditions(hook, binding)));
+    }
+    Rules advisory = exclusions.narrow(demand.advisory());
+    if (!settings.failOpen() && !advisory.isEmpty()) {
+      List<Value> conditions = exclusions.conditions(hook, advisory);
+      Rules twice =
+          new Rules(binding.stream().filter(rule -> advisory.stream().anyMatch(rule::overlaps)));
+      if (!twice.isEmpty()) {
+        conditions.add(Exclusions.unless("not-sent-already", twice.asExpression()));
+      }
+      webhooks.add(
+          webhook("advice.fleetgate.dev", hook, advisory, conditions)
+              .with("failurePolicy", new StringValue("Ignore")));
+    }
+    if (hook == Hook.VALIDATING) {
+      webhooks.add(
+          webhook(Probe.WEBHOOK, hook, Probe.RULES, List.of(Probe.ONLY_DRY_RUNS))
+              .with("objectSelector", Probe.SELECTOR));
+    }
+    return webhooks;
+  }
+
+  private MapValue webhook(String name, Hook hook, Rules rules, List<Value> conditions) {
+    MapValue.Builder webhook =
+        MapValue.builder()
+            .put("name", name)
+            .put("clientConfig", address.clientConfig(hook))
+            .put("admissionReviewVersions", Manifests.strings("v1"))
+            .put("sideEffects", "None")
+            .put("failurePolicy", settings.failOpen() ? "Ignore" : "Fail")
+            .put("timeoutSeconds", settings.timeout().toSeconds())
+            .put("matchPolicy", "Equivalent")
+            .put("namespaceSelector", exclusions.namespaceSelector())
+            .put("rules", rules.toValue());
+    if (hook == Hook.MUTATING) {
+      // Not every policy is idempotent, and the gateway runs the rounds that each one asks for.
+      webhook.put("reinvocationPolicy", "Never");
+    }
+    if (!conditions.isEmpty()) {
+      webhook.put("matchConditions", ListValue.copyOf(conditions));
+    }
+    return webhook.build();
+  }
+}

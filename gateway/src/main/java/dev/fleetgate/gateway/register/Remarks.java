@@ -1,0 +1,120 @@
+package dev.fleetgate.gateway.register;
+
+import static dev.fleetgate.policies.match.Reach.ANY;
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.policies.engine.Placed;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Policy;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Where a registration sends less, more or other than its policies are written for. */
+public final class Remarks {
+  private final Exclusions exclusions;
+  private final IdentityHashMap<Placed<Policy>, List<Rule>> rules = new IdentityHashMap<>();
+  private final PolicyIndex policies;
+  private final List<String> lines = new ArrayList<>();
+
+  private Remarks(Exclusions exclusions, PolicyIndex policies) {
+    this.exclusions = exclusions;
+    this.policies = policies;
+    policies.all().forEach(placed -> rules.put(placed, Rule.of(placed).toList()));
+  }
+
+  public static List<String> on(ServerSettings settings, Definition.Member member) {
+    Remarks remarks =
+        new Remarks(Exclusions.of(settings, member.config()), member.engine().policies());
+    remarks.narrowed();
+    remarks.note(
+        "a kind is named without its group, so every resource is sent; name apiGroups in",
+        placed ->
+            placed.policy().reach().stream()
+                .anyMatch(reach -> reach.groups().contains(ANY) && !reach.kinds().contains(ANY)));
+    for (Hook hook : Hook.values()) {
+      Rules sent = Demand.of(remarks.policies, hook).all();
+      remarks.note(
+          "another policy asks for other versions of a resource, which then reach unconverted",
+          placed -> hook.runs(placed) && remarks.getsOtherVersions(placed, sent));
+    }
+    return remarks.lines;
+  }
+
+  private void narrowed() {
+    for (String namespace : exclusions.namespaces()) {
+      note(
+          "namespace " + namespace + " is left out, which narrows",
+          placed -> appliesIn(placed, namespace));
+    }
+    if (exclusions.allLeases()) {
+      note(
+          "leases are left out, which narrows",
+          placed ->
+              any(
+                  placed,
+                  rule ->
+                      rule.touches(Exclusions.LEASE_GROUP, Exclusions.LEASES)
+                          && rule.path().covers(Exclusions.LEASES, "")
+                          && rule.operation() != Operation.CONNECT
+                          && rule.mayHaveScope(Rule.NAMESPACED)));
+    }
+    note(
+        "token and access reviews are left out, which narrows",
+        placed -> any(placed, rule -> Exclusions.REVIEW_GROUPS.contains(rule.group())));
+  }
+
+  /** A namespace selector also keeps the Namespace object itself from the webhook. */
+  private boolean appliesIn(Placed<Policy> placed, String namespace) {
+    List<NameGlob> tenant = placed.placement().namespaces();
+    return (tenant.isEmpty() || NameGlob.anyMatches(tenant, namespace))
+        && placed.policy().mayApplyIn(namespace)
+        && any(
+            placed,
+            rule ->
+                rule.mayHaveScope(Rule.NAMESPACED)
+                    || (rule.touches("", "namespaces") && rule.mayHaveScope(Rule.CLUSTER)));
+  }
+
+  /** The API server converts a request only if no rule matches it as it is. */
+  private boolean getsOtherVersions(Placed<Policy> placed, Rules sent) {
+    Rules own = new Rules(Rule.of(placed));
+    return own.stream()
+        .filter(rule -> !rule.version().equals(ANY))
+        .filter(rule -> Plurals.versions(rule.group(), rule.path().resource()).size() != 1)
+        .anyMatch(
+            rule ->
+                sent.stream()
+                    .filter(rule::overlaps)
+                    .map(
+                        other ->
+                            new Rule(
+                                rule.group(),
+                                other.version(),
+                                rule.path(),
+                                rule.scope(),
+                                rule.operation()))
+                    .anyMatch(other -> !own.covers(other)));
+  }
+
+  private boolean any(Placed<Policy> placed, Predicate<Rule> test) {
+    return requireNonNull(rules.get(placed)).stream().anyMatch(test);
+  }
+
+  private void note(String text, Predicate<Placed<Policy>> concerned) {
+    List<String> names =
+        policies.all().stream()
+            .filter(concerned)
+            .map(placed -> placed.placement().set() + ":" + placed.policy().name())
+            .toList();
+    if (!names.isEmpty()) {
+      lines.add(text + " " + String.join(", ", names));
+    }
+  }
+}
