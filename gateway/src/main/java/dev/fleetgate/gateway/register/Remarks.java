@@ -13,7 +13,6 @@ import dev.fleetgate.policies.policy.Policy;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 
 /** Where a registration sends less, more or other than its policies are written for. */

@@ -121,7 +121,7 @@ public record ResourceRule(
         versions,
         resources.stream().map(Path::toString).toList(),
         Reach.ALL,
-        scope);
+        scope.isEmpty() ? ANY : scope);
   }
 
   /** False if no request with this target can match. */
