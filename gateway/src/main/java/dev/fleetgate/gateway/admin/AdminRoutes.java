@@ -5,6 +5,7 @@ import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.sweep.Schedule;
 import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -13,7 +14,9 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The admin port's routes. What grows with the fleet is rendered off the event loop. */
@@ -24,6 +27,7 @@ public final class AdminRoutes {
       Vertx vertx,
       Supplier<Fleet> fleet,
       Schedule audits,
+      Function<String, Optional<MapValue>> registrations,
       Metrics metrics,
       BooleanSupplier ready,
       AdminGuard guard) {
@@ -45,7 +49,9 @@ public final class AdminRoutes {
     router
         .get("/metrics")
         .handler(rendered("text/plain; version=0.0.4; charset=utf-8", query -> metrics.scrape()));
-    router.get("/api/v1/clusters").handler(json(query -> FleetReport.of(fleet.get())));
+    router
+        .get("/api/v1/clusters")
+        .handler(json(query -> FleetReport.of(fleet.get(), registrations)));
     router
         .get("/api/v1/violations")
         .handler(json(query -> new ViolationsReport(query).of(audits.standings())));

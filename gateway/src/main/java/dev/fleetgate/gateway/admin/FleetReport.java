@@ -9,12 +9,14 @@ import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.registry.CacheStatus;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** The body of {@code /api/v1/clusters}. */
 final class FleetReport {
   private FleetReport() {}
 
-  static MapValue of(Fleet fleet) {
+  static MapValue of(Fleet fleet, Function<String, Optional<MapValue>> registrations) {
     return MapValue.builder()
         .put(
             "config",
@@ -35,8 +37,16 @@ final class FleetReport {
             ListValue.copyOf(fleet.sources().stream().map(SourceStatus::describe).toList()))
         .put(
             "clusters",
-            ListValue.copyOf(fleet.clusters().values().stream().map(FleetReport::cluster).toList()))
+            ListValue.copyOf(
+                fleet.clusters().values().stream()
+                    .map(context -> cluster(context, registrations.apply(context.name())))
+                    .toList()))
         .build();
+  }
+
+  private static MapValue cluster(ClusterContext context, Optional<MapValue> registration) {
+    MapValue cluster = cluster(context);
+    return registration.map(found -> cluster.with("registration", found)).orElse(cluster);
   }
 
   private static MapValue cluster(ClusterContext context) {

@@ -37,6 +37,19 @@ final class Answers {
       decision.auditAnnotations().forEach(annotations::put);
       response.put("auditAnnotations", annotations.build());
     }
+    return wrap(review, response);
+  }
+
+  static MapValue denial(AdmissionReview review, String message) {
+    return wrap(
+        review,
+        MapValue.builder()
+            .put("uid", review.request().uid())
+            .put("allowed", false)
+            .put("status", MapValue.builder().put("message", message).put("code", 403).build()));
+  }
+
+  private static MapValue wrap(AdmissionReview review, MapValue.Builder response) {
     return MapValue.builder()
         .put("apiVersion", review.apiVersion())
         .put("kind", AdmissionReview.KIND)

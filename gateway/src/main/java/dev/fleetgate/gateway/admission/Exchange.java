@@ -9,6 +9,7 @@ import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
+import dev.fleetgate.gateway.register.Probe;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.kubernetes.AdmissionReview;
@@ -20,6 +21,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,7 +70,11 @@ final class Exchange {
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
       body.read(context.owner(), http, deadline)
           .compose(bytes -> parse(bytes, deadline))
-          .compose(review -> judge(review, deadline, body.size()))
+          .compose(
+              review ->
+                  answeredProbe(review)
+                      ? Future.<Judged>succeededFuture()
+                      : judge(review, deadline, body.size()))
           .onFailure(this::refuse)
           .onComplete(done -> body.release());
     } catch (Refusal refusal) {
@@ -97,6 +103,16 @@ final class Exchange {
         .andThen(parsed -> context.owner().cancelTimer(timer));
   }
 
+  /** A probe is only ever denied, and is no policy's decision. */
+  private boolean answeredProbe(AdmissionReview review) {
+    Optional<String> denial =
+        phase == Phase.VALIDATE ? Probe.denial(review.request(), cluster.name()) : Optional.empty();
+    denial
+        .filter(unused -> !http.response().ended())
+        .ifPresent(message -> send(Json.bytes(Answers.denial(review, message))));
+    return denial.isPresent();
+  }
+
   private Future<Judged> judge(AdmissionReview review, Deadline deadline, int bytes) {
     if (http.response().ended()) {
       return Future.failedFuture(new Refusal(503, "already answered"));
@@ -119,6 +135,10 @@ final class Exchange {
     byte[] answer = Json.bytes(Answers.of(review, decision));
     cluster.shares().metrics().decided(phase, decision, System.nanoTime() - deadline.arrival());
     DecisionLog.record(cluster.name(), phase, review.request(), decision);
+    send(answer);
+  }
+
+  private void send(byte[] answer) {
     if (!http.response().closed()) {
       http.response()
           .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")

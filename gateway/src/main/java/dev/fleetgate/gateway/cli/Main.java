@@ -23,12 +23,13 @@ import picocli.CommandLine.Command;
       TestCommand.class,
       AuditCommand.class,
       ReplayCommand.class,
-      RegisterCommand.class
+      RegisterCommand.class,
+      DoctorCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Fine",
-      "1:A finding: a denial, a violation, an invalid policy or a failed test",
+      "1:A finding: a denial, a violation, an invalid policy, a failed test or a fault",
       "2:Could not do the job"
     })
 public final class Main {

@@ -15,6 +15,7 @@ import dev.fleetgate.gateway.register.Rbac;
 import dev.fleetgate.gateway.register.Registered;
 import dev.fleetgate.gateway.register.Registration;
 import dev.fleetgate.gateway.register.Remarks;
+import dev.fleetgate.gateway.register.RoundTrip;
 import dev.fleetgate.gateway.register.Subject;
 import dev.fleetgate.gateway.register.Trouble;
 import dev.fleetgate.gateway.register.UrlCheck;
@@ -123,6 +124,12 @@ final class RegisterJob {
       return;
     }
     done.add("registered");
+    RoundTrip trip = Visit.await(RoundTrip.send(visit.vertx(), api, cluster.name()));
+    if (trip.outcome() != RoundTrip.Outcome.CAME_BACK) {
+      remarks.add(
+          "warning: a dry run did not come back through the gateway; doctor says more, and --suspend lifts the webhook: "
+              + trip.detail());
+    }
   }
 
   void rbac(Definition definition, Definition.Member member, Subject subject)

@@ -1,7 +1,9 @@
 package dev.fleetgate.gateway.server;
 
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.register.Registrar;
 import dev.fleetgate.gateway.replica.Leadership;
 import dev.fleetgate.gateway.replica.Leases;
 import dev.fleetgate.gateway.replica.Replica;
@@ -23,16 +25,29 @@ final class Duties implements AutoCloseable {
   private volatile @Nullable Leases leases;
   private volatile Leadership leadership = cluster -> new Role.Pending();
 
-  Duties() {
+  private final Registrar registrar;
+  private volatile int admissionPort;
+
+  Duties(Registrar registrar) {
+    this.registrar = registrar;
     this.audits = new Schedule(cluster -> leadership.of(cluster));
   }
 
   /** Without a namespace for Leases, this replica takes itself for the only one. */
-  void start(Vertx vertx, @Nullable String leaseNamespace, String url) {
+  void start(Vertx vertx, @Nullable String leaseNamespace, String url, int port) {
+    admissionPort = port;
     Leases made =
         leaseNamespace == null ? null : new Leases(vertx, Replica.here(url), leaseNamespace, LEASE);
     leases = made;
     leadership = made == null ? Leadership.ALONE : made;
+  }
+
+  private static boolean needsLeader(Fleet fleet, ClusterConfig cluster) {
+    return !cluster.isSnapshot() && (fleet.audit().scheduled() || cluster.webhook().keptInStep());
+  }
+
+  Registrar registrar() {
+    return registrar;
   }
 
   Schedule audits() {
@@ -46,13 +61,13 @@ final class Duties implements AutoCloseable {
       if (current != null) {
         current.follow(
             fleet.clusters().values().stream()
-                .filter(
-                    cluster -> fleet.audit().scheduled() && !cluster.member().config().isSnapshot())
+                .filter(cluster -> needsLeader(fleet, cluster.member().config()))
                 .collect(
                     Collectors.toMap(
                         ClusterContext::name, cluster -> cluster.judge().state().api())));
       }
       audits.tick(fleet);
+      registrar.tick(fleet, leadership, admissionPort);
     } catch (RuntimeException fault) {
       LOG.error("internal error while scheduling", fault);
     }

@@ -15,6 +15,7 @@ import dev.fleetgate.gateway.fleet.FirstLoad;
 import dev.fleetgate.gateway.fleet.FleetKeeper;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.register.Registrar;
 import dev.fleetgate.gateway.tls.CertificateKeeper;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -49,7 +50,7 @@ public final class Gateway implements AutoCloseable {
       Executors.newScheduledThreadPool(
           3,
           new ThreadFactoryBuilder().setNameFormat("fleetgate-upkeep-%d").setDaemon(true).build());
-  private final Duties duties = new Duties();
+  private final Duties duties;
   private final FleetKeeper keeper;
   private final ServerSettings settings;
   private final CertificateKeeper certificates;
@@ -64,6 +65,8 @@ public final class Gateway implements AutoCloseable {
     certificates.bind(metrics);
     this.settings = first.settings();
     this.commons = new Commons(vertx, metrics, first);
+    this.duties = new Duties(new Registrar(vertx, settings));
+    duties.registrar().bind(metrics);
     this.keeper = new FleetKeeper(first, commons, metrics);
     this.cachesTried = keeper.synced().timeout(FOR_CACHES);
   }
@@ -106,6 +109,7 @@ public final class Gateway implements AutoCloseable {
                     vertx,
                     keeper,
                     duties.audits(),
+                    duties.registrar()::describe,
                     metrics,
                     () -> serving && cachesTried.isComplete() && keeper.hasClusters(),
                     guard));
@@ -128,7 +132,10 @@ public final class Gateway implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Each reports its own failures.
   private void keepUp(@Nullable URI replicaUrl) {
     duties.start(
-        vertx, settings.leaseNamespace(), replicaUrl != null ? replicaUrl.toString() : ownUrl());
+        vertx,
+        settings.leaseNamespace(),
+        replicaUrl != null ? replicaUrl.toString() : ownUrl(),
+        admissionPort());
     duties.tick(keeper.get());
     long millis = BETWEEN_POLLS.toMillis();
     upkeep.scheduleWithFixedDelay(keeper::poll, millis, millis, TimeUnit.MILLISECONDS);

@@ -1,0 +1,71 @@
+package dev.fleetgate.gateway.cli;
+
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.doctor.Diagnosis;
+import dev.fleetgate.gateway.doctor.Examination;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "doctor",
+    description = "Tries each cluster's connection, permissions and registration.")
+@SuppressWarnings("NullAway.Init") // picocli sets the options.
+final class DoctorCommand implements Callable<Integer> {
+  @Mixin private ConfigOption config;
+
+  @Option(
+      names = "--cluster",
+      paramLabel = "NAME",
+      description = "Only this cluster. Can be repeated.")
+  private List<String> clusters = new ArrayList<>();
+
+  @Mixin private AdminOption admin;
+  @Mixin private OutputOption output;
+  @Spec private CommandSpec command;
+
+  @Override
+  public Integer call() throws CannotRunException {
+    admin.check(clusters.size() != 1);
+    Problems problems = new Problems();
+    Definition definition = config.load(problems);
+    problems
+        .all()
+        .forEach(
+            each -> command.commandLine().getErr().println(Terminal.printable(each.toString())));
+    List<Diagnosis> found = new ArrayList<>();
+    Visit.<Definition.Member, Diagnosis>each(
+        definition.server(),
+        config.select(definition, clusters),
+        (member, visit) -> examine(definition, member, visit),
+        found::add);
+    List<Diagnosis> all = Diagnosis.compared(found);
+    boolean healthy = all.stream().allMatch(Diagnosis::healthy);
+    output.print(
+        command.commandLine().getOut(),
+        MapValue.builder()
+            .put("healthy", healthy)
+            .put("clusters", ListValue.copyOf(all.stream().map(Diagnosis::describe).toList()))
+            .build(),
+        all.stream().flatMap(each -> each.lines().stream()).toList());
+    return healthy ? ExitStatus.FINE : ExitStatus.FINDING;
+  }
+
+  private Diagnosis examine(Definition definition, Definition.Member member, Visit visit) {
+    ClusterConfig cluster = member.config();
+    return cluster.isSnapshot()
+        ? Examination.ofSnapshot(cluster.name())
+        : new Examination(visit.vertx(), config.file(), definition, member)
+            .run(visit.open(cluster), admin.of(cluster, clusters.size() != 1).map(visit::open));
+  }
+}

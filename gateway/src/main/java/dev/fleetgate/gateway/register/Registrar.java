@@ -1,0 +1,151 @@
+package dev.fleetgate.gateway.register;
+
+import com.google.common.collect.Maps;
+import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.replica.Leadership;
+import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.gateway.tls.CaBundle;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import dev.fleetgate.registry.Api;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Compares each live cluster's registration with the wanted one, and mends it where this replica is
+ * to. It has no thread.
+ */
+public final class Registrar {
+  private static final int AT_ONCE = 64;
+
+  private final Map<String, Tracked> clusters = new ConcurrentHashMap<>();
+  private final Semaphore turns = new Semaphore(AT_ONCE);
+  private final Vertx vertx;
+  private final ServerSettings settings;
+
+  public Registrar(Vertx vertx, ServerSettings settings) {
+    this.vertx = vertx;
+    this.settings = settings;
+  }
+
+  /** For one thread, which may wait for files. It does not wait for a cluster. */
+  public void tick(Fleet fleet, Leadership leadership, int admissionPort) {
+    Map<String, ClusterContext> live =
+        Maps.filterValues(fleet.clusters(), cluster -> !cluster.member().config().isSnapshot());
+    clusters.keySet().retainAll(live.keySet());
+    if (live.isEmpty()) {
+      return;
+    }
+    Future<String> authority = attempt(() -> CaBundle.read(settings));
+    long now = System.nanoTime();
+    List<Tracked> due = new ArrayList<>();
+    live.forEach(
+        (name, context) -> {
+          Tracked cluster = clusters.computeIfAbsent(name, unused -> new Tracked(context, now));
+          Role role =
+              context.member().config().webhook().keptInStep()
+                  ? leadership.of(name)
+                  : new Role.Pending();
+          if (cluster.isDue(context, authority.result(), role, now)) {
+            due.add(cluster);
+          }
+        });
+    // The longest wait first, so that slow clusters cannot keep the others from their turn.
+    due.sort(Comparator.comparingLong(cluster -> cluster.dueAt() - now));
+    for (Tracked cluster : due) {
+      if (!turns.tryAcquire()) {
+        return;
+      }
+      cluster
+          .check(
+              (context, role) ->
+                  authority
+                      .compose(pem -> attempt(() -> wanted(context, pem, admissionPort)))
+                      .compose(wanted -> reconcile(context, wanted, role)))
+          .onComplete(unused -> turns.release());
+    }
+  }
+
+  private Registration wanted(ClusterContext context, String authority, int port)
+      throws CannotRunException {
+    Address address =
+        Address.of(Address.base(settings, port), context.member().config(), authority);
+    return new Registration(settings, context.member(), address);
+  }
+
+  private Future<Standing> reconcile(ClusterContext context, Registration wanted, Role role) {
+    Api<Value> api = context.judge().state().api();
+    return Registered.read(api)
+        .map(found -> found.compare(wanted))
+        .compose(
+            standing -> {
+              if (standing.state() == Standing.State.IN_STEP
+                  || standing.state() == Standing.State.SUSPENDED) {
+                return Future.succeededFuture(standing);
+              }
+              if (role instanceof Role.Unknown unknown) {
+                return Future.succeededFuture(standing.and("no replica leads: " + unknown.cause()));
+              }
+              return role instanceof Role.Leader
+                  ? mend(api, wanted, standing)
+                  : Future.succeededFuture(standing);
+            });
+  }
+
+  private Future<Standing> mend(Api<Value> api, Registration wanted, Standing before) {
+    String name = wanted.address().cluster();
+    return UrlCheck.of(vertx, wanted.address())
+        .compose(UrlCheck::required)
+        .compose(unused -> new Installer(api, name, false).apply(wanted))
+        .onSuccess(unused -> Tracked.logWritten(name, before))
+        .map(now -> now.compare(wanted))
+        .otherwise(error -> before.and("not written: " + Trouble.describe(error)));
+  }
+
+  @FunctionalInterface
+  private interface Reading<T> {
+    T get() throws CannotRunException;
+  }
+
+  private static <T> Future<T> attempt(Reading<T> reading) {
+    try {
+      return Future.succeededFuture(reading.get());
+    } catch (CannotRunException error) {
+      return Future.failedFuture(error);
+    }
+  }
+
+  /** For the status; empty for a snapshot. Safe on any thread. */
+  public Optional<MapValue> describe(String cluster) {
+    return Optional.ofNullable(clusters.get(cluster))
+        .map(Tracked::standing)
+        .map(
+            standing ->
+                MapValue.builder()
+                    .put("state", Labels.of(standing.state()))
+                    .putUnlessEmpty("detail", standing.detail())
+                    .build());
+  }
+
+  public void bind(Metrics metrics) {
+    metrics.gauge(
+        "registration_state",
+        "1 for how a cluster's webhook configurations compare with what its policies need",
+        List.of(Metrics.CLUSTER, "state"),
+        rows ->
+            clusters.forEach(
+                (name, cluster) -> rows.add(1, name, Labels.of(cluster.standing().state()))));
+  }
+}

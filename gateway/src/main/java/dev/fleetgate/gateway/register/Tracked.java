@@ -1,0 +1,105 @@
+package dev.fleetgate.gateway.register;
+
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.log.LogKeys;
+import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.policies.value.Labels;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** One cluster's last standing, and when it is next checked. Safe on any thread. */
+final class Tracked {
+  private static final Logger LOG = LoggerFactory.getLogger(Tracked.class);
+  private static final long INTERVAL = Duration.ofSeconds(30).toNanos();
+  private static final long FIRST_RETRY = Duration.ofSeconds(2).toNanos();
+
+  private ClusterContext context;
+  private @Nullable String authority;
+  private Role role = new Role.Pending();
+  private Standing standing = new Standing(Standing.State.UNKNOWN, "not checked yet");
+  private boolean busy;
+  private long dueAt;
+  private long retry = FIRST_RETRY;
+
+  Tracked(ClusterContext context, long now) {
+    this.context = context;
+    this.dueAt = now;
+  }
+
+  /** A reload, also of a secret, gives the cluster a new context. */
+  @SuppressWarnings("ReferenceEquality")
+  synchronized boolean isDue(ClusterContext latest, @Nullable String pem, Role part, long now) {
+    if (busy) {
+      return false;
+    }
+    if (latest != context
+        || !Objects.equals(pem, authority)
+        || part.getClass() != role.getClass()) {
+      dueAt = now + Math.min(0, dueAt - now);
+      retry = FIRST_RETRY;
+    }
+    context = latest;
+    authority = pem;
+    role = part;
+    return now - dueAt >= 0;
+  }
+
+  synchronized long dueAt() {
+    return dueAt;
+  }
+
+  synchronized Standing standing() {
+    return standing;
+  }
+
+  /** The comparison runs outside the lock, as it reads files. */
+  Future<Standing> check(BiFunction<ClusterContext, Role, Future<Standing>> comparison) {
+    ClusterContext current;
+    Role part;
+    synchronized (this) {
+      busy = true;
+      current = context;
+      part = role;
+    }
+    return Future.succeededFuture()
+        .compose(unused -> comparison.apply(current, part))
+        .otherwise(error -> new Standing(Standing.State.UNKNOWN, Trouble.describe(error)))
+        .onSuccess(this::record);
+  }
+
+  private synchronized void record(Standing found) {
+    boolean kept = context.member().config().webhook().keptInStep();
+    Standing.State state = found.state();
+    if (!found.equals(standing)) {
+      // Many register by hand under another name, or do not let the gateway read registrations.
+      boolean quiet =
+          state == Standing.State.IN_STEP
+              || (!kept && (state == Standing.State.MISSING || state == Standing.State.UNKNOWN));
+      LOG.atLevel(quiet ? Level.INFO : Level.WARN)
+          .addKeyValue(LogKeys.CLUSTER, context.name())
+          .addKeyValue(LogKeys.CAUSE, found.detail())
+          .log("registration: {}", Labels.of(state));
+    }
+    standing = found;
+    // What is about to be mended, here or by the leader, is looked at again soon.
+    boolean soon = kept && state != Standing.State.IN_STEP && state != Standing.State.SUSPENDED;
+    long pause = soon ? retry : INTERVAL;
+    retry = soon ? Math.min(INTERVAL, 2 * retry) : FIRST_RETRY;
+    dueAt = System.nanoTime() + (long) (pause * ThreadLocalRandom.current().nextDouble(0.8, 1.2));
+    busy = false;
+  }
+
+  static void logWritten(String cluster, Standing before) {
+    LOG.atInfo()
+        .addKeyValue(LogKeys.CLUSTER, cluster)
+        .addKeyValue(LogKeys.CAUSE, before.detail())
+        .log("wrote the registration");
+  }
+}

@@ -1,0 +1,108 @@
+package dev.fleetgate.gateway.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.gateway.testing.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RegisterCommandTest {
+  @TempDir private Path folder;
+
+  private Path configure(String auth, String policies) {
+    Workspace workspace = new Workspace(folder);
+    workspace.write("policies/a.yaml", policies);
+    workspace.write("secret", "0123456789abcdef0123456789abcdef\n");
+    return workspace.write(
+        "fleetgate.yaml",
+        """
+        version: 1
+        admission: {url: "https://gate.example.com", namespace: "y", tls: {certFile: a, keyFile: b}}
+        policySets: [{name: all, path: policies}]
+        clusters: [{name: one, kubeconfig: absent, auth: %s}]
+        """
+            .formatted(auth));
+  }
+
+  private static Ran register(Path config, Object... arguments) {
+    return Ran.command(
+        "register",
+        config,
+        Stream.concat(Stream.of("--cluster", "one"), Stream.of(arguments)).toArray());
+  }
+
+  @Test
+  void namesOnlyThePoliciesThatAnExclusionNarrows() {
+    Path config =
+        configure(
+            "none",
+            Ran.policy("pods", "pods", "")
+                + Ran.policy("nodes", "nodes", "")
+                + Ran.policy("spaces", "namespaces", "")
+                + Ran.policy(
+                    "shop",
+                    "pods",
+                    "namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}"));
+    Ran ran = register(config).expect(0);
+    assertThat(ran.err())
+        .contains(
+            "namespace kube-system is left out, which narrows",
+            "all:pods/pods",
+            "all:spaces/spaces")
+        .doesNotContain("all:nodes", "all:shop", "leases");
+    assertThat(ran.out())
+        .contains("values: [kube-node-lease, kube-system, \"y\"]")
+        .doesNotContain("MutatingWebhookConfiguration", "caBundle");
+  }
+
+  @Test
+  void filesHoldNoPathSecret() throws IOException {
+    Path config = configure("{pathSecretFile: secret}", Workspace.TIER_POLICY);
+    assertThat(register(config).expect(0).out()).contains("/clusters/one/0123456789abcdef");
+    Ran ran = register(config, "--out", folder.resolve("out")).expect(0);
+    String file = Files.readString(folder.resolve("out/one/webhooks.yaml"));
+    assertThat(file).contains("https://gate.example.com/clusters/one/%PATH_SECRET%/validate");
+    assertThat(file + ran.out() + ran.err()).doesNotContain("0123456789abcdef");
+  }
+
+  @Test
+  void theRoleHasOnlyWhatThePoliciesUse() {
+    Path config = configure("none", Workspace.TIER_POLICY);
+    assertThat(register(config, "--rbac").expect(0).out())
+        .containsSubsequence("resources: [configmaps, namespaces]", "verbs: [get, list, watch]")
+        .doesNotContain("pods", "subjectaccessreviews", "patch", "leases");
+    assertThat(register(config, "--rbac", "--with-audit", "--subject", "user:gate").expect(0).out())
+        .containsSubsequence("resources: [pods]", "verbs: [list]", "kind: User")
+        .doesNotContain("ServiceAccount");
+    configure(
+        "none",
+        Workspace.policy(
+            "asks",
+            "Deny",
+            "validations: [{expression: \"authorizer.path('/').check('get').allowed()\"}]"));
+    assertThat(register(config, "--rbac").expect(0).out()).contains("[subjectaccessreviews]");
+  }
+
+  @Test
+  void theApiServerGetsBothPluginsAndAUserForTheHost() {
+    Ran ran =
+        register(configure("{tokenFile: secret}", "broken: ["), "--admission-config").expect(0);
+    assertThat(ran.out())
+        .contains(
+            "ValidatingAdmissionWebhook", "MutatingAdmissionWebhook", "name: gate.example.com:443")
+        .doesNotContain("0123456789abcdef");
+  }
+
+  @Test
+  void refusesWhatCannotBeMeant() {
+    Path config = configure("none", Workspace.TIER_POLICY);
+    assertThat(register(config, "--apply", "--remove").expect(2).err()).contains("only one of");
+    assertThat(register(config, "--all").expect(2).err()).contains("either --cluster");
+    new Workspace(folder).configure("{name: one, kubeconfig: absent, auth: none}");
+    assertThat(register(config).expect(2).err()).contains("set admission.url");
+  }
+}
