@@ -25,9 +25,7 @@ public final class Binaries {
       return found.get();
     }
     String help =
-        program
-            + " is neither in KUBE_BIN nor on PATH. To get it: micromamba create -y -p ~/kube"
-            + " -c conda-forge kubernetes-server=1.34.3 etcd && export KUBE_BIN=~/kube/bin";
+        program + " is neither in KUBE_BIN nor on PATH; docs/development.md says how to get it";
     if (System.getenv("CI") != null) {
       throw new AssertionError(help);
     }

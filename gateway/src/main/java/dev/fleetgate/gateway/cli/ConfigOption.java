@@ -78,13 +78,22 @@ final class ConfigOption {
     return config.withFound(discover(config, problems));
   }
 
+  /**
+   * Throws if a source could not be listed, so that part of a fleet does not pass for all of it.
+   */
+  void requireAllFound() throws CannotRunException {
+    if (!unlisted.isEmpty()) {
+      throw new CannotRunException("cannot tell which clusters there are: " + unlisted.get(0));
+    }
+  }
+
   /** The clusters of these names; all of them if there is no name. */
   List<Definition.Member> select(Definition definition, List<String> wanted)
       throws CannotRunException {
     List<String> names =
         definition.clusters().stream().map(member -> member.config().name()).toList();
-    if (!unlisted.isEmpty() && (wanted.isEmpty() || !names.containsAll(wanted))) {
-      throw new CannotRunException("cannot tell which clusters there are: " + unlisted.get(0));
+    if (wanted.isEmpty() || !names.containsAll(wanted)) {
+      requireAllFound();
     }
     for (String name : wanted) {
       if (!names.contains(name)) {

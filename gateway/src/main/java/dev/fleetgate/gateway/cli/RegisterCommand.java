@@ -84,6 +84,7 @@ final class RegisterCommand implements Callable<Integer> {
             .filter(cluster -> options.all || cluster.name().equals(options.cluster))
             .toList();
     if (options.cluster != null && clusters.isEmpty()) {
+      config.requireAllFound();
       List<String> names = loaded.clusters().stream().map(ClusterConfig::name).toList();
       throw new CannotRunException(
           config.file()
@@ -100,6 +101,10 @@ final class RegisterCommand implements Callable<Integer> {
             new RegisterJob(options, loaded.server(), cluster, visit)
                 .attempt(options.admissionConfig ? RegisterJob::admissionConfig : change),
         this::show);
+    // Only now: in an outage, the clusters that are known must not wait for a hub.
+    if (options.all) {
+      config.requireAllFound();
+    }
   }
 
   private void show(RegisterJob job) {

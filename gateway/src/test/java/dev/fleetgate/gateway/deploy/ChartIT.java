@@ -171,9 +171,7 @@ class ChartIT {
           .hasSize(3)
           .allMatch(probe -> gateway.admin(probe.path("path").asString()).statusCode() == 200);
       assertThat(gateway.admin("/api/v1/clusters").statusCode()).isEqualTo(401);
-      await()
-          .atMost(Jar.PATIENCE)
-          .until(() -> gateway.metric("fleetgate_policies{cluster=\"spoke\"}") == 3);
+      assertThat(gateway.metric("fleetgate_policies{cluster=\"spoke\"}")).isEqualTo(3);
       String token =
           Hashing.hmacSha256(Files.readAllBytes(folder.resolve("etc/fleetgate/callers/key")))
               .hashString("spoke", UTF_8)

@@ -164,6 +164,10 @@ class FleetChangesIT {
               "cannot tell which clusters there are",
               "missing permission list on secrets in namespace hub");
     }
+    try (Jar suspend =
+        new Jar(folder, "register", "--config", "fleetgate.yaml", "--all", "--suspend")) {
+      assertThat(suspend.exitStatus()).as(suspend.err()).isEqualTo(2);
+    }
   }
 
   @ParameterizedTest
