@@ -45,20 +45,23 @@ public record Engine(
     return tally.decision();
   }
 
-  private void run(Question question, Pass pass, Tally tally) {
-    if (passesGate(pass, tally)) {
-      PolicyIndex.Candidates candidates = policies.candidates(pass.request().target());
-      switch (question.phase()) {
-        case MUTATE ->
-            MutationRounds.run(
-                candidates.mutators(),
-                placed -> Lifting.of(placed, true, this, question, pass),
-                pass,
-                tally);
-        case VALIDATE ->
-            candidates.validators().forEach(placed -> validate(placed, question, pass, tally));
-      }
+  /** False if the namespace gate stopped the request. */
+  boolean run(Question question, Pass pass, Tally tally) {
+    if (!passesGate(pass, tally)) {
+      return false;
     }
+    PolicyIndex.Candidates candidates = policies.candidates(pass.request().target());
+    switch (question.phase()) {
+      case MUTATE ->
+          MutationRounds.run(
+              candidates.mutators(),
+              placed -> Lifting.of(placed, true, this, question, pass),
+              pass,
+              tally);
+      case VALIDATE ->
+          candidates.validators().forEach(placed -> validate(placed, question, pass, tally));
+    }
+    return true;
   }
 
   /** While the namespace is still to be fetched the policies run too, to gather their needs. */

@@ -46,6 +46,10 @@ record Lifting(Placed.@Nullable Granted by) {
                             .exemption()
                             .covers(
                                 engine.cluster(), engine.labels(), question.now(), evaluation))) {
+              Course course = pass.course();
+              if (course != null) {
+                course.lifted(granted);
+              }
               return new Lifting(granted);
             }
           }

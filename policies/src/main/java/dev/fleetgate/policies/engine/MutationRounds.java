@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  * Takes one request's object through the mutators. Only those in force, and not lifted, move it on.
  */
 final class MutationRounds {
-  private static final int PATHS_NAMED = 5;
-
   private record Turn(Placed<Mutator> source, Lifting lifting, Mutation.Round round) {}
 
   /**
@@ -102,17 +100,20 @@ final class MutationRounds {
   private Result take(Turn turn, Evaluation evaluation) {
     Mutation mutation = turn.round.mutate(evaluation, object);
     ListValue own = Diff.between(object, mutation.object(), evaluation.steps());
-    return new Result(
-        mutation,
-        own,
-        own.size() == 0 ? own : Diff.between(original, mutation.object(), evaluation.steps()));
+    ListValue whole =
+        own.size() == 0 ? own : Diff.between(original, mutation.object(), evaluation.steps());
+    Course course = pass.course();
+    if (course != null) {
+      course.changed(own);
+    }
+    return new Result(mutation, own, whole);
   }
 
   private static String paths(ListValue patch) {
     return patch.items().stream()
-            .limit(PATHS_NAMED)
+            .limit(PolicyResult.Changed.PATHS_NAMED)
             .map(operation -> operation.at("path").text())
             .collect(Collectors.joining(", "))
-        + (patch.size() > PATHS_NAMED ? " and more" : "");
+        + (patch.size() > PolicyResult.Changed.PATHS_NAMED ? " and more" : "");
   }
 }

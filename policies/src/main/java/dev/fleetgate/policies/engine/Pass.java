@@ -9,6 +9,7 @@ import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Memo;
+import dev.fleetgate.policies.policy.Notes;
 import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.policies.value.WithheldException;
 import java.util.HashSet;
@@ -39,7 +40,9 @@ final class Pass implements Evaluation {
   private final Tally tally;
   private final Set<FactKey> needs = new LinkedHashSet<>();
   private final Set<FactKey> urgent = new HashSet<>();
-  private final Memo shared = new Memo();
+  private final @Nullable Function<Placed<?>, Course> courses;
+  private Memo shared = new Memo();
+  private @Nullable Course course;
   private AdmissionRequest request;
   private Steps steps = Steps.atMost(0);
   private @Nullable Placement placement;
@@ -48,6 +51,17 @@ final class Pass implements Evaluation {
   private boolean outOfSteps;
 
   Pass(String cluster, Question question, Terms terms, Tally tally) {
+    this(cluster, question, terms, tally, null);
+  }
+
+  /** {@code courses} takes each policy's notes; it is null unless the request is being traced. */
+  Pass(
+      String cluster,
+      Question question,
+      Terms terms,
+      Tally tally,
+      @Nullable Function<Placed<?>, Course> courses) {
+    this.courses = courses;
     this.cluster = cluster;
     this.question = question;
     this.request = question.request();
@@ -63,6 +77,11 @@ final class Pass implements Evaluation {
       return known;
     }
     Placed<?> source = turn.source();
+    if (courses != null) {
+      course = courses.apply(source);
+      // Shared work reads facts too, and they would show under the first policy alone.
+      shared = new Memo();
+    }
     placement = source.placement();
     decisive = canAct && placement.mode() == Mode.ENFORCE;
     steps = (decisive ? terms.decisive : terms.advisory).next();
@@ -134,6 +153,9 @@ final class Pass implements Evaluation {
             ? fact(key.lookup())
             : new Fact.Unavailable(
                 "it is outside the namespaces of policy set \"" + placement.set() + "\"");
+    if (course != null) {
+      course.read(key, fact);
+    }
     if (fact instanceof Fact.Unavailable unavailable) {
       throw new Missing(explain(key.describe(), unavailable.cause()));
     }
@@ -158,6 +180,16 @@ final class Pass implements Evaluation {
   @Override
   public AdmissionRequest request() {
     return request;
+  }
+
+  @Override
+  public Notes notes() {
+    return course == null ? Notes.NONE : course;
+  }
+
+  /** That of the policy that is running; null unless the request is being traced. */
+  @Nullable Course course() {
+    return course;
   }
 
   @Override

@@ -109,6 +109,9 @@ public sealed interface PolicyResult {
 
   /** A mutator changed the object at these paths, or would have in enforce mode. */
   record Changed(Placed<?> source, String paths) implements PolicyResult {
+    /** How many of them the text names. */
+    public static final int PATHS_NAMED = 5;
+
     @Override
     public Effect effect() {
       return switch (source.placement().mode()) {

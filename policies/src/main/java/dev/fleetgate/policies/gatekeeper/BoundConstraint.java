@@ -6,6 +6,7 @@ import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Phrases;
 import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
@@ -15,7 +16,10 @@ import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -62,6 +66,19 @@ record BoundConstraint(
                 .expander()
                 .generatedFrom(target.type())
                 .anyMatch(type -> match.mayMatch(type, Match.Source.GENERATED)));
+  }
+
+  @Override
+  public String whyNot(Target target) {
+    if (actions.isEmpty()) {
+      return "its scopedEnforcementActions name no action for this enforcement point";
+    }
+    return environment.testing() || template.handles(target.operation())
+        ? Mismatch.ofType(match, target.type(), Match.Source.ORIGINAL)
+        : "the template's operations are "
+            + Phrases.list(template.operations())
+            + ", but this is "
+            + target.operation();
   }
 
   @Override
@@ -134,7 +151,25 @@ record BoundConstraint(
     } catch (InternalFailure failure) {
       return new Validation(List.of(failure.finding(location)), List.of());
     }
+    if (evaluation.notes().wanted()) {
+      // The last resort: it could match only a generated object, and there was none.
+      evaluation
+          .notes()
+          .excluded(
+              whyNot(evaluation.request().target())
+                  + ", and no object that it matches was generated");
+    }
     return findings.isEmpty() ? Validation.NOTHING : new Validation(findings, List.of());
+  }
+
+  /** An object of a type that the constraint is not for says little while another may follow. */
+  private void noteMismatch(Evaluation review, Match.Source origin, String prefix) {
+    AdmissionRequest request = review.request();
+    Value object = request.object().isNull() ? request.oldObject() : request.object();
+    Mismatch mismatch = match.mismatch(review, object, origin);
+    if (mismatch != null && mismatch != Mismatch.TYPE) {
+      review.notes().excluded(prefix + mismatch.word(match, review, object, origin));
+    }
   }
 
   private void judge(
@@ -155,11 +190,21 @@ record BoundConstraint(
         || match.matches(review, request.oldObject(), origin)) {
       violations = code.violations(review);
     } else {
+      if (review.notes().wanted()) {
+        noteMismatch(review, origin, prefix);
+      }
       return;
     }
+    Iterator<Location> places =
+        review.notes().wanted() && !violations.isEmpty() && !ReviewInput.subject(request).isNull()
+            ? code.places(review, violations, location).iterator()
+            : Collections.emptyIterator();
     for (Violation found : violations) {
       review.steps().take(10 + found.text().length() / 10);
       Violation violation = new Violation(prefix + found.text(), found.error());
+      if (places.hasNext()) {
+        review.notes().raised(violation, places.next());
+      }
       String message = "[" + constraint + "] " + violation.text();
       // A test counts violations, not the ways in which they are reported.
       reactions.stream()

@@ -1,8 +1,11 @@
 package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.policy.Ask;
+import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Prospects;
+import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.vap.EmbeddedChecks;
@@ -38,7 +41,18 @@ record CelCode(EmbeddedChecks checks) implements Code {
   @Override
   public Bound bind(MapValue constraint, Environment environment, Problems problems) {
     EmbeddedChecks run = environment.auditing() ? checks.forStoredObjects() : checks;
-    return evaluation -> run.failures(evaluation, constraint);
+    return new Bound() {
+      @Override
+      public List<Violation> violations(Evaluation evaluation) {
+        return run.failures(evaluation, constraint);
+      }
+
+      @Override
+      public List<Location> places(
+          Evaluation evaluation, List<Violation> violations, Location unknown) {
+        return run.places(evaluation, constraint);
+      }
+    };
   }
 
   @Override

@@ -27,6 +27,13 @@ sealed interface Code permits CelCode, RegoCode {
     /** An evaluation error is one too. */
     List<Violation> violations(Evaluation evaluation) throws InternalFailure;
 
+    /**
+     * Where the check behind each of these violations is written, or else {@code unknown}. It runs
+     * the checks again, so it is only for explanations.
+     */
+    List<Location> places(Evaluation evaluation, List<Violation> violations, Location unknown)
+        throws InternalFailure;
+
     /** The first place at which it reads from the inventory what can never be there. */
     default Optional<Location> unsynced() {
       return Optional.empty();

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.match.NameGlob;
 import dev.fleetgate.policies.policy.Evaluation;
+import dev.fleetgate.policies.policy.Notes;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
 
@@ -35,7 +36,13 @@ record Exclusions(List<SyncSettings.Exclusion> configured, List<NameGlob> mayOpt
     AdmissionRequest request = evaluation.request();
     Value object = ReviewInput.subject(request);
     String name = namespaceOf(request.target().type(), object, request.namespace());
+    Notes notes = evaluation.notes();
     if (excludes(process, name)) {
+      if (notes.wanted()) {
+        notes.excluded(
+            "the Config excludes "
+                + (name.isEmpty() ? "cluster-scoped objects" : "namespace " + name));
+      }
       return true;
     }
     // The label works through the webhooks' selectors, so Gatekeeper's audit knows nothing of it.
@@ -43,6 +50,11 @@ record Exclusions(List<SyncSettings.Exclusion> configured, List<NameGlob> mayOpt
         process != Activity.AUDIT && NameGlob.anyMatches(mayOptOut, name)
             ? Match.namespaceOf(evaluation, object)
             : null;
-    return namespace != null && !StoredObjects.labels(namespace).at(IGNORE_LABEL).isNull();
+    boolean optedOut =
+        namespace != null && !StoredObjects.labels(namespace).at(IGNORE_LABEL).isNull();
+    if (optedOut && notes.wanted()) {
+      notes.excluded("namespace " + name + " opts out with the label " + IGNORE_LABEL);
+    }
+    return optedOut;
   }
 }

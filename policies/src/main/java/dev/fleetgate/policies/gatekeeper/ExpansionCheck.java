@@ -6,6 +6,7 @@ import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.source.Location;
 import java.util.List;
 import java.util.Set;
 
@@ -38,6 +39,16 @@ record ExpansionCheck(Expansion template, Environment environment) implements Va
   }
 
   @Override
+  public String whyNot(Target target) {
+    return "applyTo does not list " + target.type();
+  }
+
+  @Override
+  public Location location() {
+    return template.location();
+  }
+
+  @Override
   public boolean canDeny(Target target) {
     return true;
   }
@@ -45,10 +56,11 @@ record ExpansionCheck(Expansion template, Environment environment) implements Va
   @Override
   public Validation validate(Evaluation whole) {
     Evaluation evaluation = Reviews.ofRequest(whole);
-    InternalFailure failure =
-        environment.skipsValidation(evaluation)
-            ? null
-            : environment.expander().expand(evaluation).failures().get(template);
+    if (environment.skipsValidation(evaluation)) {
+      return Validation.NOTHING;
+    }
+    evaluation.notes().matched();
+    InternalFailure failure = environment.expander().expand(evaluation).failures().get(template);
     return failure == null
         ? Validation.NOTHING
         : new Validation(List.of(failure.finding(template.location())), List.of());

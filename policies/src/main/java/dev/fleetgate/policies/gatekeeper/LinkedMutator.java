@@ -2,11 +2,13 @@ package dev.fleetgate.policies.gatekeeper;
 
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Phrases;
 import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.patch.Diff;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Mutation;
 import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.List;
@@ -47,13 +49,47 @@ record LinkedMutator(MutatorSpec spec, Environment environment) implements Mutat
   }
 
   @Override
+  public String whyNot(Target target) {
+    if (target.operation() != Operation.CREATE && target.operation() != Operation.UPDATE) {
+      return "Gatekeeper mutates only on CREATE and UPDATE, but this is " + target.operation();
+    } else if (GatekeeperDialect.isOwn(target.type())) {
+      return "Gatekeeper does not mutate its own kinds, such as " + target.type().kind();
+    }
+    return spec.edit().appliesTo(target.type(), target.operation())
+        ? Mismatch.ofType(spec.match(), target.type(), Match.Source.ORIGINAL)
+        : "applyTo does not list " + Phrases.action(target);
+  }
+
+  @Override
+  public Location location() {
+    return spec.location();
+  }
+
+  @Override
   public Mutation mutate(Evaluation evaluation, MapValue object) {
     return environment.exclusions().excludes(Activity.MUTATION_WEBHOOK, evaluation)
         ? new Mutation(object, List.of(), null)
         : pass(1, evaluation, object);
   }
 
+  /**
+   * Not in {@link MutatorSpec#apply}, which also runs for the objects that a constraint expands.
+   */
+  private void noteMatch(Evaluation evaluation, MapValue object) {
+    Mismatch mismatch = spec.match().mismatch(evaluation, object, Match.Source.ORIGINAL);
+    if (mismatch == null) {
+      evaluation.notes().matched();
+    } else {
+      evaluation
+          .notes()
+          .excluded(mismatch.word(spec.match(), evaluation, object, Match.Source.ORIGINAL));
+    }
+  }
+
   private Mutation pass(int number, Evaluation evaluation, MapValue object) {
+    if (evaluation.notes().wanted()) {
+      noteMatch(evaluation, object);
+    }
     Value atStart = evaluation.request().object();
     try {
       // Kubernetes' own policies can add two rounds of changes to those of Gatekeeper's.

@@ -106,28 +106,39 @@ record Match(
         && namespaceSelector.mayMatchNamespace(namespace);
   }
 
-  /** The Namespace is read last, and only if a selector asks about it. */
   boolean matches(Evaluation evaluation, Value object, Source origin) {
+    return mismatch(evaluation, object, origin) == null;
+  }
+
+  /** Null if it matches. The Namespace is read last, and only if a selector asks about it. */
+  @Nullable Mismatch mismatch(Evaluation evaluation, Value object, Source origin) {
     AdmissionRequest request = evaluation.request();
     ObjectType type = request.target().type();
-    if (object.isNull()
-        || !mayMatch(type, origin)
-        || scope.equals(request.namespaced() ? "Cluster" : "Namespaced")) {
-      return false;
+    if (object.isNull()) {
+      return Mismatch.NO_OBJECT;
+    } else if (!mayMatch(type, origin)) {
+      return Mismatch.TYPE;
+    } else if (scope.equals(request.namespaced() ? "Cluster" : "Namespaced")) {
+      return Mismatch.SCOPE;
     }
     boolean isNamespace = type.equals(ObjectType.NAMESPACE);
     if (isNamespace || request.namespaced()) {
       String namespace = isNamespace ? StoredObjects.name(object) : request.namespace();
-      if ((!namespaces.isEmpty() && !NameGlob.anyMatches(namespaces, namespace))
-          || NameGlob.anyMatches(excludedNamespaces, namespace)) {
-        return false;
+      if (!namespaces.isEmpty() && !NameGlob.anyMatches(namespaces, namespace)) {
+        return Mismatch.NAMESPACES;
+      } else if (NameGlob.anyMatches(excludedNamespaces, namespace)) {
+        return Mismatch.EXCLUDED_NAMESPACES;
       }
     }
-    if (!labelSelector.matches(StoredObjects.labels(object)) || !matchesName(object)) {
-      return false;
+    if (!labelSelector.matches(StoredObjects.labels(object))) {
+      return Mismatch.LABEL_SELECTOR;
+    } else if (!matchesName(object)) {
+      return Mismatch.NAME;
     }
     Value namespace = namespaceSelector.isEmpty() ? null : namespaceOf(evaluation, object);
-    return namespace == null || namespaceSelector.matches(StoredObjects.labels(namespace));
+    return namespace == null || namespaceSelector.matches(StoredObjects.labels(namespace))
+        ? null
+        : Mismatch.NAMESPACE_SELECTOR;
   }
 
   /** A Namespace stands for itself. Null for any other cluster-scoped object. */

@@ -19,7 +19,10 @@ import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -154,16 +157,8 @@ record RegoCode(
       implements Bound {
     @Override
     public List<Violation> violations(Evaluation evaluation) throws InternalFailure {
-      MapValue input =
-          MapValue.builder()
-              .put("review", ReviewInput.of(evaluation, code.readsNamespace))
-              .put("parameters", parameters)
-              .build();
-      Result result =
-          program.evaluate(
-              input,
-              reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
-              evaluation.steps());
+      evaluation.notes().matched();
+      Result result = evaluate(program, evaluation);
       if (result instanceof Result.Failed failed) {
         // It would pass for the violation that a test expects.
         if (testing) {
@@ -173,6 +168,44 @@ record RegoCode(
       }
       List<Value> members = ((Result.Members) result).values();
       return members.isEmpty() ? List.of() : messages(members);
+    }
+
+    @Override
+    public List<Location> places(
+        Evaluation evaluation, List<Violation> violations, Location unknown)
+        throws InternalFailure {
+      List<Program.Body> bodies = program.bodies();
+      if (bodies.size() == 1) {
+        return Collections.nCopies(
+            violations.size(), code.lines.get(0).apply(bodies.get(0).line()));
+      }
+      Map<Violation, Deque<Location>> raised = new HashMap<>();
+      for (int i = 0; i < bodies.size(); i++) {
+        Location place = code.lines.get(0).apply(bodies.get(i).line());
+        if (evaluate(program.only(i), evaluation) instanceof Result.Members members) {
+          for (Violation violation : messages(members.values())) {
+            raised.computeIfAbsent(violation, unused -> new ArrayDeque<>()).add(place);
+          }
+        }
+      }
+      List<Location> places = new ArrayList<>();
+      for (Violation violation : violations) {
+        Deque<Location> candidates = raised.get(violation);
+        places.add(candidates == null || candidates.isEmpty() ? unknown : candidates.remove());
+      }
+      return places;
+    }
+
+    private Result evaluate(Program part, Evaluation evaluation) {
+      MapValue input =
+          MapValue.builder()
+              .put("review", ReviewInput.of(evaluation, code.readsNamespace))
+              .put("parameters", parameters)
+              .build();
+      return part.evaluate(
+          input,
+          reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
+          evaluation.steps());
     }
 
     /** Results are distinct by message and details, and one without a message is dropped. */

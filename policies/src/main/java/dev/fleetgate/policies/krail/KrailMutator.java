@@ -10,6 +10,7 @@ import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Mutation;
 import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
@@ -38,11 +39,21 @@ record KrailMutator(Terms terms, Formula patch, @Nullable Formula check) impleme
   }
 
   @Override
+  public String whyNot(Target target) {
+    return terms.scope().whyNot(target);
+  }
+
+  @Override
+  public Location location() {
+    return terms.location();
+  }
+
+  @Override
   public Mutation mutate(Evaluation evaluation, MapValue object) {
     AdmissionRequest request = evaluation.request();
     try {
       return new Mutation(
-          terms.skips(request) ? object : patched(request, object, evaluation.steps()),
+          terms.skips(evaluation) ? object : patched(request, object, evaluation.steps()),
           List.of(),
           null);
     } catch (Formula.Failure | PatchException failure) {

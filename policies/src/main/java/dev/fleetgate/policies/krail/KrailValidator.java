@@ -7,6 +7,7 @@ import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.source.Location;
 import java.util.List;
 import java.util.Set;
 
@@ -28,6 +29,16 @@ record KrailValidator(Terms terms, Check check) implements Validator {
   }
 
   @Override
+  public String whyNot(Target target) {
+    return terms.scope().whyNot(target);
+  }
+
+  @Override
+  public Location location() {
+    return terms.location();
+  }
+
+  @Override
   public Set<ObjectType> reads() {
     return check.reads();
   }
@@ -44,8 +55,7 @@ record KrailValidator(Terms terms, Check check) implements Validator {
 
   @Override
   public Validation validate(Evaluation evaluation) {
-    List<String> texts =
-        terms.skips(evaluation.request()) ? List.of() : check.violations(evaluation, terms);
+    List<String> texts = terms.skips(evaluation) ? List.of() : check.violations(evaluation, terms);
     if (texts.isEmpty()) {
       return Validation.NOTHING;
     }

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.krail;
 import com.google.common.collect.ImmutableSet;
 import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.match.Phrases;
 import dev.fleetgate.policies.match.Reach;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +68,17 @@ enum Scope {
       reaches.add(Reach.ofResource(Set.of(Operation.UPDATE), "", "pods/" + EPHEMERAL_CONTAINERS));
     }
     return reaches;
+  }
+
+  String whyNot(Target target) {
+    List<String> names =
+        kinds.stream().map(kind -> kind.substring(kind.indexOf('/') + 1)).distinct().toList();
+    return "it is for "
+        + Phrases.list(reach().get(0).operations())
+        + " of "
+        + Phrases.list(names)
+        + ", but this is "
+        + Phrases.action(target);
   }
 
   boolean includes(Target target) {

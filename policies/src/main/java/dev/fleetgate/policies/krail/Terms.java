@@ -4,6 +4,7 @@ import dev.fleetgate.policies.exemption.ObjectName;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.Status;
 import dev.fleetgate.policies.match.NameGlob;
+import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Location;
@@ -36,8 +37,15 @@ record Terms(
         + ObjectName.BY_CONTROLLER.of(request);
   }
 
-  boolean skips(AdmissionRequest request) {
-    return skipped.contains(request.namespace());
+  boolean skips(Evaluation evaluation) {
+    String namespace = evaluation.request().namespace();
+    boolean skips = skipped.contains(namespace);
+    if (!skips) {
+      evaluation.notes().matched();
+    } else if (evaluation.notes().wanted()) {
+      evaluation.notes().excluded("blacklisted_namespaces lists \"" + namespace + "\"");
+    }
+    return skips;
   }
 
   Finding finding(String subject, String text) {

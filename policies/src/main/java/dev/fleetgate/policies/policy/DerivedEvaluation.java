@@ -23,6 +23,11 @@ record DerivedEvaluation(Evaluation parent, AdmissionRequest request, Memo memo)
   }
 
   @Override
+  public Notes notes() {
+    return parent.notes();
+  }
+
+  @Override
   public Steps steps() {
     return parent.steps();
   }

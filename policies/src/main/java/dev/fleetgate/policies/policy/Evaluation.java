@@ -25,6 +25,9 @@ public interface Evaluation {
 
   Steps steps();
 
+  /** {@link Notes#NONE}, unless the request is being explained. */
+  Notes notes();
+
   /** An evaluation of a request that is derived from this one. */
   default Evaluation with(AdmissionRequest request) {
     return new DerivedEvaluation(this, request, new Memo());

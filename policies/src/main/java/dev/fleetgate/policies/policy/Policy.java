@@ -3,6 +3,7 @@ package dev.fleetgate.policies.policy;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.match.Reach;
+import dev.fleetgate.policies.source.Location;
 import java.util.List;
 import java.util.Set;
 
@@ -13,6 +14,12 @@ public sealed interface Policy permits Validator, Mutator {
 
   /** False if it can never apply to such a request. The answer is cached. */
   boolean mayApplyTo(Target target);
+
+  /** The rule that excludes a target for which {@link #mayApplyTo} is false. */
+  String whyNot(Target target);
+
+  /** Where it is written. */
+  Location location();
 
   /**
    * The requests that it is written for, as narrowly as can be told without one. A wildcard here

@@ -86,6 +86,11 @@ public final class Program {
     return new Program(entry, entry.whenStored(), references);
   }
 
+  /** With just one of its {@link #bodies}, to tell which of them gives what. */
+  public Program only(int body) {
+    return new Program(entry, entry.bodies().get(body).alone(), references);
+  }
+
   /** An interruption, from the steps or from the data, passes through. */
   public Result evaluate(Value input, ExternalData data, Steps steps) {
     try {

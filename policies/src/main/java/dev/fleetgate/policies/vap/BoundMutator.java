@@ -45,6 +45,18 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
   }
 
   @Override
+  public String whyNot(Target target) {
+    return target.operation() == Operation.DELETE
+        ? "a DELETE is never mutated"
+        : scope.whyNot(target);
+  }
+
+  @Override
+  public Location location() {
+    return policy.spec().location();
+  }
+
+  @Override
   public Set<ObjectType> reads() {
     return policy.readsDefinitions()
         ? Sets.union(scope.reads(), Set.of(ObjectType.CUSTOM_RESOURCE_DEFINITION))
@@ -92,11 +104,15 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, Scope scope)
         if (conditions.error() != null) {
           failures.add(failure(FAILED, conditions.error(), policy.spec().location()));
         } else if (conditions.hold() && mayRun.test(StoredObjects.name(params))) {
+          evaluation.notes().matched();
           object = patch(evaluation, object, params, failures);
         }
       }
     } catch (Misconfiguration error) {
       failures.add(failure(Status.FORBIDDEN, error.describe(), binding.location()));
+    }
+    if (!failures.isEmpty() && policy.spec().ignoreErrors()) {
+      evaluation.notes().ignored(failures.get(0).check());
     }
     return new Mutation(
         object,

@@ -7,9 +7,11 @@ import dev.fleetgate.policies.policy.Ask;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.policy.LiveOnly;
+import dev.fleetgate.policies.policy.Notes;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Validation;
 import dev.fleetgate.policies.policy.Validator;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.ArrayList;
@@ -37,6 +39,16 @@ record BoundValidator(
   @Override
   public boolean mayApplyTo(Target target) {
     return scope.mayApplyTo(target);
+  }
+
+  @Override
+  public String whyNot(Target target) {
+    return scope.whyNot(target);
+  }
+
+  @Override
+  public Location location() {
+    return policy.spec().location();
   }
 
   @Override
@@ -91,14 +103,15 @@ record BoundValidator(
     if (failures.isEmpty() && annotations.isEmpty()) {
       return Validation.NOTHING;
     }
-    return new Validation(act(failures, annotations), annotations);
+    return new Validation(act(failures, annotations, evaluation.notes()), annotations);
   }
 
-  private List<Finding> act(List<Failure> failures, List<Validation.Annotation> annotations) {
+  private List<Finding> act(
+      List<Failure> failures, List<Validation.Annotation> annotations, Notes notes) {
     List<Finding> findings = new ArrayList<>();
 
     for (Failure failure : failures) {
-      if (!policy.counts(failure)) {
+      if (!policy.counts(failure, notes)) {
         continue;
       }
       List<String> actions =

@@ -6,11 +6,13 @@ import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Violation;
 import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The checks of a ValidatingAdmissionPolicy, as another dialect embeds them. */
 public final class EmbeddedChecks {
@@ -66,6 +68,17 @@ public final class EmbeddedChecks {
     List<Failure> failures = definition.run(evaluation, params, new ArrayList<>());
     return failures.isEmpty()
         ? List.of()
-        : failures.stream().filter(definition::counts).map(Failure::violation).toList();
+        : counted(failures, evaluation).map(Failure::violation).toList();
+  }
+
+  /** Where each of the {@link #failures} is written. It runs the checks again. */
+  public List<Location> places(Evaluation evaluation, Value params) {
+    return counted(definition.run(evaluation, params, new ArrayList<>()), evaluation)
+        .map(Failure::location)
+        .toList();
+  }
+
+  private Stream<Failure> counted(List<Failure> failures, Evaluation evaluation) {
+    return failures.stream().filter(failure -> definition.counts(failure, evaluation.notes()));
   }
 }

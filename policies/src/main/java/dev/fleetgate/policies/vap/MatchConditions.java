@@ -10,14 +10,13 @@ import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A policy's {@code matchConditions}. */
-record MatchConditions(List<Expression> expressions) {
+record MatchConditions(List<Expression> expressions, List<String> names) {
   private static final int MAX_CONDITIONS = 64;
 
   /** {@code error} is null unless the conditions could not be evaluated. */
@@ -30,7 +29,7 @@ record MatchConditions(List<Expression> expressions) {
     if (field.list().size() > MAX_CONDITIONS) {
       field.error("may have at most " + MAX_CONDITIONS + " items");
     }
-    Set<String> names = new HashSet<>();
+    Set<String> names = new LinkedHashSet<>();
     List<Expression> compiled = new ArrayList<>();
     for (Field condition : field.list()) {
       Field name = condition.keys("name", "expression").get("name");
@@ -45,7 +44,7 @@ record MatchConditions(List<Expression> expressions) {
               expressions.embedded() ? Usage.VALIDATION : Usage.MATCH_CONDITION)
           .ifPresent(compiled::add);
     }
-    return new MatchConditions(List.copyOf(compiled));
+    return new MatchConditions(List.copyOf(compiled), List.copyOf(names));
   }
 
   /** A false condition beats one that fails, in either order. */
@@ -59,13 +58,16 @@ record MatchConditions(List<Expression> expressions) {
             Activation.MATCH_CONDITIONS_BUDGET,
             evaluation.steps());
     Set<String> errors = new LinkedHashSet<>();
-    for (Expression expression : expressions) {
-      Result result = activation.evaluate(expression);
+    for (int i = 0; i < expressions.size(); i++) {
+      Result result = activation.evaluate(expressions.get(i));
       if (result instanceof Result.OutOfBudget) {
         return new Answer(false, Result.OutOfBudget.MESSAGE);
       } else if (result instanceof Result.Failed failed) {
         errors.add(failed.message());
       } else if (result instanceof Result.Ok ok && ok.value() == BoolValue.FALSE) {
+        if (evaluation.notes().wanted()) {
+          evaluation.notes().excluded("matchCondition " + names.get(i) + " is false");
+        }
         return Answer.DO_NOT_HOLD;
       }
     }

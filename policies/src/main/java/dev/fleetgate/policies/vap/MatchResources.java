@@ -68,11 +68,18 @@ record MatchResources(
   }
 
   /** Everything but the namespace selector. */
-  boolean matchesRequest(Evaluation evaluation) {
+  boolean matchesRequest(Evaluation evaluation, Mismatches mismatches) {
     AdmissionRequest request = evaluation.request();
-    return (objectSelector.isEmpty() || selects(request.object()) || selects(request.oldObject()))
-        && (rules.isEmpty() || anyMatches(rules, evaluation))
-        && !anyMatches(exclusions, evaluation);
+    if (!objectSelector.isEmpty() && !selects(request.object()) && !selects(request.oldObject())) {
+      mismatches.objectSelector(this, evaluation);
+    } else if (!rules.isEmpty() && !anyMatches(rules, evaluation)) {
+      mismatches.rules(this, evaluation);
+    } else if (anyMatches(exclusions, evaluation)) {
+      mismatches.exclusions(this, evaluation);
+    } else {
+      return true;
+    }
+    return false;
   }
 
   private boolean anyMatches(List<ResourceRule> candidates, Evaluation evaluation) {
@@ -97,7 +104,7 @@ record MatchResources(
     return !object.at("metadata").isNull() && objectSelector.matches(StoredObjects.labels(object));
   }
 
-  boolean matchesNamespace(Evaluation evaluation) throws Misconfiguration {
+  boolean matchesNamespace(Evaluation evaluation, Mismatches mismatches) throws Misconfiguration {
     AdmissionRequest request = evaluation.request();
     Target target = request.target();
     if (namespaceSelector.isEmpty()
@@ -117,6 +124,10 @@ record MatchResources(
         throw new Misconfiguration("namespaces \"" + name + "\" not found");
       }
     }
-    return namespaceSelector.matches(StoredObjects.labels(namespace));
+    boolean selected = namespaceSelector.matches(StoredObjects.labels(namespace));
+    if (!selected) {
+      mismatches.namespaceSelector(this, evaluation, namespace);
+    }
+    return selected;
   }
 }

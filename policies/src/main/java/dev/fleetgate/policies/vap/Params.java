@@ -52,6 +52,18 @@ record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
       throw new Misconfiguration(
           "no params found for policy binding with `Deny` parameterNotFoundAction");
     }
+    if (found.isEmpty() && evaluation.notes().wanted()) {
+      String sought =
+          selector == null
+              ? " named " + reference.name()
+              : " selected by \"" + selector.query() + "\"";
+      evaluation
+          .notes()
+          .excluded(
+              "no param was found, and parameterNotFoundAction is Allow: paramRef asks for a "
+                  + type.kind()
+                  + sought);
+    }
     return found;
   }
 

@@ -54,6 +54,15 @@ record Scope(MatchResources policy, MatchResources binding, @Nullable Params par
         && binding.mayMatch(target);
   }
 
+  String whyNot(Target target) {
+    if (!policy.mayMatch(target)) {
+      return Mismatches.POLICY.rules(policy, target);
+    }
+    return binding.mayMatch(target)
+        ? "Kubernetes shows " + target.requestResource() + " to no admission policy"
+        : Mismatches.BINDING.rules(binding, target);
+  }
+
   List<Reach> reach() {
     List<Reach> reaches =
         policy.reach().stream()
@@ -101,10 +110,10 @@ record Scope(MatchResources policy, MatchResources binding, @Nullable Params par
   /** The params of each run; no run if the request does not match. Facts are read last. */
   List<Value> runs(Evaluation evaluation) throws Misconfiguration {
     boolean matches =
-        policy.matchesRequest(evaluation)
-            && binding.matchesRequest(evaluation)
-            && policy.matchesNamespace(evaluation)
-            && binding.matchesNamespace(evaluation);
+        policy.matchesRequest(evaluation, Mismatches.POLICY)
+            && binding.matchesRequest(evaluation, Mismatches.BINDING)
+            && policy.matchesNamespace(evaluation, Mismatches.POLICY)
+            && binding.matchesNamespace(evaluation, Mismatches.BINDING);
     if (!matches) {
       return List.of();
     }

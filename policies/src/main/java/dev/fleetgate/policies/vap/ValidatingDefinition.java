@@ -8,6 +8,7 @@ import dev.fleetgate.policies.cel.Result;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.LiveOnly;
+import dev.fleetgate.policies.policy.Notes;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.policy.Prospects;
 import dev.fleetgate.policies.policy.Validation;
@@ -80,7 +81,7 @@ record ValidatingDefinition(
               spec.name(),
               spec.match(),
               spec.paramType(),
-              new MatchConditions(List.of()),
+              new MatchConditions(List.of(), List.of()),
               spec.ignoreErrors(),
               Set.of(),
               spec.location());
@@ -98,8 +99,12 @@ record ValidatingDefinition(
   }
 
   /** False for an error that the failure policy waives. */
-  boolean counts(Failure failure) {
-    return failure.cause() == Failure.Cause.VIOLATION || !spec.ignoreErrors();
+  boolean counts(Failure failure, Notes notes) {
+    boolean counts = failure.cause() == Failure.Cause.VIOLATION || !spec.ignoreErrors();
+    if (!counts) {
+      notes.ignored(failure.location());
+    }
+    return counts;
   }
 
   @Override
@@ -116,6 +121,7 @@ record ValidatingDefinition(
           ? List.of()
           : List.of(Failure.error(0, conditions.error(), spec.location()));
     }
+    evaluation.notes().matched();
     PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
     Activation activation = new Activation(inputs, costBudget, evaluation.steps());
     Result[] results = new Result[checks.size()];

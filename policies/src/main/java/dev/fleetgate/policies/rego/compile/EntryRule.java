@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  */
 public record EntryRule(Query whole, List<Body> bodies, Query whenStored) {
   /** One definition, or the whole rule if its definitions do not add up to a collection. */
-  public record Body(Position position, Outlook holds) {}
+  public record Body(Position position, Outlook holds, Query alone) {}
 
   static EntryRule of(Query whole, Place place, Map<Place, PlacePlanner> planners) {
     Map<Premise, Foreseer> foreseers = new EnumMap<>(Premise.class);
@@ -36,13 +36,15 @@ public record EntryRule(Query whole, List<Body> bodies, Query whenStored) {
       bodies.add(
           new Body(
               place.position,
-              Outlook.of(premise -> hasMembers(under.apply(premise).valueOf(place, List.of())))));
+              Outlook.of(premise -> hasMembers(under.apply(premise).valueOf(place, List.of()))),
+              whole));
     } else {
       for (PlacePlanner.Resolved definition : planner.resolved()) {
         bodies.add(
             new Body(
                 definition.rule().position(),
-                Outlook.of(premise -> holds(under.apply(premise).solve(definition, List.of())))));
+                Outlook.of(premise -> holds(under.apply(premise).solve(definition, List.of()))),
+                new Query(planner.alone(bodies.size()), whole.references(), whole.documents())));
       }
     }
     IntPredicate kept = index -> bodies.get(index).holds.answerableWhenStored();

@@ -71,8 +71,16 @@ final class PlacePlanner {
 
   /** The set or object of just some definitions, by their positions, once they are planned. */
   Node collectionOf(IntPredicate kept) {
-    List<Definition> some =
-        IntStream.range(0, definitions.size()).filter(kept).mapToObj(definitions::get).toList();
+    return collection(
+        IntStream.range(0, definitions.size()).filter(kept).mapToObj(definitions::get).toList());
+  }
+
+  /** As {@link #collectionOf}, for one definition. */
+  Node alone(int position) {
+    return collection(List.of(definitions.get(position)));
+  }
+
+  private Node collection(List<Definition> some) {
     return place.keyed ? Document.object(place.number, some) : Document.set(place.number, some);
   }
 

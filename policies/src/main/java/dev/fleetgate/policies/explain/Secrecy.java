@@ -1,0 +1,70 @@
+package dev.fleetgate.policies.explain;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Placed;
+import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.engine.Question;
+import dev.fleetgate.policies.engine.Trace;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.SecretValues;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Tells which results may be quoted, because they cannot hold a Secret's data. */
+final class Secrecy {
+  private record Said(String set, String policy, String message) {
+    static Said of(PolicyResult result) {
+      Placed<?> source = result.source();
+      return new Said(source.placement().set(), source.policy().name(), result.message());
+    }
+  }
+
+  private Secrecy() {}
+
+  static Predicate<PolicyResult> quotable(
+      Engine engine, Question question, Decision decision, Steps steps) {
+    // What such a mutator writes into the object, any other can repeat.
+    if (decision.results().stream()
+        .anyMatch(result -> result.effect() == PolicyResult.Effect.MUTATE && seesSecrets(result))) {
+      return result -> false;
+    }
+    if (!question.request().target().holdsSecret() || decision.results().isEmpty()) {
+      return result -> !seesSecrets(result);
+    }
+    // What a policy also says without the Secret's values does not come from them.
+    Question blind =
+        new Question(
+            question.phase(), withoutValues(question.request()), question.facts(), question.now());
+    Set<Said> harmless =
+        Trace.of(engine, blind, steps).decision().results().stream()
+            .map(Said::of)
+            .collect(Collectors.toSet());
+    return result -> !seesSecrets(result) && harmless.contains(Said.of(result));
+  }
+
+  private static boolean seesSecrets(PolicyResult result) {
+    return result.source().policy().seesSecrets();
+  }
+
+  private static AdmissionRequest withoutValues(AdmissionRequest request) {
+    Value object = withoutValues(request.object());
+    Value old = withoutValues(request.oldObject());
+    return new AdmissionRequest(
+        request.uid(),
+        request.target(),
+        request.namespace(),
+        request.name(),
+        object,
+        old,
+        request.raw().with("object", object).with("oldObject", old));
+  }
+
+  private static Value withoutValues(Value object) {
+    return object instanceof MapValue secret ? SecretValues.withheld(secret) : object;
+  }
+}

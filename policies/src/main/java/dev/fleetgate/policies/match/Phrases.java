@@ -1,0 +1,60 @@
+package dev.fleetgate.policies.match;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Lists;
+import dev.fleetgate.policies.kubernetes.StoredObjects;
+import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.value.Value;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The parts from which the dialects say why a policy does not match. Each is of bounded length. */
+public final class Phrases {
+  private static final int MOST_ITEMS = 12;
+  private static final int LONGEST_PART = 253;
+
+  private Phrases() {}
+
+  public static String list(Collection<?> items) {
+    String first =
+        items.stream().limit(MOST_ITEMS).map(String::valueOf).collect(Collectors.joining(", "));
+    return items.size() > MOST_ITEMS
+        ? first + " and " + (items.size() - MOST_ITEMS) + " more"
+        : first;
+  }
+
+  public static String globs(List<NameGlob> globs) {
+    return list(Lists.transform(globs, glob -> String.join("*", glob.pieces())));
+  }
+
+  /** Such as {@code apps/Deployment}, or {@code Pod} in the core group. */
+  public static String inGroup(String group, String name) {
+    return group.isEmpty() ? name : group + "/" + name;
+  }
+
+  /** Such as {@code CREATE of apps/v1 Deployment}. */
+  public static String action(Target target) {
+    String through = target.subResource().isEmpty() ? "" : " (" + target.subResource() + ")";
+    return target.operation() + " of " + target.type() + through;
+  }
+
+  /** Such as {@code env=prod does not select namespace shop, which has env=dev}. */
+  public static String unselected(LabelSelector selector, String subject, Value object) {
+    Value labels = StoredObjects.labels(object);
+    String found =
+        selector.requirements().stream()
+            .filter(requirement -> !requirement.matches(labels))
+            .map(LabelSelector.Requirement::key)
+            .findFirst()
+            .map(
+                key ->
+                    labels.at(key).isNull() ? "no label " + key : key + "=" + labels.at(key).text())
+            .orElse("no metadata");
+    return cut(selector.query()) + " does not select " + cut(subject) + ", which has " + cut(found);
+  }
+
+  private static String cut(String text) {
+    return Ascii.truncate(text, LONGEST_PART, "...");
+  }
+}
