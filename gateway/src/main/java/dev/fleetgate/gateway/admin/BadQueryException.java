@@ -1,8 +1,8 @@
 package dev.fleetgate.gateway.admin;
 
-/** A request's parameters make no sense. The message is for whoever sent it. */
-final class BadQueryException extends Exception {
+/** A request's parameters make no sense. */
+final class BadQueryException extends RefusedException {
   BadQueryException(String message) {
-    super(message, null, false, false);
+    super(400, message);
   }
 }

@@ -1,7 +1,12 @@
 package dev.fleetgate.gateway.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import io.vertx.ext.web.RoutingContext;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +23,34 @@ record Query(Map<String, List<String>> parameters) {
     for (String name : parameters.keySet()) {
       if (!known.contains(name)) {
         throw new BadQueryException(
-            "unknown parameter \"" + name + "\"; the known ones are " + String.join(", ", known));
+            "unknown parameter \""
+                + name
+                + "\"; the known ones are "
+                + String.join(", ", Iterables.concat(known, List.of("local"))));
       }
     }
+  }
+
+  Query without(String name) {
+    return new Query(Maps.filterKeys(parameters, key -> !name.equals(key)));
+  }
+
+  /** For a URL, with an ampersand before each. */
+  String encoded() {
+    StringBuilder text = new StringBuilder();
+    parameters.forEach(
+        (name, values) ->
+            values.forEach(
+                value ->
+                    text.append('&')
+                        .append(URLEncoder.encode(name, UTF_8))
+                        .append('=')
+                        .append(URLEncoder.encode(value, UTF_8))));
+    return text.toString();
+  }
+
+  List<String> values(String name) {
+    return parameters.getOrDefault(name, List.of());
   }
 
   /** Empty if it is not given. */
@@ -34,10 +64,10 @@ record Query(Map<String, List<String>> parameters) {
     return wanted == null || wanted.contains(value);
   }
 
-  int number(String name, int most, int otherwise) throws BadQueryException {
+  int number(String name, int least, int most, int otherwise) throws BadQueryException {
     Integer number = text(name).isEmpty() ? Integer.valueOf(otherwise) : Ints.tryParse(text(name));
-    if (number == null || number < 0 || number > most) {
-      throw new BadQueryException(name + " must be a number from 0 to " + most);
+    if (number == null || number < least || number > most) {
+      throw new BadQueryException(name + " must be a number from " + least + " to " + most);
     }
     return number;
   }

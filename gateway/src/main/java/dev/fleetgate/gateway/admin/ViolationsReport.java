@@ -2,193 +2,100 @@ package dev.fleetgate.gateway.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.fleetgate.gateway.audit.Breach;
-import dev.fleetgate.gateway.audit.ClusterAudit;
-import dev.fleetgate.gateway.audit.ObjectRef;
-import dev.fleetgate.gateway.audit.PolicyId;
-import dev.fleetgate.gateway.replica.Role;
-import dev.fleetgate.gateway.sweep.Standing;
-import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.sweep.Schedule;
+import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
-import java.util.ArrayList;
+import io.vertx.core.Future;
 import java.util.Base64;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 
-/** The body of {@code /api/v1/violations}. */
-final class ViolationsReport {
-  private static final List<String> PARAMETERS =
-      List.of(
-          "cluster", "set", "policy", "action", "kind", "namespace", "name", "limit", "continue");
+/** The body of {@code /api/v1/violations}, which has each cluster from one replica. */
+record ViolationsReport(Schedule audits, Supplier<Fleet> fleet, Pool pool) implements Report {
+  /** A replica that has lost its Lease still holds results, and one may not have noticed yet. */
+  private static final List<String> WORST_FIRST =
+      List.of("elsewhere", "blocked", "pending", "audited");
 
-  private static final List<String> ACTIONS = List.of("deny", "warn", "audit", "shadow");
+  private static final Comparator<Claim> AUTHORITY =
+      Comparator.comparing((Claim claim) -> WORST_FIRST.indexOf(claim.share.at("state").text()))
+          .thenComparing(claim -> claim.share.at("finished").text());
 
-  private final Query query;
-  private final int limit;
-  private final String after;
-  private final List<Value> page = new ArrayList<>();
-  private String last = "";
-  private boolean more;
-  private long matching;
-  private boolean truncated;
+  /** What the part with this number has of one cluster. */
+  private record Claim(int part, Value share) {}
 
-  ViolationsReport(Query query) throws BadQueryException {
-    query.allow(PARAMETERS);
-    this.query = query;
-    this.limit = query.number("limit", 1000, 100);
-    try {
-      this.after = new String(Base64.getUrlDecoder().decode(query.text("continue")), UTF_8);
-    } catch (IllegalArgumentException error) {
-      throw new BadQueryException("continue must be what the previous page gave");
-    }
+  @Override
+  public Future<MapValue> part(Query query) {
+    return pool.run(() -> new ViolationsPart(query).of(audits.standings(), fleet.get()));
   }
 
-  MapValue of(SortedMap<String, Standing> standings) throws BadQueryException {
-    if (standings.isEmpty()) {
-      return MapValue.builder()
-          .put("enabled", false)
-          .put("complete", false)
-          .put("clusters", ListValue.EMPTY)
-          .put("violations", ListValue.EMPTY)
-          .build();
+  @Override
+  public MapValue merge(Query query, Parts parts) throws BadQueryException {
+    if (parts.own().at("enabled") != BoolValue.TRUE) {
+      return parts.own();
     }
-    refuseUnknown("cluster", standings.keySet());
-    refuseUnknown("action", ACTIONS);
-    refuseUnknownPolicies(standings);
-    List<Value> clusters = new ArrayList<>();
-    boolean complete = true;
-    for (Map.Entry<String, Standing> entry : standings.entrySet()) {
-      Standing standing = entry.getValue();
-      if (query.admits("cluster", entry.getKey())) {
-        complete &= standing.complete();
-        if (after.isEmpty()) {
-          clusters.add(describe(entry.getKey(), standing));
-        }
-        if (standing.last() != null) {
-          collect(entry.getKey(), standing.last());
-        }
+    SortedMap<String, Claim> best = new TreeMap<>();
+    for (int part = 0; part < parts.all().size(); part++) {
+      for (Value share : parts.all().get(part).at("shares").items()) {
+        best.merge(
+            share.at("name").text(), new Claim(part, share), BinaryOperator.maxBy(AUTHORITY));
       }
     }
-    return MapValue.builder()
-        .put("enabled", true)
-        .put("complete", complete)
-        .put("truncated", truncated)
-        .put("matching", matching)
-        .putUnlessEmpty(
-            "continue",
-            more
-                ? Base64.getUrlEncoder().withoutPadding().encodeToString(last.getBytes(UTF_8))
-                : "")
-        .put("clusters", ListValue.copyOf(clusters))
+    List<Value> shares = best.values().stream().map(Claim::share).toList();
+    MapValue.Builder report =
+        MapValue.builder()
+            .put("enabled", true)
+            .put(
+                "complete",
+                shares.stream().allMatch(share -> share.at("complete") == BoolValue.TRUE))
+            .put(
+                "truncated",
+                shares.stream().anyMatch(share -> share.at("truncated") == BoolValue.TRUE))
+            .put(
+                "matching",
+                shares.stream().mapToLong(share -> Parts.number(share.at("matching"))).sum());
+    List<Value> page = page(parts, best, ViolationsPart.limit(query), report);
+    return report
+        .put(
+            "clusters",
+            ListValue.copyOf(
+                shares.stream()
+                    .map(share -> share.at("cluster"))
+                    .filter(each -> !each.isNull())
+                    .toList()))
         .put("violations", ListValue.copyOf(page))
         .build();
   }
 
-  /** While a chosen cluster has no audit, its policies are not known, and nothing is complete. */
-  private void refuseUnknownPolicies(SortedMap<String, Standing> standings)
-      throws BadQueryException {
-    List<PolicyId> known = new ArrayList<>();
-    for (Map.Entry<String, Standing> entry : standings.entrySet()) {
-      Standing.Last last = entry.getValue().last();
-      if (last != null) {
-        last.result().audit().policies().forEach(totals -> known.add(totals.policy()));
-      } else if (query.admits("cluster", entry.getKey())) {
-        return;
+  /** It ends where the shortest part does, which may have more between the others' violations. */
+  private static List<Value> page(
+      Parts parts, Map<String, Claim> best, int limit, MapValue.Builder report) {
+    TreeMap<String, Value> all = new TreeMap<>();
+    for (int part = 0; part < parts.all().size(); part++) {
+      for (Value entry : parts.all().get(part).at("violations").items()) {
+        Claim claim = best.get(entry.at("violation").at("cluster").text());
+        if (claim != null && claim.part == part) {
+          all.put(entry.at("position").text(), entry.at("violation"));
+        }
       }
     }
-    refuseUnknown("set", known.stream().map(PolicyId::set).collect(Collectors.toSet()));
-    refuseUnknown("policy", known.stream().map(PolicyId::name).collect(Collectors.toSet()));
-  }
-
-  /** A misspelt filter would otherwise get a zero that looks trustworthy. */
-  private void refuseUnknown(String parameter, Collection<String> known) throws BadQueryException {
-    for (String value : query.parameters().getOrDefault(parameter, List.of())) {
-      if (!known.contains(value)) {
-        throw new BadQueryException("the audits know no " + parameter + " \"" + value + "\"");
-      }
-    }
-  }
-
-  /** Pages go by position in a sorted order, so a new audit between two shifts nothing. */
-  private void collect(String cluster, Standing.Last audit) {
-    SortedMap<String, Breach> sorted = new TreeMap<>();
-    Map<String, Integer> alike = new HashMap<>();
-    long kept = 0;
-    for (Breach breach : audit.examples()) {
-      ObjectRef object = breach.object();
-      kept += admits(breach.policy()) ? 1 : 0;
-      if (admits(breach.policy())
-          && query.admits("action", Labels.of(breach.action()))
-          && query.admits("kind", object.kind())
-          && query.admits("namespace", object.namespace())
-          && query.admits("name", object.name())) {
-        String key =
-            String.join(
-                "\0",
-                cluster,
-                breach.policy().set(),
-                breach.policy().name(),
-                object.kind(),
-                object.namespace(),
-                object.name());
-        sorted.put(key + "\0" + alike.merge(key, 1, Integer::sum), breach);
-      }
-    }
-    truncated |=
-        kept
-            < audit.result().audit().policies().stream()
-                .filter(totals -> admits(totals.policy()))
-                .mapToLong(ClusterAudit.PolicyTotals::total)
-                .sum();
-    matching += sorted.size();
-    sorted
-        .tailMap(after + "\0")
-        .forEach(
-            (key, breach) -> {
-              if (page.size() < limit) {
-                page.add(
-                    MapValue.builder().put("cluster", cluster).putAll(breach.describe()).build());
-                last = key;
-              } else {
-                more = true;
-              }
-            });
-  }
-
-  private boolean admits(PolicyId policy) {
-    return query.admits("set", policy.set()) && query.admits("policy", policy.name());
-  }
-
-  private static MapValue describe(String name, Standing standing) {
-    MapValue.Builder cluster = MapValue.builder().put("name", name).put("complete", false);
-    Standing.Last last = standing.last();
-    cluster.put("state", last == null ? "pending" : "audited").put("running", standing.running());
-    if (standing.role() instanceof Role.Follower follower) {
-      cluster
-          .put("state", "elsewhere")
-          .put(
-              "auditedBy",
-              MapValue.builder()
-                  .put("replica", follower.leader())
-                  .putUnlessEmpty("url", follower.url())
-                  .build());
-    } else if (standing.role() instanceof Role.Unknown unknown) {
-      cluster.put("state", "blocked").put("cause", unknown.cause());
-    }
-    if (last != null) {
-      cluster.put("revision", last.revision()).putAll(last.result().describe());
-    }
-    return cluster
-        .put("complete", standing.complete())
-        .putUnlessEmpty("lastComplete", Objects.toString(standing.lastComplete(), ""))
-        .build();
+    String end =
+        parts.all().stream()
+            .map(part -> part.at("end").text())
+            .filter(position -> !position.isEmpty())
+            .min(Comparator.naturalOrder())
+            .orElse("");
+    SortedMap<String, Value> certain = end.isEmpty() ? all : all.headMap(end, true);
+    String next = certain.size() > limit ? List.copyOf(certain.keySet()).get(limit - 1) : end;
+    report.putUnlessEmpty(
+        "continue", Base64.getUrlEncoder().withoutPadding().encodeToString(next.getBytes(UTF_8)));
+    return certain.values().stream().limit(limit).toList();
   }
 }

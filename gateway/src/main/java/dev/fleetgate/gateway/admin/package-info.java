@@ -1,4 +1,4 @@
-/** The admin port: probes, metrics and the fleet's status. */
+/** The admin port: probes, metrics, and the reports of all replicas. */
 @NullMarked
 package dev.fleetgate.gateway.admin;
 

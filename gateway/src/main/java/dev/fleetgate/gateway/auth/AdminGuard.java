@@ -46,6 +46,11 @@ public final class AdminGuard implements Handler<RoutingContext> {
     }
   }
 
+  /** What this replica shows to its peers; empty if there is no token. */
+  public String currentToken() {
+    return token == null ? "" : token.current();
+  }
+
   /** Takes a changed token. It blocks, is for one thread, and reports its own failures. */
   public void poll() {
     if (token != null) {

@@ -17,6 +17,7 @@ final class AdminToken {
   private final Auth.Secret source;
   private FileWatch watch = new FileWatch();
   private volatile Tokens tokens;
+  private volatile String current;
 
   AdminToken(Path file) throws CannotRunException {
     this.source = new Auth.Secret(Auth.Carrier.BEARER, file, null);
@@ -26,6 +27,12 @@ final class AdminToken {
       throw new CannotRunException(problems, "cannot use admin.tokenFile");
     }
     this.tokens = new Tokens(read);
+    this.current = read.get(0);
+  }
+
+  /** The file's first line. Safe on any thread. */
+  String current() {
+    return current;
   }
 
   /** Safe on any thread. */
@@ -45,6 +52,7 @@ final class AdminToken {
       problems.errors().forEach(error -> LOG.error("{}; keeping the last good admin token", error));
     } else {
       tokens = new Tokens(read);
+      current = read.get(0);
       LOG.info("the admin token changed");
     }
   }

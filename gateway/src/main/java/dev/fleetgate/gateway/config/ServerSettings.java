@@ -11,6 +11,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,17 @@ import org.jspecify.annotations.Nullable;
  * The part of the configuration that takes effect only at a start.
  *
  * @param leaseNamespace null if there is only one replica
+ * @param peers the admin ports whose answers are merged with this replica's
  */
 public record ServerSettings(
-    Path stateDir, Admission admission, Admin admin, @Nullable String leaseNamespace) {
+    Path stateDir,
+    Admission admission,
+    Admin admin,
+    @Nullable String leaseNamespace,
+    List<URI> peers) {
+  /** Of URLs, and of the addresses that they stand for. */
+  public static final int MOST_PEERS = 32;
+
   private static final String LOOPBACK = "127.0.0.1";
   private static final String STATE_DIR = "stateDir";
 
@@ -67,7 +76,7 @@ public record ServerSettings(
     Field admission =
         root.get("admission").keys("host", "port", "url", "tls", "ca", "namespace", "stopDelay");
     Field admin = root.get("admin").keys("host", "port", "tokenFile");
-    Field leases = root.get("replicas").keys("leaseNamespace").get("leaseNamespace");
+    Field leases = root.get("replicas").keys("leaseNamespace", "peers").get("leaseNamespace");
     String leaseNamespace = leases.present() ? namespace(leases) : "kube-system";
     return new ServerSettings(
         stateDir(root, folder),
@@ -80,7 +89,33 @@ public record ServerSettings(
         new Admin(
             Listener.read(admin, 8080),
             admin.has("tokenFile") ? folder.resolve(admin.get("tokenFile")) : null),
-        root.has("replicas") ? leaseNamespace : null);
+        root.has("replicas") ? leaseNamespace : null,
+        peers(root.get("replicas").get("peers")));
+  }
+
+  private static List<URI> peers(Field field) {
+    List<Field> items = field.list();
+    if (items.size() > MOST_PEERS) {
+      field.error("may have " + MOST_PEERS + " URLs at most");
+    }
+    return items.stream().flatMap(item -> peer(item).stream()).toList();
+  }
+
+  private static Optional<URI> peer(Field field) {
+    String rule =
+        "must be an http URL with only a host and a port, such as http://fleetgate-headless:8080";
+    try {
+      URI url = new URI(field.string().replaceFirst("/$", ""));
+      if (url.toString().equals("http://" + url.getHost() + ":" + url.getPort())
+          && url.getPort() > 0
+          && url.getPort() <= 65_535) {
+        return Optional.of(url);
+      }
+      field.error(rule);
+    } catch (URISyntaxException error) {
+      field.error(rule);
+    }
+    return Optional.empty();
   }
 
   private static Tls tls(Field admission, Folder folder) {

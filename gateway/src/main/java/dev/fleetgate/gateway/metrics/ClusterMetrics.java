@@ -41,9 +41,12 @@ public final class ClusterMetrics implements Judge.LookupListener {
   private final Counter cacheHits;
   private final Timer latency;
   private final ExemptionHits exemptionHits;
+  private final PolicyHits policyHits;
   private final AtomicInteger policies = new AtomicInteger();
 
-  ClusterMetrics(MeterRegistry registry, String cluster, ExemptionHits exemptionHits) {
+  ClusterMetrics(
+      MeterRegistry registry, String cluster, ExemptionHits exemptionHits, PolicyHits policyHits) {
+    this.policyHits = policyHits;
     this.registry = registry;
     this.exemptionHits = exemptionHits;
     this.cluster = cluster;
@@ -127,7 +130,17 @@ public final class ClusterMetrics implements Judge.LookupListener {
     }
     if (!decision.results().isEmpty()) {
       exemptionHits.count(decision.results());
+      policyHits.count(decision.results());
     }
+  }
+
+  /** The reviews on both routes that have had this verdict. */
+  public long judged(Decision.Verdict verdict) {
+    long count = 0;
+    for (Map<Decision.Verdict, Counter> byVerdict : decisions.values()) {
+      count += (long) requireNonNull(byVerdict.get(verdict)).count();
+    }
+    return count;
   }
 
   public void policiesInForce(int count) {

@@ -50,6 +50,11 @@ final class ExemptionHits {
         .register(registry);
   }
 
+  long of(Placed.Granted granted) {
+    Counter counter = counters.get(Id.of(granted));
+    return counter == null ? 0 : (long) counter.count();
+  }
+
   void count(List<PolicyResult> results) {
     results.stream()
         .flatMap(

@@ -37,6 +37,7 @@ public final class Metrics {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final ExemptionHits exemptionHits = new ExemptionHits(registry);
 
+  private final PolicyHits policyHits = new PolicyHits(registry.getPrometheusRegistry());
   private final Counter applied = reloads("applied");
   private final Counter refused = reloads("refused");
   private final Counter unknownCluster =
@@ -76,7 +77,15 @@ public final class Metrics {
   }
 
   public ClusterMetrics forCluster(String name) {
-    return new ClusterMetrics(registry, name, exemptionHits);
+    return new ClusterMetrics(registry, name, exemptionHits, policyHits);
+  }
+
+  public PolicyHits policyHits() {
+    return policyHits;
+  }
+
+  public long hitsOf(Placed.Granted exemption) {
+    return exemptionHits.of(exemption);
   }
 
   public void exemptionsInForce(Stream<Placed.Granted> exemptions) {

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
+import dev.fleetgate.gateway.admin.Api;
 import dev.fleetgate.gateway.admission.AdmissionServer;
 import dev.fleetgate.gateway.admission.WarmUp;
 import dev.fleetgate.gateway.auth.AdminGuard;
@@ -15,6 +16,7 @@ import dev.fleetgate.gateway.fleet.FirstLoad;
 import dev.fleetgate.gateway.fleet.FleetKeeper;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.gateway.peers.Peers;
 import dev.fleetgate.gateway.register.Registrar;
 import dev.fleetgate.gateway.tls.CertificateKeeper;
 import io.vertx.core.Future;
@@ -55,11 +57,13 @@ public final class Gateway implements AutoCloseable {
   private final ServerSettings settings;
   private final CertificateKeeper certificates;
   private final AdminGuard guard;
+  private final Api api;
   private final Future<?> cachesTried;
   private volatile boolean serving;
   private int adminPort;
 
-  private Gateway(FirstLoad first, CertificateKeeper certificates, AdminGuard guard) {
+  private Gateway(
+      Path configFile, FirstLoad first, CertificateKeeper certificates, AdminGuard guard) {
     this.certificates = certificates;
     this.guard = guard;
     certificates.bind(metrics);
@@ -68,6 +72,8 @@ public final class Gateway implements AutoCloseable {
     this.duties = new Duties(new Registrar(vertx, settings));
     duties.registrar().bind(metrics);
     this.keeper = new FleetKeeper(first, commons, metrics);
+    Peers peers = new Peers(vertx, settings.peers(), guard::currentToken);
+    this.api = new Api(vertx, keeper, metrics, peers, configFile, settings.stateDir());
     this.cachesTried = keeper.synced().timeout(FOR_CACHES);
   }
 
@@ -80,7 +86,11 @@ public final class Gateway implements AutoCloseable {
     FirstLoad first = FirstLoad.read(configFile);
     AdminGuard guard = new AdminGuard(first.settings().admin());
     Gateway gateway =
-        new Gateway(first, new CertificateKeeper(first.settings(), InstantSource.system()), guard);
+        new Gateway(
+            configFile,
+            first,
+            new CertificateKeeper(first.settings(), InstantSource.system()),
+            guard);
     try {
       gateway.listen();
       gateway.keepUp(replicaUrl);
@@ -101,18 +111,17 @@ public final class Gateway implements AutoCloseable {
       listeners.add(listener);
     }
     warmUp();
+    AdminRoutes.bindGauges(metrics, keeper, duties.audits());
     HttpServer admin =
         vertx
             .createHttpServer(new HttpServerOptions().setIdleTimeout(120))
             .requestHandler(
                 AdminRoutes.router(
                     vertx,
-                    keeper,
-                    duties.audits(),
-                    duties.registrar()::describe,
                     metrics,
                     () -> serving && cachesTried.isComplete() && keeper.hasClusters(),
-                    guard));
+                    guard,
+                    router -> api.mount(router, duties.audits(), duties.registrar()::describe)));
     adminPort =
         EventLoops.await(
                 admin.listen(
@@ -131,11 +140,10 @@ public final class Gateway implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Each reports its own failures.
   private void keepUp(@Nullable URI replicaUrl) {
-    duties.start(
-        vertx,
-        settings.leaseNamespace(),
-        replicaUrl != null ? replicaUrl.toString() : ownUrl(),
-        admissionPort());
+    String url = replicaUrl != null ? replicaUrl.toString() : ownUrl();
+    api.listensAt(url);
+    api.tick();
+    duties.start(vertx, settings.leaseNamespace(), url, admissionPort());
     duties.tick(keeper.get());
     long millis = BETWEEN_POLLS.toMillis();
     upkeep.scheduleWithFixedDelay(keeper::poll, millis, millis, TimeUnit.MILLISECONDS);
@@ -143,6 +151,7 @@ public final class Gateway implements AutoCloseable {
         () -> duties.tick(keeper.get()), millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(
         () -> certificates.poll(this::serve), millis, millis, TimeUnit.MILLISECONDS);
+    upkeep.scheduleWithFixedDelay(api::tick, millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(guard::poll, millis, millis, TimeUnit.MILLISECONDS);
   }
 
@@ -209,6 +218,7 @@ public final class Gateway implements AutoCloseable {
     } catch (CannotRunException error) {
       LOG.warn("{}", error.getMessage());
     }
+    api.close();
     keeper.close();
     commons.close();
     try {

@@ -50,7 +50,8 @@ class CertificateKeeperTest {
         folder.resolve("kept"),
         new ServerSettings.Admission(listener, null, tls, "", Duration.ZERO),
         new ServerSettings.Admin(listener, null),
-        null);
+        null,
+        List.of());
   }
 
   private X509Certificate start(Tls tls) throws Exception {

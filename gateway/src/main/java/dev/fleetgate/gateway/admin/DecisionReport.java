@@ -1,0 +1,71 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.search.Archive;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The body of {@code /api/v1/decisions/{uid}}. A part without a record has {@code doubts}. */
+record DecisionReport(String uid, Archive archive, Pool searches, Explainer explainer)
+    implements Report {
+  private static final Duration TO_SEARCH = Duration.ofSeconds(3);
+  private static final String RECORDED = "recorded";
+
+  @Override
+  public Future<MapValue> part(Query query) {
+    Deadline deadline = Deadline.in(TO_SEARCH);
+    return searches
+        .run(
+            () -> {
+              query.allow(List.of());
+              return archive.newest(uid, () -> deadline.millisLeft() > 1);
+            })
+        .compose(
+            found ->
+                found.record() != null
+                    ? explainer.explained(found.record())
+                    : Future.succeededFuture(
+                        MapValue.builder()
+                            .put("doubts", ListValue.ofStrings(found.doubts()))
+                            .build()));
+  }
+
+  @Override
+  public boolean isSettledBy(MapValue own) {
+    return !own.at(RECORDED).isNull();
+  }
+
+  @Override
+  public Duration patience() {
+    return TO_SEARCH.plus(Explainer.PATIENCE).plusSeconds(1);
+  }
+
+  @Override
+  public MapValue merge(Query query, Parts parts) throws RefusedException {
+    return parts.all().stream()
+        .filter(this::isSettledBy)
+        .max(Comparator.comparing(part -> part.at(RECORDED).text()))
+        .orElseThrow(() -> missing(parts));
+  }
+
+  private static RefusedException missing(Parts parts) {
+    List<String> doubts =
+        Stream.concat(
+                parts.items("doubts").map(Value::text),
+                parts.silent().stream().map(replica -> replica.url() + ": " + replica.error()))
+            .distinct()
+            .toList();
+    return doubts.isEmpty()
+        ? new RefusedException(404, "there is no record of this uid")
+        : new RefusedException(
+            503,
+            "no record of this uid was found, but not all were searched:\n"
+                + String.join("\n", doubts));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.fleetgate.gateway.admin;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.record.DecisionRecord;
+import dev.fleetgate.gateway.record.Revisions;
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.explain.Explanation;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import io.vertx.core.Future;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** Explains a record with the policies that were in force when it was made. */
+final class Explainer {
+  static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final String LATE =
+      "it was not ready within " + PATIENCE.toSeconds() + " s; try again";
+
+  private final Supplier<Fleet> fleet;
+  private final Revisions revisions;
+  private final Path configFile;
+  private final Pool pool;
+  private final Cache<String, Definition> compiled =
+      CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(2).build();
+
+  Explainer(Supplier<Fleet> fleet, Revisions revisions, Path configFile, Pool pool) {
+    this.fleet = fleet;
+    this.revisions = revisions;
+    this.configFile = configFile;
+    this.pool = pool;
+  }
+
+  /** The record with its explanation, or with why it has none. Compiling goes on for a next try. */
+  Future<MapValue> explained(DecisionRecord record) {
+    Deadline deadline = Deadline.in(PATIENCE);
+    return pool.run(() -> explain(record, deadline))
+        .timeout(PATIENCE)
+        .recover(
+            error ->
+                error instanceof TimeoutException
+                    ? Future.succeededFuture(without(record, LATE))
+                    : Future.failedFuture(error));
+  }
+
+  private MapValue explain(DecisionRecord record, Deadline deadline) {
+    Problems problems = new Problems();
+    Optional<Engine> engine =
+        definition(record.text("digest"), problems).flatMap(then -> record.engine(then, problems));
+    if (engine.isEmpty()) {
+      return without(
+          record,
+          "the policies of revision "
+              + record.text("revision")
+              + (problems.hasErrors()
+                  ? " cannot be used: " + problems.errors().get(0)
+                  : " are no longer kept"));
+    }
+    try {
+      Explanation explanation =
+          Explanation.of(
+              engine.get(),
+              record.question((key, steps) -> null),
+              Steps.whileTrue(() -> deadline.millisLeft() > 1));
+      return record.json().with("explanation", explanation.describe());
+    } catch (InvalidReviewException error) {
+      return without(record, "the record's request cannot be read: " + error.getMessage());
+    } catch (Steps.Exhausted late) {
+      return without(record, LATE);
+    }
+  }
+
+  private Optional<Definition> definition(String digest, Problems problems) {
+    Definition running = fleet.get().definition();
+    Definition known = running.digest().equals(digest) ? running : compiled.getIfPresent(digest);
+    if (known != null) {
+      return Optional.of(known);
+    }
+    Optional<Definition> loaded = Optional.ofNullable(revisions.load(digest, configFile, problems));
+    loaded.ifPresent(definition -> compiled.put(digest, definition));
+    return loaded;
+  }
+
+  private static MapValue without(DecisionRecord record, String why) {
+    return record.json().with("explanationError", new StringValue(why));
+  }
+}

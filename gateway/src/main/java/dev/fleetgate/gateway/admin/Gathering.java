@@ -1,0 +1,74 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.peers.Peers;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+
+/** Answers with a report from all replicas, or gives a peer this replica's part of one. */
+final class Gathering {
+  private static final String LOCAL = "local";
+
+  private final Peers peers;
+  private final Pool pool;
+  private final Supplier<String> ownUrl;
+  private final Semaphore asking = new Semaphore(Peers.QUESTIONS_AT_ONCE);
+
+  Gathering(Peers peers, Pool pool, Supplier<String> ownUrl) {
+    this.peers = peers;
+    this.pool = pool;
+    this.ownUrl = ownUrl;
+  }
+
+  void answer(RoutingContext routing, Report report) {
+    routing.response().putHeader(Peers.REPLICA, peers.self());
+    Responses.send(routing, Responses.JSON, body(routing, report));
+  }
+
+  private Future<Buffer> body(RoutingContext routing, Report report) {
+    Query whole = Query.of(routing);
+    Query query = whole.without(LOCAL);
+    if (!whole.admits(LOCAL, "true") && !whole.admits(LOCAL, "false")) {
+      return Future.failedFuture(new BadQueryException("local must be true or false"));
+    }
+    String asker = routing.request().getHeader(Peers.REPLICA);
+    if (peers.self().equals(asker)) {
+      return Future.succeededFuture(Buffer.buffer());
+    }
+    Future<MapValue> own = report.part(query);
+    if (asker != null) {
+      return own.compose(part -> pool.run(() -> Buffer.buffer(Json.bytes(part))));
+    }
+    boolean local = peers.isEmpty() || whole.text(LOCAL).equals("true");
+    // The peers wait for this part, so that a bad or surplus request never reaches them.
+    return own.compose(
+        part ->
+            local || report.isSettledBy(part)
+                ? pool.run(() -> render(report, query, Parts.alone(part)))
+                : withPeers(routing.request().path(), report, query, part));
+  }
+
+  private Future<Buffer> withPeers(String path, Report report, Query query, MapValue own) {
+    if (!asking.tryAcquire()) {
+      return Future.failedFuture(RefusedException.busy("questions to the replicas"));
+    }
+    return peers
+        .ask(path + "?" + LOCAL + "=true" + query.encoded(), report.patience())
+        .compose(
+            replies -> pool.run(() -> render(report, query, Parts.of(own, ownUrl.get(), replies))))
+        .andThen(done -> asking.release());
+  }
+
+  private static Buffer render(Report report, Query query, Parts parts) throws RefusedException {
+    MapValue merged = report.merge(query, parts);
+    List<MapValue> replicas = parts.replicas().stream().map(Parts.Replica::describe).toList();
+    return Responses.indented(
+        replicas.isEmpty() ? merged : merged.with("replicas", ListValue.copyOf(replicas)));
+  }
+}

@@ -1,0 +1,93 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.peers.Reply;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+
+/**
+ * The parts of a report, one for each replica that answered, and this replica's first.
+ *
+ * @param replicas what came of asking each; none if no peer was asked
+ */
+record Parts(List<MapValue> all, List<Replica> replicas) {
+  /** {@code error} is empty if it answered. */
+  record Replica(String url, boolean self, String error) {
+    MapValue describe() {
+      return MapValue.builder()
+          .put("url", url)
+          .put("self", self)
+          .put("ok", error.isEmpty())
+          .putUnlessEmpty("error", error)
+          .build();
+    }
+  }
+
+  static Parts alone(MapValue own) {
+    return new Parts(List.of(own), List.of());
+  }
+
+  /** {@code ownUrl} names this replica if none of the replies is its own. */
+  static Parts of(MapValue own, String ownUrl, List<Reply> replies) {
+    List<MapValue> all = new ArrayList<>(List.of(own));
+    List<Replica> replicas = new ArrayList<>();
+    replicas.add(
+        new Replica(
+            replies.stream()
+                .filter(Reply.Self.class::isInstance)
+                .map(Reply::url)
+                .findFirst()
+                .orElse(ownUrl),
+            true,
+            ""));
+    Set<String> heard = new HashSet<>();
+    for (Reply reply : replies) {
+      if (reply instanceof Reply.Failed failed) {
+        replicas.add(new Replica(reply.url(), false, failed.error()));
+      } else if (reply instanceof Reply.Answered answered && heard.add(answered.replica())) {
+        Optional<MapValue> part = parse(answered);
+        part.ifPresent(all::add);
+        replicas.add(
+            new Replica(
+                reply.url(), false, part.isPresent() ? "" : "the answer is no JSON object"));
+      }
+    }
+    return new Parts(all, replicas);
+  }
+
+  private static Optional<MapValue> parse(Reply.Answered answered) {
+    try {
+      return Json.parse(answered.body().getBytes()) instanceof MapValue part
+          ? Optional.of(part)
+          : Optional.empty();
+    } catch (JacksonException damaged) {
+      return Optional.empty();
+    }
+  }
+
+  MapValue own() {
+    return all.get(0);
+  }
+
+  /** The items of this list in all the parts. */
+  Stream<Value> items(String member) {
+    return all.stream().flatMap(part -> part.at(member).items().stream());
+  }
+
+  List<Replica> silent() {
+    return replicas.stream().filter(replica -> !replica.error.isEmpty()).toList();
+  }
+
+  /** 0 for anything but an integer. */
+  static long number(Value value) {
+    return value instanceof IntValue number ? number.value() : 0;
+  }
+}

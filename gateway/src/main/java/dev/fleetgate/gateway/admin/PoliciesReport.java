@@ -1,0 +1,134 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.metrics.Metrics;
+import dev.fleetgate.policies.engine.Placed;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Future;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The body of {@code /api/v1/policies}. */
+record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, Pool pool) implements Report {
+  private static final String HITS = "hits";
+
+  /** With the number of clusters that have each. Clusters with the same sets share one. */
+  static Map<PolicyIndex, Long> indexesOf(Fleet fleet) {
+    return fleet.clusters().values().stream()
+        .collect(
+            Collectors.groupingBy(
+                cluster -> cluster.member().engine().policies(),
+                LinkedHashMap::new,
+                Collectors.counting()));
+  }
+
+  @Override
+  public Future<MapValue> part(Query query) {
+    return pool.run(() -> own(query));
+  }
+
+  private MapValue own(Query query) throws BadQueryException {
+    query.allow(List.of());
+    Map<List<String>, Placed<?>> policies = new LinkedHashMap<>();
+    Map<List<String>, Long> clusters = new HashMap<>();
+    Map<List<String>, Placed.Granted> exemptions = new LinkedHashMap<>();
+    indexesOf(fleet.get())
+        .forEach(
+            (index, count) -> {
+              for (Placed<?> placed : index.all()) {
+                List<String> id = List.of(placed.placement().set(), placed.policy().name());
+                policies.putIfAbsent(id, placed);
+                clusters.merge(id, count, Long::sum);
+              }
+              for (Placed.Granted granted : index.exemptions()) {
+                exemptions.putIfAbsent(
+                    List.of(granted.placement().set(), granted.exemption().name()), granted);
+              }
+            });
+    List<Value> rows = new ArrayList<>();
+    policies.forEach((id, placed) -> rows.add(describe(placed, clusters.getOrDefault(id, 0L))));
+    return MapValue.builder()
+        .put("policies", ListValue.copyOf(rows))
+        .put(
+            "exemptions",
+            ListValue.copyOf(exemptions.values().stream().map(this::describe).toList()))
+        .build();
+  }
+
+  private MapValue describe(Placed<?> placed, long clusters) {
+    MapValue.Builder hits = MapValue.builder();
+    metrics.policyHits().of(placed).forEach((effect, count) -> hits.put(Labels.of(effect), count));
+    return MapValue.builder()
+        .put("set", placed.placement().set())
+        .put("policy", placed.policy().name())
+        .put("mode", Labels.of(placed.placement().mode()))
+        .put("role", placed.policy() instanceof Mutator ? "mutator" : "validator")
+        .put("clusters", clusters)
+        .put(HITS, hits.build())
+        .build();
+  }
+
+  private MapValue describe(Placed.Granted granted) {
+    Exemption exemption = granted.exemption();
+    Instant expires = exemption.expires();
+    return MapValue.builder()
+        .put("set", granted.placement().set())
+        .put("name", exemption.name())
+        // Of no names, every glob matches none.
+        .put("policies", ListValue.ofStrings(exemption.policies().matchingNoneOf(List.of())))
+        .put("reason", exemption.reason())
+        .putUnlessEmpty("owner", exemption.owner())
+        .putUnlessEmpty("expires", Objects.toString(expires, ""))
+        .put("expired", expires != null && !Instant.now().isBefore(expires))
+        .put(HITS, metrics.hitsOf(granted))
+        .put("file", exemption.location().file())
+        .put("line", exemption.location().line())
+        .build();
+  }
+
+  @Override
+  public MapValue merge(Query query, Parts parts) {
+    return MapValue.builder()
+        .put("policies", summed(parts.items("policies"), "policy"))
+        .put("exemptions", summed(parts.items("exemptions"), "name"))
+        .build();
+  }
+
+  /** All but the hits is as the first replica that has the row tells it. */
+  private static ListValue summed(Stream<Value> rows, String name) {
+    Map<List<Value>, MapValue> merged = new LinkedHashMap<>();
+    rows.filter(MapValue.class::isInstance)
+        .map(MapValue.class::cast)
+        .forEach(
+            row ->
+                merged.merge(
+                    List.of(row.at("set"), row.at(name)),
+                    row,
+                    (first, other) -> first.with(HITS, sum(first.at(HITS), other.at(HITS)))));
+    return ListValue.copyOf(merged.values());
+  }
+
+  private static Value sum(Value first, Value other) {
+    if (!(first instanceof MapValue byEffect)) {
+      return new IntValue(Parts.number(first) + Parts.number(other));
+    }
+    MapValue.Builder sums = MapValue.builder();
+    byEffect.forEach((effect, count) -> sums.put(effect, sum(count, other.at(effect))));
+    return sums.build();
+  }
+}

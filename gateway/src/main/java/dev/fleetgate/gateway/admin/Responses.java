@@ -1,0 +1,49 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+
+/** Sends what a route came to. */
+final class Responses {
+  static final String JSON = "application/json";
+
+  private Responses() {}
+
+  /** Not for an event loop. */
+  static Buffer indented(Value value) {
+    return Buffer.buffer(Json.indented(value) + "\n");
+  }
+
+  static void send(RoutingContext routing, String contentType, Future<Buffer> answer) {
+    HttpServerResponse response =
+        routing
+            .response()
+            .putHeader("X-Content-Type-Options", "nosniff")
+            .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+    answer
+        .onSuccess(body -> response.putHeader(HttpHeaders.CONTENT_TYPE, contentType).end(body))
+        .onFailure(
+            error -> {
+              if (error instanceof RefusedException refused) {
+                refuse(response, refused);
+              } else {
+                routing.fail(error);
+              }
+            });
+  }
+
+  private static void refuse(HttpServerResponse response, RefusedException refused) {
+    if (refused.status() == 429) {
+      response.putHeader(HttpHeaders.RETRY_AFTER, "1");
+    }
+    response
+        .setStatusCode(refused.status())
+        .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
+        .end(refused.getMessage() + "\n");
+  }
+}

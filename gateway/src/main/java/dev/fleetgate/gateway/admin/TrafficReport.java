@@ -1,0 +1,108 @@
+package dev.fleetgate.gateway.admin;
+
+import dev.fleetgate.gateway.traffic.Counts;
+import dev.fleetgate.gateway.traffic.Traffic;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/** The body of {@code /api/v1/traffic}. */
+record TrafficReport(Traffic traffic, Pool pool) implements Report {
+  private static final List<String> SERIES = List.of("requests", "denials", "unavailable");
+
+  @Override
+  public Future<MapValue> part(Query query) {
+    return pool.run(() -> own(query));
+  }
+
+  private MapValue own(Query query) throws BadQueryException {
+    query.allow(List.of("cluster"));
+    Traffic.History history = traffic.history();
+    for (String name : query.values("cluster")) {
+      if (!history.clusters().containsKey(name)) {
+        throw new BadQueryException("there is no cluster \"" + name + "\"");
+      }
+    }
+    List<Value> clusters = new ArrayList<>();
+    history
+        .clusters()
+        .forEach(
+            (name, steps) -> {
+              if (query.admits("cluster", name)) {
+                clusters.add(
+                    MapValue.builder()
+                        .put("name", name)
+                        .put("requests", series(steps, Counts::requests))
+                        .put("denials", series(steps, Counts::denials))
+                        .put("unavailable", series(steps, Counts::unavailable))
+                        .build());
+              }
+            });
+    return MapValue.builder()
+        .put("start", history.start())
+        .put("clusters", ListValue.copyOf(clusters))
+        .build();
+  }
+
+  private static ListValue series(List<Counts> steps, ToLongFunction<Counts> count) {
+    return numbers(steps.stream().mapToLong(count).toArray());
+  }
+
+  private static ListValue numbers(long[] numbers) {
+    return ListValue.copyOf(Arrays.stream(numbers).mapToObj(IntValue::new).toList());
+  }
+
+  @Override
+  public MapValue merge(Query query, Parts parts) {
+    long start = Parts.number(parts.own().at("start"));
+    Map<String, Sum> clusters = new LinkedHashMap<>();
+    Sum total = new Sum();
+    for (MapValue part : parts.all()) {
+      long ahead = (Parts.number(part.at("start")) - start) / Traffic.STEP_SECONDS;
+      for (Value cluster : part.at("clusters").items()) {
+        clusters.computeIfAbsent(cluster.at("name").text(), name -> new Sum()).add(cluster, ahead);
+        total.add(cluster, ahead);
+      }
+    }
+    List<Value> rows = new ArrayList<>();
+    clusters.forEach((name, sum) -> rows.add(sum.describe(MapValue.builder().put("name", name))));
+    return MapValue.builder()
+        .put("step", Traffic.STEP_SECONDS)
+        .put("start", start)
+        .put("clusters", ListValue.copyOf(rows))
+        .put("total", total.describe(MapValue.builder()))
+        .build();
+  }
+
+  private static final class Sum {
+    private final long[][] counts = new long[SERIES.size()][Traffic.STEPS];
+
+    /** What a replica has in a step that has not begun here goes to the one that is filling. */
+    void add(Value cluster, long ahead) {
+      for (int series = 0; series < counts.length; series++) {
+        long step = ahead;
+        for (Value count : cluster.at(SERIES.get(series)).items()) {
+          if (step >= 0) {
+            counts[series][(int) Math.min(step, Traffic.STEPS - 1)] += Parts.number(count);
+          }
+          step++;
+        }
+      }
+    }
+
+    MapValue describe(MapValue.Builder row) {
+      for (int series = 0; series < counts.length; series++) {
+        row.put(SERIES.get(series), numbers(counts[series]));
+      }
+      return row.build();
+    }
+  }
+}

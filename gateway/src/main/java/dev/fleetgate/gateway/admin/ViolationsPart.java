@@ -1,0 +1,221 @@
+package dev.fleetgate.gateway.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.gateway.audit.Breach;
+import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.audit.ObjectRef;
+import dev.fleetgate.gateway.audit.PolicyId;
+import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.record.DecisionRecord;
+import dev.fleetgate.gateway.replica.Role;
+import dev.fleetgate.gateway.sweep.Standing;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * What this replica has for {@code /api/v1/violations}: a share for each chosen cluster, and a page
+ * of violations with their positions, which has an {@code end} if more follow.
+ */
+final class ViolationsPart {
+  private static final List<String> PARAMETERS =
+      List.of(
+          "cluster", "set", "policy", "action", "kind", "namespace", "name", "limit", "continue");
+
+  private static final List<String> ACTIONS = List.of("deny", "warn", "audit", "shadow");
+
+  private final Query query;
+  private final int limit;
+  private final String after;
+  private final List<Value> page = new ArrayList<>();
+  private String last = "";
+  private boolean more;
+
+  ViolationsPart(Query query) throws BadQueryException {
+    query.allow(PARAMETERS);
+    this.query = query;
+    this.limit = limit(query);
+    try {
+      this.after = new String(Base64.getUrlDecoder().decode(query.text("continue")), UTF_8);
+    } catch (IllegalArgumentException error) {
+      throw new BadQueryException("continue must be what the previous page gave");
+    }
+  }
+
+  static int limit(Query query) throws BadQueryException {
+    return query.number("limit", 0, 1000, 100);
+  }
+
+  MapValue of(SortedMap<String, Standing> standings, Fleet fleet) throws BadQueryException {
+    if (standings.isEmpty()) {
+      return MapValue.builder()
+          .put("enabled", false)
+          .put("complete", false)
+          .put("clusters", ListValue.EMPTY)
+          .put("violations", ListValue.EMPTY)
+          .build();
+    }
+    refuseUnknown("cluster", standings.keySet());
+    refuseUnknown("action", ACTIONS);
+    refuseUnknownPolicies(standings, fleet);
+    List<Value> shares = new ArrayList<>();
+    standings.forEach(
+        (name, standing) -> {
+          if (query.admits("cluster", name)) {
+            shares.add(share(name, standing));
+          }
+        });
+    return MapValue.builder()
+        .put("enabled", true)
+        .put("shares", ListValue.copyOf(shares))
+        .put("violations", ListValue.copyOf(page))
+        .putUnlessEmpty("end", more ? last : "")
+        .build();
+  }
+
+  private MapValue share(String name, Standing standing) {
+    MapValue cluster = describe(name, standing);
+    MapValue.Builder share =
+        MapValue.builder()
+            .put("name", name)
+            .put("state", cluster.at("state"))
+            .put("complete", standing.complete());
+    if (after.isEmpty()) {
+      share.put("cluster", cluster);
+    }
+    if (standing.last() != null) {
+      share.put(
+          "finished", DecisionRecord.STAMP.format(standing.last().result().audit().finished()));
+      collect(name, standing.last(), share);
+    }
+    return share.build();
+  }
+
+  /**
+   * While a chosen cluster has no audit, its policies are not known, and nothing is complete. One
+   * that another replica audits can be complete after the merge, so its policies in force count.
+   */
+  private void refuseUnknownPolicies(SortedMap<String, Standing> standings, Fleet fleet)
+      throws BadQueryException {
+    Set<PolicyId> known = new HashSet<>();
+    Set<PolicyIndex> elsewhere = new HashSet<>();
+    for (Map.Entry<String, Standing> entry : standings.entrySet()) {
+      Standing.Last last = entry.getValue().last();
+      ClusterContext cluster = fleet.clusters().get(entry.getKey());
+      if (last != null) {
+        last.result().audit().policies().forEach(totals -> known.add(totals.policy()));
+      } else if (cluster != null && entry.getValue().role() instanceof Role.Follower) {
+        elsewhere.add(cluster.member().auditPolicies().get());
+      } else if (query.admits("cluster", entry.getKey())) {
+        return;
+      }
+    }
+    elsewhere.stream()
+        .flatMap(index -> index.all().stream())
+        .forEach(
+            placed -> known.add(new PolicyId(placed.placement().set(), placed.policy().name())));
+    refuseUnknown("set", known.stream().map(PolicyId::set).collect(Collectors.toSet()));
+    refuseUnknown("policy", known.stream().map(PolicyId::name).collect(Collectors.toSet()));
+  }
+
+  /** A misspelt filter would otherwise get a zero that looks trustworthy. */
+  private void refuseUnknown(String parameter, Collection<String> known) throws BadQueryException {
+    for (String value : query.values(parameter)) {
+      if (!known.contains(value)) {
+        throw new BadQueryException("the audits know no " + parameter + " \"" + value + "\"");
+      }
+    }
+  }
+
+  /** Pages go by position in a sorted order, so a new audit between two shifts nothing. */
+  private void collect(String cluster, Standing.Last audit, MapValue.Builder share) {
+    SortedMap<String, Breach> sorted = new TreeMap<>();
+    Map<String, Integer> alike = new HashMap<>();
+    long kept = 0;
+    for (Breach breach : audit.examples()) {
+      ObjectRef object = breach.object();
+      kept += admits(breach.policy()) ? 1 : 0;
+      if (admits(breach.policy())
+          && query.admits("action", Labels.of(breach.action()))
+          && query.admits("kind", object.kind())
+          && query.admits("namespace", object.namespace())
+          && query.admits("name", object.name())) {
+        String key =
+            String.join(
+                "\0",
+                cluster,
+                breach.policy().set(),
+                breach.policy().name(),
+                object.kind(),
+                object.namespace(),
+                object.name());
+        sorted.put(key + "\0" + alike.merge(key, 1, Integer::sum), breach);
+      }
+    }
+    long total =
+        audit.result().audit().policies().stream()
+            .filter(totals -> admits(totals.policy()))
+            .mapToLong(ClusterAudit.PolicyTotals::total)
+            .sum();
+    share.put("truncated", kept < total).put("matching", sorted.size());
+    sorted
+        .tailMap(after + "\0")
+        .forEach(
+            (key, breach) -> {
+              if (page.size() < limit) {
+                MapValue violation =
+                    MapValue.builder().put("cluster", cluster).putAll(breach.describe()).build();
+                page.add(
+                    MapValue.builder().put("position", key).put("violation", violation).build());
+                last = key;
+              } else {
+                more = true;
+              }
+            });
+  }
+
+  private boolean admits(PolicyId policy) {
+    return query.admits("set", policy.set()) && query.admits("policy", policy.name());
+  }
+
+  private static MapValue describe(String name, Standing standing) {
+    MapValue.Builder cluster = MapValue.builder().put("name", name).put("complete", false);
+    Standing.Last last = standing.last();
+    cluster.put("state", last == null ? "pending" : "audited").put("running", standing.running());
+    if (standing.role() instanceof Role.Follower follower) {
+      cluster
+          .put("state", "elsewhere")
+          .put(
+              "auditedBy",
+              MapValue.builder()
+                  .put("replica", follower.leader())
+                  .putUnlessEmpty("url", follower.url())
+                  .build());
+    } else if (standing.role() instanceof Role.Unknown unknown) {
+      cluster.put("state", "blocked").put("cause", unknown.cause());
+    }
+    if (last != null) {
+      cluster.put("revision", last.revision()).putAll(last.result().describe());
+    }
+    return cluster
+        .put("complete", standing.complete())
+        .putUnlessEmpty("lastComplete", Objects.toString(standing.lastComplete(), ""))
+        .build();
+  }
+}
