@@ -41,7 +41,7 @@ public record DecisionSettings(
     }
     double share = field.value() instanceof DoubleValue number ? number.value() : 0;
     share = field.value().equals(new IntValue(1)) ? 1 : share;
-    if (extent != Extent.ALL) {
+    if (extent != Extent.ALL && share != 1) {
       field.error("has an effect only with record: all");
     } else if (!(share > 0 && share <= 1)) {
       field.error("must be a number above 0 and at most 1, such as 0.1");

@@ -33,7 +33,7 @@ final class Encoder {
   private static final int LONGEST_TEXT = 16 << 10;
   private static final int MOST_RESULTS = 500;
   private static final int LARGEST_INLINE = 16 << 10;
-  private static final int LARGEST_FACT = 16 << 20;
+  private static final int LARGEST_FACT = 8 << 20;
   private static final String INLINE = "inline";
   private static final String OMITTED = "omitted";
 

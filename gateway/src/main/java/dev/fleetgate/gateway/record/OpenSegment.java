@@ -34,6 +34,7 @@ final class OpenSegment implements AutoCloseable {
   private final Set<String> shelved = new HashSet<>();
   private final Set<String> revisions = new HashSet<>();
   private long bytes;
+  private long largestFact;
 
   OpenSegment(Path folder) throws IOException {
     // The name is unique among replicas that share the folder, and only the owner may read the
@@ -51,7 +52,8 @@ final class OpenSegment implements AutoCloseable {
 
   /** Files are kept small and short, as they are deleted and searched whole. */
   boolean isDue(DecisionSettings settings) {
-    return bytes >= Math.min(8 << 20, settings.maxBytes() / 8)
+    // One inventory must not fill a file by itself, or each record would get a copy.
+    return bytes - largestFact >= Math.min(8 << 20, settings.maxBytes() / 8)
         || begun.plus(settings.maxAge().dividedBy(24)).isBefore(Instant.now())
         || !Files.exists(segment.file());
   }
@@ -80,8 +82,8 @@ final class OpenSegment implements AutoCloseable {
       shelf.write('\n');
     }
     shelved.add(digest);
-    // One inventory must not fill a file by itself, or each record would get a copy.
-    bytes += Math.min(line.length, 1 << 20);
+    bytes += line.length;
+    largestFact = Math.max(largestFact, line.length);
   }
 
   void write(ByteArrayOutputStream lines) throws IOException {

@@ -1,5 +1,9 @@
 package dev.fleetgate.gateway.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
@@ -10,11 +14,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -23,8 +26,18 @@ import tools.jackson.core.JacksonException;
 public final class Segment {
   static final String SUFFIX = ".jsonl";
 
+  /**
+   * By the digest of their content, so it serves every file. Records that follow each other share
+   * them.
+   */
+  private static final Cache<String, Value> LARGE_FACTS =
+      CacheBuilder.newBuilder()
+          .maximumSize(16)
+          .softValues()
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .build();
+
   private final Path file;
-  private @Nullable Map<String, Value> shelf;
 
   Segment(Path file) {
     this.file = file;
@@ -103,17 +116,21 @@ public final class Segment {
 
   /** One that cannot be read counts as not recorded. */
   private @Nullable Value shelved(String digest) {
-    if (shelf == null) {
-      shelf = new HashMap<>();
-      try {
-        for (byte[] line : linesOf(shelfFile())) {
-          Value kept = parseOrNull(line);
-          shelf.put(kept.at("digest").text(), kept.at("value"));
-        }
-      } catch (IOException unreadable) {
-        return null;
-      }
+    Value known = LARGE_FACTS.getIfPresent(digest);
+    if (known != null || digest.isEmpty()) {
+      return known;
     }
-    return digest.isEmpty() ? null : shelf.get(digest);
+    try {
+      for (byte[] line : linesOf(shelfFile())) {
+        if (new String(line, 0, Math.min(line.length, 128), UTF_8).contains(digest)
+            && parseOrNull(line) instanceof MapValue kept) {
+          LARGE_FACTS.put(digest, kept.at("value"));
+          return kept.at("value");
+        }
+      }
+      return null;
+    } catch (IOException unreadable) {
+      return null;
+    }
   }
 }

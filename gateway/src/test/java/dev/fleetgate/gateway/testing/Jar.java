@@ -24,7 +24,8 @@ public final class Jar implements AutoCloseable {
   private final Path err;
 
   public Jar(Path folder, String... arguments) throws IOException {
-    this(folder, List.of(), arguments);
+    // Most runs are over before the optimizing compiler would have paid for itself.
+    this(folder, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), arguments);
   }
 
   public Jar(Path folder, List<String> javaOptions, String... arguments) throws IOException {
