@@ -56,6 +56,9 @@ final class ReviewCommand implements Callable<Integer> {
       description = "A group of that user. Can be repeated.")
   private List<String> groups = new ArrayList<>();
 
+  @Option(names = "--explain", description = "Say what every policy made of each request, and why.")
+  private boolean explain;
+
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
@@ -81,7 +84,7 @@ final class ReviewCommand implements Callable<Integer> {
     List<Reviewed> results;
     try (Reviewer reviewer =
         new Reviewer(definition.server(), member, source, new Requester(user, groups, namespace))) {
-      results = reviewer.review(manifests, ofInput);
+      results = reviewer.review(manifests, explain, ofInput);
     }
     problems.addAll(ofInput.all());
     problems

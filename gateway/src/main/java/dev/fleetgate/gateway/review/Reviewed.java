@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.review;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.exemption.Exemption;
+import dev.fleetgate.policies.explain.Explanation;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.value.Labels;
@@ -10,9 +11,18 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A request with its decisions: that of mutation, and that of validation if it got so far. */
-public record Reviewed(Location location, AdmissionRequest request, List<Decision> decisions) {
+/**
+ * A request with its decisions: that of mutation, and that of validation if it got so far.
+ *
+ * @param explanation of both; null unless it was asked for
+ */
+public record Reviewed(
+    Location location,
+    AdmissionRequest request,
+    List<Decision> decisions,
+    @Nullable Explanation explanation) {
   private Decision last() {
     return decisions.get(decisions.size() - 1);
   }
@@ -52,9 +62,12 @@ public record Reviewed(Location location, AdmissionRequest request, List<Decisio
     if (change != null) {
       json.put("patch", change.patch());
     }
-    return json.put("warnings", ListValue.ofStrings(warnings()))
-        .put("results", ListValue.copyOf(results().stream().map(PolicyResult::describe).toList()))
-        .build();
+    json.put("warnings", ListValue.ofStrings(warnings()))
+        .put("results", ListValue.copyOf(results().stream().map(PolicyResult::describe).toList()));
+    if (explanation != null) {
+      json.put("explanation", explanation.describe());
+    }
+    return json.build();
   }
 
   public List<String> lines() {
@@ -94,6 +107,10 @@ public record Reviewed(Location location, AdmissionRequest request, List<Decisio
                 + "): "
                 + exemption.reason());
       }
+    }
+    if (explanation != null) {
+      lines.add("  explanation:");
+      explanation.lines().forEach(line -> lines.add("    " + line));
     }
     return lines;
   }

@@ -13,6 +13,7 @@ import dev.fleetgate.gateway.state.StateSource;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.explain.Explanation;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
@@ -56,7 +57,7 @@ public final class Reviewer implements AutoCloseable {
   }
 
   /** Judges nothing unless all of the input is sound. */
-  public List<Reviewed> review(List<Manifest> manifests, Problems problems)
+  public List<Reviewed> review(List<Manifest> manifests, boolean explain, Problems problems)
       throws CannotRunException {
     // A cold JVM's first handshake, or a credential plugin, can take longer than a lookup may.
     EventLoops.await(judge.state().settled(), PER_PHASE, "reach the cluster");
@@ -82,30 +83,40 @@ public final class Reviewer implements AutoCloseable {
     }
     List<Reviewed> results = new ArrayList<>();
     for (Map.Entry<Manifest, AdmissionRequest> entry : requests.entrySet()) {
-      results.add(review(entry.getKey().location(), entry.getValue()));
+      results.add(review(entry.getKey().location(), entry.getValue(), explain));
     }
     return results;
   }
 
-  private Reviewed review(Location location, AdmissionRequest request) throws CannotRunException {
-    Decision mutation = decide(Phase.MUTATE, request);
-    if (!mutation.allowed()) {
-      return new Reviewed(location, request, List.of(mutation));
+  private Reviewed review(Location location, AdmissionRequest request, boolean explain)
+      throws CannotRunException {
+    List<Judged> phases = new ArrayList<>(List.of(decide(Phase.MUTATE, request)));
+    Decision mutation = phases.get(0).decision();
+    if (mutation.allowed()) {
+      AdmissionRequest mutated =
+          mutation.change() == null ? request : request.withObject(mutation.change().object());
+      phases.add(decide(Phase.VALIDATE, mutated));
     }
-    AdmissionRequest mutated =
-        mutation.change() == null ? request : request.withObject(mutation.change().object());
-    return new Reviewed(location, request, List.of(mutation, decide(Phase.VALIDATE, mutated)));
+    return new Reviewed(
+        location,
+        request,
+        phases.stream().map(Judged::decision).toList(),
+        explain
+            ? phases.stream().map(this::explain).reduce(Explanation::followedBy).orElseThrow()
+            : null);
   }
 
-  private Decision decide(Phase phase, AdmissionRequest request) throws CannotRunException {
-    Promise<Decision> decision = Promise.promise();
+  private Judged decide(Phase phase, AdmissionRequest request) throws CannotRunException {
+    Promise<Judged> judged = Promise.promise();
     context.runOnContext(
-        unused ->
-            judge
-                .decide(context, phase, request, Deadline.in(PER_PHASE))
-                .map(Judged::decision)
-                .onComplete(decision));
-    return EventLoops.await(decision.future(), PER_PHASE.multipliedBy(2), "reach a verdict");
+        unused -> judge.decide(context, phase, request, Deadline.in(PER_PHASE)).onComplete(judged));
+    return EventLoops.await(judged.future(), PER_PHASE.multipliedBy(2), "reach a verdict");
+  }
+
+  private Explanation explain(Judged judged) {
+    long due = Deadline.in(PER_PHASE).due();
+    return Explanation.of(
+        judge.engine(), judged.question(), Steps.whileTrue(() -> System.nanoTime() - due < 0));
   }
 
   private MapValue creation(Manifest manifest) throws CannotRunException {

@@ -6,6 +6,8 @@ import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -186,6 +188,42 @@ class CommandsTest {
               exempted (tier/tier): the tier must be gold
                 by lab (policies/e.yaml:1): a trial
             """);
+  }
+
+  @Test
+  void reviewExplainsBothPhases() {
+    workspace.write("policies/maps.yaml", Ran.policy("maps", "configmaps", ""));
+    workspace.write(
+        "policies/team.yaml",
+        "{apiVersion: mutations.gatekeeper.sh/v1, kind: AssignMetadata, metadata: {name: team}, spec: {location: metadata.labels.team, parameters: {assign: {value: a}}}}");
+    workspace.write("in.json", Reviews.pod("bad", "tin"));
+    String review = "review --config /fleetgate.yaml --cluster one -n shop /in.json";
+    assertThat(run(review + " --explain")).isEqualTo(1);
+    assertThat(text(out))
+        .endsWith(
+            """
+              explanation:
+                the namespace gate read namespace "shop": found
+                mutate: AssignMetadata/team (mutator in all) at policies/team.yaml:1
+                  policies/team.yaml:1: mutate: changes /metadata/labels/team
+                deny: tier/tier (validator in all) at policies/tier.yaml:4
+                  policies/tier.yaml:10: deny: ValidatingAdmissionPolicy 'tier' with binding 'tier' denied request: the tier must be gold
+                  read namespace "shop": found
+                  read the kind v1 ConfigMap: found
+                  read ConfigMap "shop/tier": found
+                not matched: maps/maps (validator in all): the policy's rules are for CREATE of configmaps in v1, but this is CREATE of pods in v1
+            """);
+
+    out.getBuffer().setLength(0);
+    assertThat(run(review + " --output json")).isEqualTo(1);
+    Value plain = Json.parse(text(out)).at("reviews").items().get(0);
+    out.getBuffer().setLength(0);
+    assertThat(run(review + " --output json --explain")).isEqualTo(1);
+    MapValue explained = (MapValue) Json.parse(text(out)).at("reviews").items().get(0);
+    assertThat(explained.without("explanation")).isEqualTo(plain);
+    assertThat(explained.at("explanation").at("policies").items())
+        .extracting(policy -> policy.at("outcome").text())
+        .containsExactly("mutate", "deny", "not_matched");
   }
 
   @Test

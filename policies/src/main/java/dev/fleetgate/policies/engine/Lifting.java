@@ -34,8 +34,13 @@ record Lifting(Placed.@Nullable Granted by) {
         canAct,
         Lifting.class,
         evaluation -> {
+          Course course = pass.course();
+          // A trace matches afresh, so that each policy shows the facts that its exemptions read.
           IdentityHashMap<Placed.Granted, Boolean> known =
-              evaluation.shared(Known.class, request -> new Known(new IdentityHashMap<>())).covers;
+              course != null
+                  ? new IdentityHashMap<>(2)
+                  : evaluation.shared(Known.class, request -> new Known(new IdentityHashMap<>()))
+                      .covers;
           for (Placed.Granted granted : placed.exemptions()) {
             evaluation.steps().take(1);
             if (known.computeIfAbsent(
@@ -46,7 +51,6 @@ record Lifting(Placed.@Nullable Granted by) {
                             .exemption()
                             .covers(
                                 engine.cluster(), engine.labels(), question.now(), evaluation))) {
-              Course course = pass.course();
               if (course != null) {
                 course.lifted(granted);
               }

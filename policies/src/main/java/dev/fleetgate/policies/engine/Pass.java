@@ -41,7 +41,7 @@ final class Pass implements Evaluation {
   private final Set<FactKey> needs = new LinkedHashSet<>();
   private final Set<FactKey> urgent = new HashSet<>();
   private final @Nullable Function<Placed<?>, Course> courses;
-  private Memo shared = new Memo();
+  private final Memo shared = new Memo();
   private @Nullable Course course;
   private AdmissionRequest request;
   private Steps steps = Steps.atMost(0);
@@ -79,8 +79,6 @@ final class Pass implements Evaluation {
     Placed<?> source = turn.source();
     if (courses != null) {
       course = courses.apply(source);
-      // Shared work reads facts too, and they would show under the first policy alone.
-      shared = new Memo();
     }
     placement = source.placement();
     decisive = canAct && placement.mode() == Mode.ENFORCE;

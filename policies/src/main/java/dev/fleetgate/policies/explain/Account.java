@@ -87,6 +87,14 @@ record Account(
         : course.source().policy().location();
   }
 
+  Account withoutMessages() {
+    List<Remark> withheld =
+        findings.stream()
+            .map(remark -> new Remark(remark.effect, PolicyResult.WITHHELD, remark.check))
+            .toList();
+    return new Account(source, ending, why, withheld, moreFindings, List.of(), facts, exemption);
+  }
+
   boolean mutator() {
     return source.policy() instanceof Mutator;
   }

@@ -33,7 +33,7 @@ final class AsText {
     }
     notRun.forEachEntry(
         (why, count) ->
-            lines.add("not run: " + count + (count == 1 ? " policy: " : " policies: ") + why));
+            lines.add("not run (" + count + (count == 1 ? " policy): " : " policies): ") + why));
     return lines.stream().map(line -> CONTROL.collapseFrom(line, ' ')).toList();
   }
 
@@ -42,8 +42,7 @@ final class AsText {
     return account.source().policy().name()
         + " ("
         + account.role()
-        + " in "
-        + placement.set()
+        + (placement.set().isEmpty() ? "" : " in " + placement.set())
         + (placement.mode() == Mode.ENFORCE ? "" : ", " + Labels.of(placement.mode()) + " mode")
         + ")";
   }

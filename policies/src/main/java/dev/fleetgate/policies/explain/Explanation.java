@@ -18,7 +18,11 @@ public final class Explanation {
   private final List<Account> accounts;
   private final List<Reading> gate;
 
-  private Explanation(Stream<Account> accounts, List<Reading> gate) {
+  /** A mutator may have copied a Secret's data into the object. */
+  private final boolean tainted;
+
+  private Explanation(Stream<Account> accounts, List<Reading> gate, boolean tainted) {
+    this.tainted = tainted;
     this.accounts =
         accounts.sorted(Comparator.comparing(account -> account.ending().rank())).toList();
     this.gate = gate;
@@ -37,7 +41,10 @@ public final class Explanation {
             (int) (Bounds.FINDINGS / Math.max(1, speakers)), 1, Bounds.FINDINGS_PER_POLICY);
     return new Explanation(
         trace.courses().stream().map(course -> Account.of(course, quotable, share)),
-        Reading.of(trace.gate(), 1));
+        Reading.of(trace.gate(), 1),
+        trace.decision().results().stream()
+            .anyMatch(
+                result -> result.effect() == PolicyResult.Effect.MUTATE && !quotable.test(result)));
   }
 
   /** Both phases of a request in one: the mutators of this, and the validators of the other. */
@@ -45,8 +52,11 @@ public final class Explanation {
     return new Explanation(
         Stream.concat(
             accounts.stream().filter(Account::mutator),
-            validation.accounts.stream().filter(account -> !account.mutator())),
-        Stream.concat(gate.stream(), validation.gate.stream()).distinct().toList());
+            validation.accounts.stream()
+                .filter(account -> !account.mutator())
+                .map(account -> tainted ? account.withoutMessages() : account)),
+        Stream.concat(gate.stream(), validation.gate.stream()).distinct().toList(),
+        tainted);
   }
 
   /** Policies that did something come first, in the order in which they ran. */

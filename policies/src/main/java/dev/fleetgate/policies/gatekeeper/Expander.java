@@ -1,9 +1,11 @@
 package dev.fleetgate.policies.gatekeeper;
 
+import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.policy.Evaluation;
 import dev.fleetgate.policies.policy.Finding;
+import dev.fleetgate.policies.policy.WatchedEvaluation;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.MapValue;
 import java.util.ArrayDeque;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,9 +29,13 @@ final class Expander {
 
   record Generated(Expansion by, Evaluation review) {}
 
-  /** {@code failures} are by the template that applies to the request's own object. */
-  record Expanded(List<Generated> objects, Map<Expansion, InternalFailure> failures) {
-    static final Expanded NOTHING = new Expanded(List.of(), Map.of());
+  /**
+   * @param failures by the template that applies to the request's own object
+   * @param facts those that the mutators read; kept only for an explanation
+   */
+  record Expanded(
+      List<Generated> objects, Map<Expansion, InternalFailure> failures, List<FactKey> facts) {
+    static final Expanded NOTHING = new Expanded(List.of(), Map.of(), List.of());
   }
 
   /** What each set's expander made in this pass. */
@@ -99,10 +106,27 @@ final class Expander {
     if (templates.isEmpty() || ReviewInput.subject(evaluation.request()).isNull()) {
       return Expanded.NOTHING;
     }
-    return evaluation
-        .shared(Made.class, request -> new Made(new HashMap<>(2)))
-        .byExpander
-        .computeIfAbsent(this, unused -> expandAfresh(evaluation));
+    Expanded expanded =
+        evaluation
+            .shared(Made.class, request -> new Made(new HashMap<>(2)))
+            .byExpander
+            .computeIfAbsent(
+                this,
+                unused ->
+                    evaluation.notes().wanted()
+                        ? expandWatched(evaluation)
+                        : expandAfresh(evaluation));
+    if (evaluation.notes().wanted()) {
+      // They count for every policy that uses the expansion, not only for the first.
+      expanded.facts.forEach(evaluation::read);
+    }
+    return expanded;
+  }
+
+  private Expanded expandWatched(Evaluation evaluation) {
+    Set<FactKey> keys = new LinkedHashSet<>();
+    Expanded expanded = expandAfresh(new WatchedEvaluation(evaluation, keys));
+    return new Expanded(expanded.objects, expanded.failures, List.copyOf(keys));
   }
 
   private Expanded expandAfresh(Evaluation evaluation) {
@@ -115,7 +139,7 @@ final class Expander {
         failures.put(template, failure);
       }
     }
-    return new Expanded(objects, failures);
+    return new Expanded(objects, failures, List.of());
   }
 
   private void expand(Expansion template, Evaluation parent, List<Generated> objects)

@@ -66,6 +66,8 @@ class DecisionCasesTest {
         .as(row.at("name").text())
         .satisfies(text -> assertThat(Json.parse(text)).isEqualTo(row.at("expect")));
 
+    Agreement.check(engine, new Question(phase, request, scenario, Scenario.NOW));
+
     Map<FactKey, Fact> fetched = new HashMap<>();
     Question question =
         new Question(phase, request, (key, steps) -> fetched.get(key), Scenario.NOW);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.policies.Yaml;
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.engine.Agreement;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Mode;
@@ -115,6 +116,7 @@ class KrailCasesTest {
       Question question = new Question(phase, request, (key, steps) -> fact(row, key), NOW);
       Decision decision = (Decision) engine.attempt(question, Steps.unlimited(), Steps.unlimited());
       assertThat(decision.warnings()).isEmpty();
+      Agreement.check(engine, question);
       if (decision.verdict() == Decision.Verdict.DENIED) {
         assertThat(decision.status()).isEqualTo(new Status(400, "k-rail admission review"));
       }

@@ -1,0 +1,127 @@
+package dev.fleetgate.policies.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.explain.Explanation;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.fact.Facts;
+import dev.fleetgate.policies.policy.Mutator;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Holds an explanation to the decision that the engine reaches without one. */
+public final class Agreement {
+  private Agreement() {}
+
+  /** Gives the explanation's policies. */
+  public static List<Value> check(Engine engine, Question question) {
+    Decision decision = decide(engine, question, question.facts());
+    assertThat(summary(Trace.of(engine, question, Steps.unlimited()).decision()))
+        .isEqualTo(summary(decision));
+    List<Value> policies =
+        Explanation.of(engine, question, Steps.unlimited()).describe().at("policies").items();
+    assertThat(policies.stream().map(Agreement::id))
+        .containsExactlyInAnyOrderElementsOf(
+            engine.policies().all().stream().map(Agreement::id).toList());
+    assertThat(policies.stream().filter(Agreement::acted).map(Agreement::id))
+        .containsExactlyInAnyOrderElementsOf(
+            decision.results().stream().map(result -> id(result.source())).distinct().toList());
+    for (Value policy : policies) {
+      List<PolicyResult> own =
+          decision.results().stream()
+              .filter(result -> id(result.source()).equals(id(policy)))
+              .toList();
+      check(policy, own, question);
+      if (policy.at("role").text().equals("validator")) {
+        checkFacts(policy, engine, question);
+      }
+    }
+    return policies;
+  }
+
+  private static void check(Value policy, List<PolicyResult> own, Question question) {
+    String outcome = policy.at("outcome").text();
+    List<String> effects = own.stream().map(result -> Labels.of(result.effect())).toList();
+    if (acted(policy)) {
+      assertThat(effects).contains(outcome);
+      assertThat(outcome.equals("deny")).isEqualTo(effects.contains("deny"));
+      assertThat(policy.at("exemption").isNull() && effects.contains("exempted")).isFalse();
+    }
+    if (outcome.startsWith("not_") || effects.contains("undetermined")) {
+      assertThat(policy.at("why").text()).as(Json.text(policy)).isNotBlank();
+    }
+    List<PolicyResult> said =
+        own.stream().filter(result -> !(result instanceof PolicyResult.Undetermined)).toList();
+    List<Value> findings = policy.at("findings").items();
+    assertThat(findings).hasSameSizeAs(said);
+    for (int i = 0; i < said.size(); i++) {
+      PolicyResult result = said.get(i);
+      assertThat(findings.get(i).at("effect").text()).isEqualTo(Labels.of(result.effect()));
+      if (!result.source().policy().seesSecrets() && !question.request().target().holdsSecret()) {
+        assertThat(findings.get(i).at("message").text()).isEqualTo(result.message());
+      }
+    }
+  }
+
+  /** A validator's facts are those that an engine with no other policy asks for. */
+  private static void checkFacts(Value policy, Engine engine, Question question) {
+    Engine alone =
+        new Engine(
+            engine.cluster(),
+            engine.labels(),
+            engine.policies().only(placed -> id(placed).equals(id(policy))),
+            engine.ignoreUnavailable(),
+            engine.observe());
+    List<FactKey> asked = new ArrayList<>();
+    decide(
+        alone,
+        question,
+        (key, steps) -> {
+          asked.add(key);
+          return question.facts().get(key, steps);
+        });
+    // The gate asks first.
+    Stream<FactKey> own = asked.stream().skip(question.request().namespaced() ? 1 : 0);
+    List<String> listed = policy.at("facts").items().stream().map(Value::text).toList();
+    // What a tenant may not read is listed, but never asked for.
+    int refused = policy.at("why").text().contains("outside the namespaces of") ? 1 : 0;
+    assertThat(listed)
+        .as(Json.text(policy))
+        .hasSize((int) own.map(FactKey::describe).distinct().count() + refused);
+  }
+
+  private static Decision decide(Engine engine, Question asked, Facts facts) {
+    Question question = new Question(asked.phase(), asked.request(), facts, asked.now());
+    return (Decision) engine.attempt(question, Steps.unlimited(), Steps.unlimited());
+  }
+
+  private static List<Object> summary(Decision decision) {
+    return List.of(
+        decision.verdict(),
+        decision.message(),
+        decision.warnings(),
+        Optional.ofNullable(decision.change()),
+        decision.results().stream().map(PolicyResult::describe).toList());
+  }
+
+  private static boolean acted(Value policy) {
+    return !Set.of("passed", "not_matched", "not_run").contains(policy.at("outcome").text());
+  }
+
+  private static String id(Value policy) {
+    return String.join(
+        " ", policy.at("set").text(), policy.at("policy").text(), policy.at("role").text());
+  }
+
+  private static String id(Placed<?> placed) {
+    String role = placed.policy() instanceof Mutator ? "mutator" : "validator";
+    return String.join(" ", placed.placement().set(), placed.policy().name(), role);
+  }
+}

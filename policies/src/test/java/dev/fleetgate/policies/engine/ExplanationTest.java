@@ -1,0 +1,236 @@
+package dev.fleetgate.policies.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.explain.Explanation;
+import dev.fleetgate.policies.fact.FactKey;
+import dev.fleetgate.policies.fact.Facts;
+import dev.fleetgate.policies.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.kubernetes.SecretValues;
+import dev.fleetgate.policies.policy.Linkage;
+import dev.fleetgate.policies.source.Documents;
+import dev.fleetgate.policies.source.Field;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+class ExplanationTest {
+  private static final String RULES =
+      "matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: ['*']}]}";
+  private static final String SECRET =
+      "{kind: {version: v1, kind: Secret}, resource: {version: v1, resource: secrets}, object: {metadata: {name: web}, data: {key: hunter2}}}";
+
+  /**
+   * A case is a {@link Scenario}. {@code expect} has members of the {@code policy} of that name, or
+   * else of the first; {@code why} is short for one that did not match.
+   */
+  @TestFactory
+  List<DynamicTest> cases() throws IOException {
+    List<DynamicTest> tests = new ArrayList<>();
+    Problems problems = new Problems();
+    for (SourceFile file : Yaml.resources("explanations")) {
+      for (Field document : Documents.read(file, problems)) {
+        for (Field row : document.get("cases").nonEmptyList()) {
+          MapValue whole =
+              MapValue.builder()
+                  .putAll((MapValue) document.value())
+                  .putAll((MapValue) row.value())
+                  .build();
+          tests.add(DynamicTest.dynamicTest(row.location().toString(), () -> run(whole)));
+        }
+      }
+    }
+    assertThat(problems.all()).isEmpty();
+    return tests;
+  }
+
+  private static void run(MapValue row) throws InvalidReviewException {
+    Scenario scenario = new Scenario(row);
+    Phase phase = row.at("route").text().equals("mutate") ? Phase.MUTATE : Phase.VALIDATE;
+    Value policy =
+        Agreement.check(
+                scenario.engine(), new Question(phase, scenario.request(), scenario, Scenario.NOW))
+            .stream()
+            .filter(each -> row.at("policy").isNull() || each.at("policy").equals(row.at("policy")))
+            .findFirst()
+            .orElseThrow();
+    MapValue expected =
+        row.at("expect") instanceof MapValue members
+            ? members
+            : MapValue.builder().put("outcome", "not_matched").put("why", row.at("why")).build();
+    expected.forEach(
+        (key, value) -> assertThat(Json.text(policy.at(key))).isEqualTo(Json.text(value)));
+  }
+
+  private static Explanation explain(
+      String set, Phase phase, AdmissionRequest request, Facts facts, Steps steps) {
+    Engine engine =
+        new Engine("one", MapValue.EMPTY, Sets.link(set, Linkage.Purpose.ADMISSION), false, false);
+    return Explanation.of(engine, new Question(phase, request, facts, Scenario.NOW), steps);
+  }
+
+  private static Explanation explain(String set, Phase phase, AdmissionRequest request) {
+    return explain(set, phase, request, new Scenario(MapValue.EMPTY), Steps.unlimited());
+  }
+
+  private static AdmissionRequest request(String changes) throws InvalidReviewException {
+    return Scenario.request(Yaml.map(changes));
+  }
+
+  private static Value first(Explanation explanation) {
+    return explanation.describe().at("policies").items().get(0);
+  }
+
+  private static String validating(String spec, String binding) {
+    return Sets.kubernetes(
+        "ValidatingAdmissionPolicy",
+        "{" + RULES + ", " + spec + "}",
+        "validationActions: [Warn], " + binding);
+  }
+
+  @Test
+  void aFindingNamesTheLineOfItsOwnCheck() throws InvalidReviewException {
+    // The set starts at line 2.
+    String set =
+        """
+        apiVersion: templates.gatekeeper.sh/v1
+        kind: ConstraintTemplate
+        metadata: {name: r}
+        spec:
+          crd: {spec: {names: {kind: R}}}
+          targets:
+            - target: admission.k8s.gatekeeper.sh
+              rego: |
+                package r
+                violation[{"msg": "z"}] { true }
+                violation[{"msg": "never"}] { false }
+                violation[{"msg": "a"}] { true }
+        ---
+        apiVersion: templates.gatekeeper.sh/v1
+        kind: ConstraintTemplate
+        metadata: {name: c}
+        spec:
+          crd: {spec: {names: {kind: C}}}
+          targets:
+            - target: admission.k8s.gatekeeper.sh
+              code:
+                - engine: K8sNativeValidation
+                  source:
+                    validations:
+                      - {expression: "false", message: same}
+                      - {expression: "true"}
+                      - {expression: "false", message: same}
+        ---
+        {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: R, metadata: {name: r}}
+        ---
+        {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: C, metadata: {name: c}}
+        ---
+        global_report_only: false
+        policies:
+          - {name: pod_no_host_pid, enabled: true}
+        """;
+    assertThat(
+            explain(
+                    set,
+                    Phase.VALIDATE,
+                    request("object: {metadata: {name: web}, spec: {hostPID: true}}"))
+                .lines())
+        .contains(
+            "deny: R/r (validator) at test.yaml:30",
+            "  test.yaml:11: deny: [r] z",
+            "  test.yaml:13: deny: [r] a",
+            "  test.yaml:26: deny: [c] same",
+            "  test.yaml:28: deny: [c] same")
+        .anyMatch(line -> line.startsWith("  test.yaml:36: deny: Pod web had violation"));
+  }
+
+  @Test
+  void whatIsNotAtHandLeavesAPolicyUndetermined() throws InvalidReviewException {
+    String set =
+        validating(
+            "validations: [{expression: 'true'}], paramKind: {apiVersion: v1, kind: ConfigMap}",
+            "paramRef: {name: x}");
+    Scenario held = new Scenario(MapValue.EMPTY);
+    Facts namespacesOnly =
+        (key, steps) -> key instanceof FactKey.Named ? held.get(key, steps) : null;
+    assertThat(
+            explain(set, Phase.VALIDATE, request("{}"), namespacesOnly, Steps.unlimited()).lines())
+        .containsExactly(
+            "the namespace gate read namespace \"shop\": found",
+            "undetermined: p/b (validator) at test.yaml:2",
+            "  the kind v1 ConfigMap of cluster \"one\" is unavailable: it was not recorded",
+            "  read the kind v1 ConfigMap: unavailable (it was not recorded)");
+    assertThat(
+            first(explain(set, Phase.VALIDATE, request("{}"), held, Steps.atMost(0)))
+                .at("why")
+                .text())
+        .endsWith("it took too long to explain");
+  }
+
+  @Test
+  void aSecretsDataIsNeverQuoted() throws InvalidReviewException {
+    String quoting =
+        validating(
+            "validations: [{expression: 'false', messageExpression: 'string(object.data.key)'}]",
+            "");
+    AdmissionRequest live = request(SECRET);
+    Explanation explanation = explain(quoting, Phase.VALIDATE, live);
+    assertThat(Json.text(explanation.describe()) + explanation.lines())
+        .contains(PolicyResult.WITHHELD)
+        .doesNotContain("hunter2");
+
+    String harmless = validating("validations: [{expression: 'false', message: plain}]", "");
+    assertThat(explain(harmless, Phase.VALIDATE, live).lines())
+        .anyMatch(line -> line.endsWith("plain"));
+
+    AdmissionRequest recorded = live.withObject(SecretValues.withheld((MapValue) live.object()));
+    assertThat(first(explain(quoting, Phase.VALIDATE, recorded)).at("why").text())
+        .isEqualTo("it reads a Secret's values, which are not recorded");
+  }
+
+  @Test
+  void norIsWhatAMutatorCopiedFromOne() throws InvalidReviewException {
+    String set =
+        Sets.kubernetes(
+                "MutatingAdmissionPolicy",
+                "{"
+                    + RULES
+                    + ", paramKind: {apiVersion: v1, kind: Secret}, reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: \"[JSONPatch{op: 'add', path: '/spec/' + params.data.key, value: 1}]\"}}]}",
+                "paramRef: {name: s}")
+            + "---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {key: hunter2}}\n---\n"
+            + validating(
+                "validations: [{expression: 'false', messageExpression: 'string(object.spec.map(key, key)[0])'}]",
+                "");
+    Explanation validation = explain(set, Phase.VALIDATE, request("object: {spec: {hunter2: 1}}"));
+    assertThat(validation.lines()).anyMatch(line -> line.contains("hunter2"));
+    Explanation both = explain(set, Phase.MUTATE, request("{}")).followedBy(validation);
+    assertThat(Json.text(both.describe()) + both.lines())
+        .contains("\"mutate\"", "\"warn\"")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void textsAndFindingsAreBounded() throws InvalidReviewException {
+    String set =
+        Sets.constraint(
+            "rego: \"package p\\nviolation[{`msg`: msg}] { n := numbers.range(1, 50)[_]; msg := sprintf(`%v %v`, [n, input.review.name]) }\"",
+            "");
+    Value policy = first(explain(set, Phase.VALIDATE, request("name: " + "x".repeat(5000))));
+    assertThat(policy.at("findings").items())
+        .hasSize(20)
+        .allMatch(finding -> finding.at("message").text().length() == 1024);
+    assertThat(policy.at("moreFindings")).isEqualTo(new IntValue(30));
+  }
+}
