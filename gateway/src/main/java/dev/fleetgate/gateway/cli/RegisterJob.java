@@ -118,12 +118,18 @@ final class RegisterJob {
       Visit.await(UrlCheck.of(visit.vertx(), wanted.address()).compose(UrlCheck::required));
     }
     Api<Value> api = open();
-    Registered now = Visit.await(new Installer(api, cluster.name(), options.force).apply(wanted));
+    Installer installer = new Installer(api, cluster.name(), options.force);
+    Visit.await(installer.tryOut(visit.vertx(), wanted));
+    Registered now = Visit.await(installer.apply(wanted));
     if (now.suspended()) {
       done.add("registered, and still suspended; --resume ends that");
       return;
     }
     done.add("registered");
+    warnUnlessCalled(api);
+  }
+
+  private void warnUnlessCalled(Api<Value> api) throws CannotRunException {
     RoundTrip trip = Visit.await(RoundTrip.send(visit.vertx(), api, cluster.name()));
     if (trip.outcome() != RoundTrip.Outcome.CAME_BACK) {
       remarks.add(
@@ -161,10 +167,14 @@ final class RegisterJob {
   }
 
   void suspend() throws CannotRunException {
+    Api<Value> api = open();
     boolean found =
-        Visit.await(new Installer(open(), cluster.name(), options.force).suspend(options.suspend));
+        Visit.await(new Installer(api, cluster.name(), options.force).suspend(options.suspend));
     String state = options.suspend ? "suspended; no policy is enforced until --resume" : "resumed";
     done.add(found ? state : "not registered");
+    if (found && options.resume) {
+      warnUnlessCalled(api);
+    }
   }
 
   void remove() throws CannotRunException {

@@ -36,7 +36,7 @@ public record Diagnosis(String cluster, String uid, List<Symptom> symptoms) {
     }
     List<Symptom> more = new ArrayList<>(symptoms);
     more.removeIf(
-        each -> each.check() == Symptom.Link.IDENTITY && each.status() == Symptom.Health.OK);
+        each -> each.check() == Symptom.Link.IDENTITY && each.status() != Symptom.Health.FAILED);
     more.add(
         Symptom.failed(
             Symptom.Link.IDENTITY,

@@ -16,6 +16,7 @@ import dev.fleetgate.gateway.register.RoundTrip;
 import dev.fleetgate.gateway.register.Standing;
 import dev.fleetgate.gateway.register.Trouble;
 import dev.fleetgate.gateway.register.UrlCheck;
+import dev.fleetgate.gateway.state.PinFile;
 import dev.fleetgate.gateway.tls.CaBundle;
 import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Api;
@@ -78,7 +79,7 @@ public final class Examination {
               .otherwise(
                   error -> Symptom.failed(Link.PERMISSIONS, Trouble.describe(error), "try again"))
               .result());
-      address.ifPresent(known -> registration(admin.orElse(gateway), known));
+      registration(admin.orElse(gateway), address);
     }
     for (Link link : Link.values()) {
       if (symptoms.stream().noneMatch(each -> each.check() == link)) {
@@ -163,10 +164,30 @@ public final class Examination {
               Link.IDENTITY,
               "--kubeconfig and the gateway's kubeconfig lead to different clusters",
               fix));
+    } else if (admin.isPresent() || isPinned()) {
+      identity(Symptom.ok(Link.IDENTITY, "kube-system has the UID " + uid));
     } else {
-      symptoms.add(Symptom.ok(Link.IDENTITY, "kube-system has the UID " + uid));
+      identity(
+          Symptom.notTried(
+              Link.IDENTITY,
+              "kube-system has the UID " + uid + ", but no pin or registration says whose that is",
+              "set the cluster's uid, or run doctor with an administrator's --kubeconfig"));
     }
     return uid.equals(other.result());
+  }
+
+  private boolean isPinned() {
+    return !new PinFile(definition.server().stateDir(), member.config()).pin().uid().isEmpty();
+  }
+
+  /** Replaces what was found so far, but for a failure. */
+  private void identity(Symptom latest) {
+    symptoms.removeIf(
+        each -> each.check() == Link.IDENTITY && each.status() != Symptom.Health.FAILED);
+    if (latest.status() == Symptom.Health.FAILED
+        || symptoms.stream().noneMatch(each -> each.check() == Link.IDENTITY)) {
+      symptoms.add(latest);
+    }
   }
 
   private static Future<String> uidOf(Api<Value> api) {
@@ -175,7 +196,7 @@ public final class Examination {
             .map(found -> found.map(object -> object.at("metadata").at("uid").text()).orElse("")));
   }
 
-  private void registration(Api<Value> api, Address address) {
+  private void registration(Api<Value> api, Optional<Address> address) {
     Future<Registered> read = settled(Registered.read(api));
     if (read.failed()) {
       fail(Link.REGISTRATION, read.cause(), register + " --rbac --apply" + AS_ADMIN);
@@ -184,9 +205,7 @@ public final class Examination {
     Registered found = read.result();
     Optional<String> owner = found.otherOwner(name);
     if (owner.isPresent()) {
-      symptoms.removeIf(
-          each -> each.check() == Link.IDENTITY && each.status() == Symptom.Health.OK);
-      symptoms.add(
+      identity(
           Symptom.failed(
               Link.IDENTITY,
               "the kubeconfig leads to a cluster that is registered as \"" + owner.get() + "\"",
@@ -196,6 +215,13 @@ public final class Examination {
                   + AS_ADMIN));
       return;
     }
+    if (found.belongsTo(name)) {
+      identity(Symptom.ok(Link.IDENTITY, "kube-system has the UID " + uid));
+    }
+    address.ifPresent(known -> compare(api, found, known));
+  }
+
+  private void compare(Api<Value> api, Registered found, Address address) {
     Standing standing = found.compare(new Registration(definition.server(), member, address));
     symptoms.add(
         switch (standing.state()) {

@@ -7,10 +7,12 @@ import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Api;
 import dev.fleetgate.registry.ApiException;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes one cluster's registration. Each change is made to the version that was read, and starts
@@ -25,7 +27,7 @@ public record Installer(Api<Value> api, String cluster, boolean force) {
   public Future<Registered> apply(Registration wanted) {
     return change(
         found ->
-            each(hook -> write(hook, wanted, found))
+            each(hook -> write(hook, wanted.object(hook).orElse(null), found))
                 .compose(unused -> Registered.read(api))
                 .compose(
                     // A suspension that came meanwhile may have missed an object that is new.
@@ -34,6 +36,25 @@ public record Installer(Api<Value> api, String cluster, boolean force) {
                             ? suspend(true).compose(unused -> Registered.read(api))
                             : Future.succeededFuture(now)),
         TRIES);
+  }
+
+  /**
+   * Fails if the registration would lock the cluster out. Before the first webhook that fails
+   * closed, it adds the probe alone, which no other request meets, and has the API server call it.
+   */
+  public Future<Void> tryOut(Vertx vertx, Registration wanted) {
+    Future<Boolean> staged =
+        change(
+            found ->
+                wanted.failsClosed() && !found.failsClosed() && !found.suspended()
+                    ? write(Hook.VALIDATING, wanted.trial(found), found).map(true)
+                    : Future.succeededFuture(false),
+            TRIES);
+    return staged.compose(
+        isStaged ->
+            isStaged
+                ? RoundTrip.send(vertx, api, cluster).compose(RoundTrip::noFailure)
+                : Future.succeededFuture());
   }
 
   /** False if there is no registration. */
@@ -61,8 +82,7 @@ public record Installer(Api<Value> api, String cluster, boolean force) {
                     : Future.<Value>succeededFuture());
   }
 
-  private Future<?> write(Hook hook, Registration registration, Registered found) {
-    MapValue wanted = registration.object(hook).orElse(null);
+  private Future<?> write(Hook hook, @Nullable MapValue wanted, Registered found) {
     MapValue stored = found.object(hook).orElse(null);
     if (wanted == null) {
       return delete(hook, found);

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.kubernetes.Operation;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Kind;
 import dev.fleetgate.registry.Resource;
 import java.util.List;
@@ -48,6 +49,10 @@ public final class Probe {
       Manifests.condition("only-dry-runs", "has(request.dryRun) && request.dryRun");
 
   private Probe() {}
+
+  static boolean is(Value webhook) {
+    return webhook.at("name").text().equals(WEBHOOK);
+  }
 
   /** The message to deny a request with, if it is a probe. */
   public static Optional<String> denial(AdmissionRequest request, String cluster) {

@@ -49,11 +49,24 @@ public final class Registered {
     return objects.values().stream().anyMatch(Suspension::isOn);
   }
 
+  boolean failsClosed() {
+    return objects.values().stream().anyMatch(Registration::failsClosed);
+  }
+
+  /** Whether it names this cluster, and no other. */
+  public boolean belongsTo(String cluster) {
+    return objects.values().stream()
+        .flatMap(Registered::owners)
+        .distinct()
+        .toList()
+        .equals(List.of(cluster));
+  }
+
   /** Whether the API server would send the probe, and fail it if the call fails. */
   public Optional<Boolean> probeFailsClosed() {
     return object(Hook.VALIDATING).stream()
         .flatMap(object -> object.at("webhooks").items().stream())
-        .filter(webhook -> webhook.at("name").text().equals(Probe.WEBHOOK))
+        .filter(Probe::is)
         .map(webhook -> webhook.at("failurePolicy").text().equals("Fail"))
         .findAny();
   }

@@ -106,9 +106,11 @@ public final class Registrar {
 
   private Future<Standing> mend(Api<Value> api, Registration wanted, Standing before) {
     String name = wanted.address().cluster();
+    Installer installer = new Installer(api, name, false);
     return UrlCheck.of(vertx, wanted.address())
         .compose(UrlCheck::required)
-        .compose(unused -> new Installer(api, name, false).apply(wanted))
+        .compose(unused -> installer.tryOut(vertx, wanted))
+        .compose(unused -> installer.apply(wanted))
         .onSuccess(unused -> Tracked.logWritten(name, before))
         .map(now -> now.compare(wanted))
         .otherwise(error -> before.and("not written: " + Trouble.describe(error)));

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The webhook configurations that a cluster should hold. It has no mutating one without need. */
 public final class Registration {
@@ -46,6 +47,27 @@ public final class Registration {
 
   Optional<MapValue> object(Hook hook) {
     return Optional.ofNullable(objects.get(hook));
+  }
+
+  boolean failsClosed() {
+    return objects.values().stream().anyMatch(Registration::failsClosed);
+  }
+
+  /** Whether ordinary requests are refused if a call fails. */
+  static boolean failsClosed(MapValue configuration) {
+    return configuration.at("webhooks").items().stream()
+        .anyMatch(each -> !Probe.is(each) && each.at("failurePolicy").text().equals("Fail"));
+  }
+
+  /** The validating configuration with the wanted probe, and else the webhooks that are there. */
+  MapValue trial(Registered found) {
+    MapValue wanted = object(Hook.VALIDATING).orElseThrow();
+    Stream<Value> kept =
+        found.object(Hook.VALIDATING).stream()
+            .flatMap(stored -> stored.at("webhooks").items().stream())
+            .filter(webhook -> !Probe.is(webhook));
+    Stream<Value> probe = wanted.at("webhooks").items().stream().filter(Probe::is);
+    return wanted.with("webhooks", ListValue.copyOf(Stream.concat(kept, probe).toList()));
   }
 
   /** What no policy can deny or change must not fail while the gateway is down. */

@@ -49,6 +49,17 @@ public record RoundTrip(Outcome outcome, String detail) {
             });
   }
 
+  /** A probe that was not sent proves nothing, so only a failed call fails this. */
+  Future<Void> noFailure() {
+    return outcome == Outcome.CALL_FAILED
+        ? Future.failedFuture(
+            new Trouble(
+                "the API server cannot call the gateway, so only the probe was written; doctor"
+                    + " says how to fix it: "
+                    + detail))
+        : Future.succeededFuture();
+  }
+
   private static Future<RoundTrip> once(Api<Value> api, Resource resource, String cluster) {
     return api.create(
             resource, resource.namespaced() ? "default" : "", Probe.object(resource), true)

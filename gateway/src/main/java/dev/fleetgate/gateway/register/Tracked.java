@@ -90,7 +90,9 @@ final class Tracked {
     standing = found;
     // What is about to be mended, here or by the leader, is looked at again soon.
     boolean soon = kept && state != Standing.State.IN_STEP && state != Standing.State.SUSPENDED;
-    long pause = soon ? retry : INTERVAL;
+    // Once resumed, an outdated URL or CA refuses every write until it is mended.
+    boolean held = kept && state == Standing.State.SUSPENDED && !found.detail().isEmpty();
+    long pause = soon ? retry : held ? FIRST_RETRY : INTERVAL;
     retry = soon ? Math.min(INTERVAL, 2 * retry) : FIRST_RETRY;
     dueAt = System.nanoTime() + (long) (pause * ThreadLocalRandom.current().nextDouble(0.8, 1.2));
     busy = false;

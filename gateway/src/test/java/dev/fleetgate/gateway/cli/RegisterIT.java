@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
@@ -199,11 +200,13 @@ class RegisterIT {
       register(two, "--suspend").expect(0);
       expect(two, "pods", "allowed");
       Files.delete(mutator);
-      awaitState(gateway, 1, "suspended");
+      await()
+          .atMost(Jar.PATIENCE)
+          .until(() -> awaitState(gateway, 1, "suspended").at("detail").text().contains("needed"));
       assertThat(two.api().get(MUTATING).body()).contains("suspended");
       register(two, "--resume").expect(0);
-      workspace.write("policies/services.yaml", Ran.policy("services", "services", ""));
-      await().atMost(Jar.PATIENCE).until(() -> two.api().get(MUTATING).status() == 404);
+      // Well before the next routine check.
+      await().atMost(Duration.ofSeconds(15)).until(() -> two.api().get(MUTATING).status() == 404);
       expect(two, "pods", "no bad pods");
       assertThat(jar.err()).doesNotContain(SECRET, "forbidden");
     }
@@ -227,13 +230,41 @@ class RegisterIT {
         .contains("still suspended");
     assertThat(one.api().get(MUTATING).body()).contains("suspended");
     create(one, "default", "pods", "bad").orFail();
-    register(one, "--resume").expect(0);
+    assertThat(register(one, "--resume").expect(0).err()).contains("did not come back");
     expect(one, "pods", "failed calling webhook");
     one.api()
         .post(
             "/apis/coordination.k8s.io/v1/namespaces/default/leases?dryRun=All",
             "{\"metadata\": {\"name\": \"a\"}}")
         .orFail();
+  }
+
+  @Test
+  void aClusterThatCannotCallIsNotLockedOut() throws IOException {
+    workspace.write("two.token", "unknown-to-the-api-server");
+    String enforcing = Files.readString(config);
+    try (Jar jar = Jar.serve(workspace)) {
+      Endpoint gateway = jar.endpoint(workspace);
+      awaitRefusal(gateway);
+      assertThat(register(two, "--apply").expect(2).err()).contains("cannot call the gateway");
+      assertThat(doctor(1, "--cluster", "two")).contains("FAILED dry run", "--admission-config");
+
+      // Under observe, nothing shows that the calls fail.
+      Files.writeString(config, enforcing.replace("register:", "observe: true, register:"));
+      awaitState(gateway, 1, "in_step");
+      Files.writeString(config, enforcing);
+      awaitRefusal(gateway);
+
+      workspace.write("two.token", "token-of-two");
+      expect(two, "pods", "no bad pods");
+    }
+  }
+
+  private void awaitRefusal(Endpoint gateway) {
+    await()
+        .atMost(Jar.PATIENCE)
+        .until(() -> awaitState(gateway, 1, "drifted").at("detail").text().contains("cannot call"));
+    create(two, "default", "pods", "good").orFail();
   }
 
   private String doctor(int status, Object... arguments) {
@@ -244,6 +275,7 @@ class RegisterIT {
 
   @Test
   void doctorNamesEachFault() throws IOException {
+    assertThat(doctor(1)).contains("not tried identity").doesNotContain("ok identity");
     try (Jar jar = Jar.serve(workspace)) {
       awaitState(jar.endpoint(workspace), 1, "in_step");
       assertThat(doctor(1)).contains("FAILED registration the cluster has no registration");
@@ -291,7 +323,7 @@ class RegisterIT {
     assertThat(doctor(1))
         .containsSubsequence("FAILED identity", "swapped", "FAILED identity", "swapped");
     // Without the pins, the registrations still tell.
-    Files.move(folder.resolve("kept/pins"), folder.resolve("old-pins"));
+    Files.move(folder.resolve("kept"), folder.resolve("old-state"));
     assertThat(doctor(1)).contains("registered as \"one\"", "registered as \"two\"");
     assertThat(Ran.command("register", config, "--all", "--remove").expect(2).err())
         .contains("belongs to cluster \"one\"", "belongs to cluster \"two\"");
