@@ -13,6 +13,7 @@ import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.source.Spelling;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The {@code --config} option of the commands that act on clusters. */
@@ -26,6 +27,7 @@ final class ConfigOption {
   private Path file;
 
   private List<String> unlisted = List.of();
+  private final Problems misfits = new Problems();
 
   Path file() {
     return file;
@@ -36,11 +38,7 @@ final class ConfigOption {
     if (definition == null) {
       throw new CannotRunException(problems, "the configuration or its policies have errors");
     }
-    Definition whole = definition.withFound(discover(definition.config(), problems), problems);
-    if (problems.hasErrors()) {
-      throw new CannotRunException(problems, "the policy sets of a cluster do not fit together");
-    }
-    return whole;
+    return definition.withFound(discover(definition.config(), problems), misfits);
   }
 
   private List<ClusterConfig> discover(Config config, Problems problems) throws CannotRunException {
@@ -70,18 +68,28 @@ final class ConfigOption {
 
   /** For a command that must work while the policies have errors. */
   Config loadWithoutPolicies(Problems problems) throws CannotRunException {
+    return loadWithoutPolicies(null, problems);
+  }
+
+  /** Waits for no hub if the file itself lists the one cluster that is wanted. */
+  Config loadWithoutPolicies(@Nullable String wanted, Problems problems) throws CannotRunException {
     SourceFile source = Disk.read(file, problems);
     Config config = source == null ? null : Config.read(file, source, problems);
     if (config == null || problems.hasErrors()) {
       throw new CannotRunException(problems, "the configuration has errors");
     }
-    return config.withFound(discover(config, problems));
+    boolean listed = config.clusters().stream().anyMatch(each -> each.name().equals(wanted));
+    return config.withFound(listed ? List.of() : discover(config, problems));
   }
 
   /**
-   * Throws if a source could not be listed, so that part of a fleet does not pass for all of it.
+   * Throws if a source could not be listed or a cluster was left out, so that part of a fleet does
+   * not pass for all of it.
    */
   void requireAllFound() throws CannotRunException {
+    if (misfits.hasErrors()) {
+      throw new CannotRunException(misfits, "the policy sets of a cluster do not fit together");
+    }
     if (!unlisted.isEmpty()) {
       throw new CannotRunException("cannot tell which clusters there are: " + unlisted.get(0));
     }

@@ -78,7 +78,7 @@ final class RegisterCommand implements Callable<Integer> {
   }
 
   private void withoutPolicies() throws CannotRunException {
-    Config loaded = config.loadWithoutPolicies(new Problems());
+    Config loaded = config.loadWithoutPolicies(options.cluster, new Problems());
     List<ClusterConfig> clusters =
         loaded.clusters().stream()
             .filter(cluster -> options.all || cluster.name().equals(options.cluster))

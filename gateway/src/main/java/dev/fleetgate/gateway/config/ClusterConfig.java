@@ -119,7 +119,7 @@ public record ClusterConfig(
         otherName, labels, otherSource, otherAuth, ignoreUnavailable, observe, webhook, uid);
   }
 
-  ClusterConfig labelled(MapValue others) {
+  public ClusterConfig labelled(MapValue others) {
     return new ClusterConfig(name, others, source, auth, ignoreUnavailable, observe, webhook, uid);
   }
 

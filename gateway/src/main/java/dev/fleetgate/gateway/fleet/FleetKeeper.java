@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.definition.Definition;
 import dev.fleetgate.gateway.definition.LastGood;
@@ -145,11 +146,11 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     Definition read = candidate.definition();
     if (read != null) {
       // Policies that would leave a cluster without an engine are refused like any broken ones.
-      read.withFound(
+      List<ClusterConfig> served =
           found.clusters().stream()
-              .filter(cluster -> fleet.clusters().containsKey(cluster.name()))
-              .toList(),
-          candidate.problems());
+              .filter(each -> fleet.clusters().containsKey(each.name()))
+              .toList();
+      read.withFound(withUsableLabels(read, served, new Problems()), candidate.problems());
     }
     refused = candidate.problems().errors();
     metrics.reloaded(refused.isEmpty());
@@ -177,9 +178,29 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
     LOG.atInfo().addKeyValue(LogKeys.REVISION, read.revision()).log("configuration loaded");
   }
 
+  /** New labels that select sets which do not fit together must not take a cluster away. */
+  private List<ClusterConfig> withUsableLabels(
+      Definition policies, List<ClusterConfig> latest, Problems problems) {
+    return latest.stream()
+        .map(
+            cluster -> {
+              ClusterFiles running = clusters.get(cluster.name());
+              boolean fits =
+                  policies
+                      .linking()
+                      .policiesOf(cluster.name(), cluster.labels(), problems)
+                      .isPresent();
+              return fits || running == null
+                  ? cluster
+                  : cluster.labelled(running.config().labels());
+            })
+        .toList();
+  }
+
   private Fleet assemble() {
     Problems ofFound = new Problems();
-    Definition whole = definition.withFound(found.clusters(), ofFound);
+    Definition whole =
+        definition.withFound(withUsableLabels(definition, found.clusters(), ofFound), ofFound);
     clusters =
         Candidate.filesOf(
             whole.clusters().stream().map(Definition.Member::config).toList(), clusters);

@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** What came of a command that ran in this process. */
-record Ran(int status, String out, String err) {
-  static Ran command(String name, Path config, Object... arguments) {
+public record Ran(int status, String out, String err) {
+  public static Ran command(String name, Path config, Object... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
@@ -22,7 +22,7 @@ record Ran(int status, String out, String err) {
     return new Ran(status, out.toString(), err.toString());
   }
 
-  Ran expect(int expected) {
+  public Ran expect(int expected) {
     assertThat(status).as(out + err).isEqualTo(expected);
     return this;
   }

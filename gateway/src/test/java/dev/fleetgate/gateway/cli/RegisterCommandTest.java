@@ -1,9 +1,13 @@
 package dev.fleetgate.gateway.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fleetgate.gateway.testing.Workspace;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -95,6 +99,28 @@ class RegisterCommandTest {
         .contains(
             "ValidatingAdmissionWebhook", "MutatingAdmissionWebhook", "name: gate.example.com:443")
         .doesNotContain("0123456789abcdef");
+  }
+
+  @Test
+  void aListedClusterDoesNotWaitForAHub() throws IOException {
+    Path config = configure("none", Workspace.TIER_POLICY);
+    try (ServerSocket hub = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Files.writeString(
+          folder.resolve("hub"),
+          """
+          current-context: c
+          contexts: [{name: c, context: {cluster: c, user: c}}]
+          clusters: [{name: c, cluster: {server: 'https://127.0.0.1:%d'}}]
+          users: [{name: c, user: {token: t}}]
+          """
+              .formatted(hub.getLocalPort()));
+      Files.writeString(
+          config,
+          Files.readString(config) + "clusterSources: [{argoCd: {kubeconfig: hub}, auth: none}]");
+      assertThat(register(config, "--suspend").expect(2).err()).contains("absent");
+      hub.setSoTimeout(1);
+      assertThatThrownBy(hub::accept).isInstanceOf(SocketTimeoutException.class);
+    }
   }
 
   @Test

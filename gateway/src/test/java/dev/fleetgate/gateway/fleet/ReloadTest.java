@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.CannotRunException;
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -112,6 +113,50 @@ class ReloadTest {
     assertThatThrownBy(this::start)
         .hasMessageContainingAll(
             "format version 2", "policies: error: cannot be read: no such file or folder");
+  }
+
+  @Test
+  void labelsWhoseSetsDoNotFitTogetherKeepTheLastGoodOnes() throws CannotRunException {
+    workspace.write("fleet/one.yaml", "");
+    workspace.write("policies/a.yaml", Workspace.denyAll("first"));
+    workspace.write(
+        "templates/a.yaml",
+        """
+        apiVersion: templates.gatekeeper.sh/v1
+        kind: ConstraintTemplate
+        metadata: {name: never}
+        spec:
+          crd: {spec: {names: {kind: Never}}}
+          targets: [{target: admission.k8s.gatekeeper.sh, rego: "package never\\nviolation[{\\"msg\\": \\"no\\"}] { false }"}]
+        """);
+    workspace.write(
+        "constraints/a.yaml",
+        "{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Never, metadata: {name: never}}");
+    String config =
+        """
+        version: 1
+        stateDir: kept
+        admission: {port: 0}
+        admin: {port: 0}
+        policySets:
+        - {name: all, path: policies}
+        - {name: templates, path: templates, clusterSelector: {matchLabels: {env: prod}}}
+        - {name: constraints, path: constraints, clusterSelector: {matchLabels: {strict: s}}}
+        clusters: [{name: other, snapshot: shop.yaml, auth: none}]
+        clusterSources: [{folder: fleet, auth: none, defaults: {labels: {env: %s, strict: s}}}]
+        """;
+    workspace.write("fleetgate.yaml", config.formatted("prod"));
+    start();
+    Path file = workspace.write("fleetgate.yaml", config.formatted("dev"));
+    await().untilAsserted(() -> assertThat(errors()).contains("for cluster", "is not defined"));
+    assertThat(codeFor("one", "any")).isEqualTo(200);
+
+    // Neither reloads nor commands for other clusters are held up.
+    workspace.write("policies/a.yaml", Workspace.denyAll("second"));
+    await().until(() -> endpoint.verdict("other", "shop", "gold").endsWith("second"));
+    assertThat(codeFor("one", "any")).isEqualTo(200);
+    Ran.command("doctor", file, "--cluster", "other").expect(0);
+    assertThat(Ran.command("doctor", file).expect(2).err()).contains("do not fit together");
   }
 
   @Test
