@@ -128,6 +128,11 @@
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
       </dependency>
+      <dependency>
+        <groupId>org.seleniumhq.selenium</groupId>
+        <artifactId>selenium-chrome-driver</artifactId>
+        <version>4.55.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.admin;
 
 import dev.fleetgate.gateway.auth.AdminGuard;
+import dev.fleetgate.gateway.console.ConsoleFiles;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.sweep.Schedule;
@@ -44,6 +45,7 @@ public final class AdminRoutes {
                     "text/plain; version=0.0.4; charset=utf-8",
                     vertx.executeBlocking(() -> Buffer.buffer(metrics.scrape()), false)));
     api.accept(router);
+    ConsoleFiles.mount(router);
     return router;
   }
 }

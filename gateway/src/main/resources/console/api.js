@@ -1,0 +1,67 @@
+// @ts-check
+/** Reads the admin port. An answer is kept for a while, so filtering and paging ask for nothing. */
+import { search } from "./route.js";
+
+/** @import { Query } from "./route.js" */
+/** @import { Audits, Decision, Decisions, Policies, Status, Traffic } from "./types.js" */
+
+const SECOND = 1000;
+const PATIENCE = 20 * SECOND;
+
+/** The gateway answered, and turned the question down. */
+export class Refusal extends Error {}
+
+/** @type {Map<string, {until: number, answer: Promise<unknown>}>} */
+const kept = new Map();
+
+/** @param {string} path */
+async function ask(path) {
+  // Not the page's whole URL: fetch refuses one that holds a password.
+  const url = new URL(path, location.origin + location.pathname);
+  const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
+  if (response.ok) return response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text();
+  const cause = `${(await response.text()).trim().slice(0, 300)} (HTTP ${response.status})`;
+  throw [400, 404].includes(response.status) ? new Refusal(cause) : new Error(cause);
+}
+
+/** @param {string} path @param {number} seconds for which the answer is kept */
+function read(path, seconds) {
+  for (const [key, { until }] of kept) {
+    if (until <= performance.now()) kept.delete(key);
+  }
+  const known = kept.get(path);
+  if (known) return known.answer;
+  const entry = { until: Number.POSITIVE_INFINITY, answer: ask(path) };
+  kept.set(path, entry);
+  entry.answer.then(
+    () => {
+      entry.until = performance.now() + seconds * SECOND;
+    },
+    (error) => {
+      if (error instanceof Refusal) entry.until = performance.now() + 5 * SECOND;
+      else kept.clear();
+    },
+  );
+  return entry.answer;
+}
+
+/** Notices an outage while the kept answers are still young. */
+export const heartbeat = () => read("healthz", 1);
+
+export const status = () => /** @type {Promise<Status>} */ (read("api/v1/clusters", 10));
+
+export const policies = () => /** @type {Promise<Policies>} */ (read("api/v1/policies", 10));
+
+/** @param {string} [cluster] */
+export const traffic = (cluster) => /** @type {Promise<Traffic>} */ (read(`api/v1/traffic${search({ cluster })}`, 10));
+
+/** @param {Query} query */
+export const decisions = (query, seconds = 0) =>
+  /** @type {Promise<Decisions>} */ (read(`api/v1/decisions${search(query)}`, seconds));
+
+/** @param {string} uid */
+export const decision = (uid) =>
+  /** @type {Promise<Decision>} */ (read(`api/v1/decisions/${encodeURIComponent(uid)}`, 600));
+
+/** @param {Query} query */
+export const audits = (query) => /** @type {Promise<Audits>} */ (read(`api/v1/violations${search(query)}`, 30));

@@ -1,0 +1,20 @@
+// @ts-check
+/** Joins the URL, the keyboard and the clock to the screen. */
+import { byId } from "./dom.js";
+import { followFilters } from "./parts/filters.js";
+import { moveInGrid } from "./parts/grid.js";
+import { focusHeading, open, refresh } from "./screen.js";
+
+const PERIOD = 2000;
+
+async function poll() {
+  if (!document.hidden) await refresh();
+  setTimeout(poll, PERIOD);
+}
+
+byId("skip").addEventListener("click", focusHeading);
+byId("content").addEventListener("keydown", moveInGrid);
+followFilters(byId("head"), () => open("filter"));
+window.addEventListener("hashchange", () => open("link"));
+open("start");
+setTimeout(poll, PERIOD);

@@ -1,0 +1,100 @@
+// @ts-check
+/** One cluster: its health, traffic, settings, caches and last denials. */
+import * as api from "../api.js";
+import { html } from "../dom.js";
+import { pairs, shortRevision, whole, words } from "../format.js";
+import { cacheTone, healthOf, registrationTone } from "../health.js";
+import {
+  badge,
+  bullets,
+  code,
+  empty,
+  link,
+  notice,
+  properties,
+  section,
+  silentReplicas,
+  tiles,
+} from "../parts/blocks.js";
+import { chart, rateTiles } from "../parts/charts.js";
+import { table } from "../parts/table.js";
+import { decisionTable } from "../parts/verdicts.js";
+import { href } from "../route.js";
+
+/** @import { Cluster } from "../types.js" */
+
+/** @param {Cluster} cluster */
+function caches({ caches, source }) {
+  if (caches.length === 0) return empty(source === "snapshot" ? "A snapshot needs no cache." : "Nothing is cached.");
+  return table("Caches", caches, ({ apiVersion, kind }) => `${apiVersion} ${kind}`, [
+    { name: "Kind", style: "tight", heads: true, cell: ({ kind }) => kind },
+    { name: "API version", style: "tight muted", cell: ({ apiVersion }) => apiVersion },
+    { name: "State", cell: ({ state, detail }) => [badge(cacheTone(state), words(state)), " ", detail] },
+    { name: "Objects", style: "number", cell: ({ objects }) => whole(objects) },
+  ]);
+}
+
+/** @param {Cluster} cluster */
+const settings = ({ source, origin, labels, policySets, failurePolicy, observe, registration }) =>
+  html(
+    "div",
+    { class: "panel padded" },
+    properties({
+      Source: [source, origin && `, from ${origin}`],
+      Labels: pairs(labels).join(", "),
+      "Policy sets": policySets.join(", "),
+      "Failure policy": failurePolicy,
+      Verdicts: observe ? "only observed, never enforced" : "enforced",
+      Registration: registration && [
+        badge(registrationTone(registration.state), words(registration.state)),
+        " ",
+        registration.detail,
+      ],
+    }),
+  );
+
+/** @type {import("./index.js").Page} */
+export const cluster = {
+  title: ({ item }) => `Cluster ${item}`,
+  controls: ({ item }) =>
+    html(
+      "nav",
+      { class: "actions", "aria-label": "More on this cluster" },
+      link(href("decisions", "", { cluster: item }), "All decisions"),
+      link(href("audit", item), "Audit results"),
+    ),
+  async body({ item }) {
+    const { clusters, config } = await api.status();
+    const found = clusters.find(({ name }) => name === item);
+    if (!found) return empty("This replica serves no cluster of that name.");
+    const denied = { cluster: item, verdict: "denied" };
+    const [traffic, denials] = await Promise.all([api.traffic(item), api.decisions({ ...denied, limit: "8" }, 10)]);
+    const { tone, label, troubles } = healthOf(found, traffic.total);
+    return [
+      troubles.length > 0 && notice(tone, `${label}.`, bullets(troubles.map(({ text }) => text))),
+      silentReplicas(traffic),
+      tiles([
+        { name: "Health", value: label, note: "As this replica sees it", tone },
+        ...rateTiles(traffic, traffic.total),
+        {
+          name: "Policies in force",
+          value: whole(found.policies),
+          note: ["Revision ", code(shortRevision(config.revision))],
+        },
+      ]),
+      chart(traffic, traffic.total),
+      section(
+        "Last denials by a policy",
+        denials.decisions.length > 0
+          ? decisionTable(denials.decisions)
+          : empty(
+              denials.recording === "none"
+                ? "Decisions are not being recorded."
+                : "None was found in the recent records.",
+            ),
+        link(href("decisions", "", denied), "All denials"),
+      ),
+      html("div", { class: "columns" }, section("Caches", caches(found)), section("Settings", settings(found))),
+    ];
+  },
+};

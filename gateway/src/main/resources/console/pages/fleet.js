@@ -1,0 +1,143 @@
+// @ts-check
+/** All clusters, the troubled ones first. */
+import * as api from "../api.js";
+import { html } from "../dom.js";
+import { count, matches, pairs, place, short, shortRevision, whole } from "../format.js";
+import { healthOf } from "../health.js";
+import {
+  badge,
+  bullets,
+  clipped,
+  code,
+  empty,
+  folded,
+  link,
+  muted,
+  notice,
+  section,
+  silentReplicas,
+  tiles,
+  when,
+} from "../parts/blocks.js";
+import { chart, rate, rateTiles, sparkline } from "../parts/charts.js";
+import { filters } from "../parts/filters.js";
+import { paged, table } from "../parts/table.js";
+import { href } from "../route.js";
+
+/** @import { Cluster, Problem, Series, Status, Traffic } from "../types.js" */
+/** @typedef {{cluster: Cluster, series: Series | undefined, health: ReturnType<typeof healthOf>}} Row */
+
+/** @param {Problem[]} problems */
+const listed = (problems) =>
+  bullets(problems.map((problem) => [place(problem), problem.message].filter(Boolean).join(": ")));
+
+/** @param {Status} status */
+const notices = ({ config, sources }) => [
+  !config.valid &&
+    notice("bad", "The configuration has errors.", "The last good one is still in force.", listed(config.errors)),
+  sources.map(
+    ({ source, up, problems }) =>
+      (!up || problems.length > 0) &&
+      notice(up ? "warn" : "bad", `Source ${source} ${up ? "has problems" : "cannot be listed"}.`, bullets(problems)),
+  ),
+];
+
+/** @param {Row} row */
+function healthCell({ cluster, health: { tone, label, troubles } }) {
+  return html(
+    "div",
+    { class: "line" },
+    badge(tone, label),
+    cluster.observe && badge("info", "Observing"),
+    clipped(troubles.map(({ text }) => text).join("; ")),
+  );
+}
+
+/** @param {Row} row */
+function cachesCell({ cluster: { caches, source } }) {
+  if (caches.length === 0) return muted(source === "snapshot" ? "snapshot" : "none");
+  return `${caches.filter(({ state }) => state === "synced").length} of ${caches.length} synced`;
+}
+
+/** @param {Row[]} rows @param {Status} status @param {Traffic} traffic */
+function clusterTable(rows, { config }, traffic) {
+  /** @param {Row} row @param {"requests" | "denials"} kind */
+  const trend = ({ series }, kind) =>
+    series
+      ? html("div", { class: "trend" }, short(rate(traffic, series[kind])), sparkline(series[kind], kind))
+      : muted("no traffic");
+  return table("Clusters", rows, ({ cluster }) => cluster.name, [
+    {
+      name: "Cluster",
+      style: "tight",
+      heads: true,
+      cell: ({ cluster }) => link(href("fleet", cluster.name), cluster.name),
+    },
+    { name: "Health", style: "shrinks wide", cell: healthCell },
+    { name: "Labels", style: "shrinks narrow muted", cell: ({ cluster }) => clipped(pairs(cluster.labels).join(", ")) },
+    { name: "Caches", style: "tight", cell: cachesCell },
+    {
+      name: "Policies",
+      style: "number",
+      cell: ({ cluster }) => [whole(cluster.policies), muted(" at ", code(shortRevision(config.revision)))],
+    },
+    { name: "Requests / min", style: "number", cell: (row) => trend(row, "requests") },
+    { name: "Denials / min", style: "number", cell: (row) => trend(row, "denials") },
+  ]);
+}
+
+/** @type {import("./index.js").Page} */
+export const fleet = {
+  title: () => "Fleet",
+  controls: (route) =>
+    filters(route, [
+      { name: "q", label: "Cluster", hint: "name or label" },
+      { name: "health", label: "Health", choices: { "": "Any", troubled: "Needs attention" } },
+    ]),
+  async body(route) {
+    const [status, traffic] = await Promise.all([api.status(), api.traffic()]);
+    const { revision, loadedAt, warnings } = status.config;
+    const series = new Map(traffic.clusters.map((each) => [each.name, each]));
+    const all = status.clusters
+      .map((cluster) => ({
+        cluster,
+        series: series.get(cluster.name),
+        health: healthOf(cluster, series.get(cluster.name)),
+      }))
+      .sort((a, b) => a.health.rank - b.health.rank);
+    const troubled = all.filter(({ health }) => health.troubles.length > 0);
+    const chosen = (route.query.health ? troubled : all).filter(({ cluster }) =>
+      matches(route.query.q, [cluster.name, ...pairs(cluster.labels)]),
+    );
+    const { rows, pager } = paged(route, chosen);
+    return [
+      notices(status),
+      silentReplicas(traffic),
+      tiles([
+        {
+          name: "Healthy clusters",
+          value: `${whole(all.length - troubled.length)} of ${whole(all.length)}`,
+          tone: troubled.length > 0 && "warn",
+          note:
+            troubled.length > 0
+              ? link(
+                  href("fleet", "", { health: "troubled" }),
+                  count(troubled.length, "needs attention", "need attention"),
+                )
+              : "None needs attention",
+        },
+        ...rateTiles(traffic, traffic.total),
+        { name: "Policy revision", value: code(shortRevision(revision)), note: ["Loaded ", when(loadedAt)] },
+      ]),
+      chart(traffic, traffic.total),
+      section(
+        "Clusters",
+        rows.length > 0
+          ? clusterTable(rows, status, traffic)
+          : empty(all.length > 0 ? "No cluster matches the filter." : "There are no clusters."),
+        pager,
+      ),
+      warnings.length > 0 && folded(`${count(warnings.length, "warning")} about the configuration`, listed(warnings)),
+    ];
+  },
+};

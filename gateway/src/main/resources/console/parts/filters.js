@@ -1,0 +1,60 @@
+// @ts-check
+/** Filter forms, which write to the URL. */
+import { html } from "../dom.js";
+import { changed, currentRoute } from "../route.js";
+
+/** @import { Route } from "../route.js" */
+/** @typedef {{name: string, label: string, hint?: string, choices?: Record<string, string>}} Field */
+
+const TYPING_PAUSE = 250;
+
+/** @param {Field} field @param {string} value */
+function control({ name, hint, choices }, value) {
+  if (!choices)
+    return html("input", { type: "search", name, value, placeholder: hint, autocomplete: "off", spellcheck: "false" });
+  return html(
+    "select",
+    { name },
+    Object.entries(choices).map(([key, text]) => html("option", { value: key, selected: key === value }, text)),
+  );
+}
+
+/** @param {Route} route @param {Field[]} fields @param {import("../dom.js").Children} extras */
+export const filters = (route, fields, ...extras) =>
+  html(
+    "form",
+    { class: "filters", role: "search", "data-key": route.section },
+    fields.map((field) =>
+      html("label", {}, html("span", {}, field.label), control(field, route.query[field.name] ?? "")),
+    ),
+    extras,
+  );
+
+/** @param {HTMLElement} container of the forms @param {() => void} redraw */
+export function followFilters(container, redraw) {
+  let timer = 0;
+  /** Typing on in one field is one step for the back button. @type {EventTarget | null} */
+  let typedIn = null;
+  window.addEventListener("hashchange", () => {
+    typedIn = null;
+    clearTimeout(timer);
+  });
+  container.addEventListener("submit", (event) => event.preventDefault());
+  container.addEventListener("input", ({ target }) => {
+    const form = container.querySelector("form");
+    if (!form) return;
+    const typed = target instanceof HTMLInputElement;
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => {
+        const values = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
+        const url = changed(currentRoute(), { ...values, page: "", continue: "" });
+        if (target === typedIn) history.replaceState(null, "", url);
+        else history.pushState(null, "", url);
+        typedIn = typed ? target : null;
+        redraw();
+      },
+      typed ? TYPING_PAUSE : 0,
+    );
+  });
+}

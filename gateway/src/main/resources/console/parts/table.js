@@ -1,0 +1,55 @@
+// @ts-check
+/** Tables, and their pages. */
+import { html } from "../dom.js";
+import { whole } from "../format.js";
+import { changed } from "../route.js";
+
+/** @import { Child } from "../dom.js" */
+/** @template Row @typedef {{name: string, cell: (row: Row) => Child, style?: string, heads?: boolean}} Column */
+
+/** @template Row @param {string} label @param {Row[]} rows @param {(row: Row) => string} keyOf @param {Column<Row>[]} columns */
+export function table(label, rows, keyOf, columns) {
+  const head = columns.map(({ name, style }) => html("th", { scope: "col", class: style }, name));
+  const body = rows.map((row) =>
+    html(
+      "tr",
+      { "data-key": keyOf(row) },
+      columns.map(({ cell, style, heads }) =>
+        html(heads ? "th" : "td", { class: style, scope: heads && "row" }, cell(row)),
+      ),
+    ),
+  );
+  return html(
+    "div",
+    { class: "panel scrolls", "data-key": label },
+    html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, body)),
+  );
+}
+
+/** A step that leads nowhere keeps its place, and the focus. @param {string} text @param {string | false | undefined} target */
+export const step = (text, target) =>
+  html(
+    "a",
+    target
+      ? { class: "button", href: target }
+      : { class: "button", role: "link", "aria-disabled": "true", tabindex: -1 },
+    text,
+  );
+
+/** The rows of the page that the URL names. @template Row @param {import("../route.js").Route} route @param {Row[]} all */
+export function paged(route, all, size = 50) {
+  const pages = Math.max(1, Math.ceil(all.length / size));
+  const page = Math.min(pages, Math.max(1, Number.parseInt(route.query.page ?? "", 10) || 1));
+  const start = (page - 1) * size;
+  const rows = all.slice(start, start + size);
+  const pager =
+    pages > 1 &&
+    html(
+      "nav",
+      { class: "pager", "aria-label": "Pages" },
+      `${whole(start + 1)}–${whole(start + rows.length)} of ${whole(all.length)}`,
+      step("Previous", page > 1 && changed(route, { page: String(page - 1) })),
+      step("Next", page < pages && changed(route, { page: String(page + 1) })),
+    );
+  return { rows, pager };
+}

@@ -1,0 +1,134 @@
+// The answers of the admin port, as docs/api.md describes them.
+
+export type Counts = Record<string, number>;
+export type Place = { file: string; line: number };
+export type Problem = Partial<Place> & { message: string };
+export type Merged = { replicas?: { url: string; ok: boolean; error?: string }[] };
+
+export type Cache = { apiVersion: string; kind: string; state: string; objects: number; detail?: string };
+export type Cluster = {
+  name: string;
+  labels: Record<string, string>;
+  source: string;
+  origin?: string;
+  error?: string;
+  failurePolicy: string;
+  observe: boolean;
+  policySets: string[];
+  policies: number;
+  caches: Cache[];
+  registration?: { state: string; detail?: string };
+};
+export type Status = {
+  config: { valid: boolean; revision: string; loadedAt: string; errors: Problem[]; warnings: Problem[] };
+  sources: { source: string; up: boolean; problems: string[] }[];
+  clusters: Cluster[];
+};
+
+export type Series = { requests: number[]; denials: number[]; unavailable: number[] };
+export type Traffic = Merged & { step: number; start: number; clusters: (Series & { name: string })[]; total: Series };
+
+export type Heading = {
+  uid: string;
+  recorded: string;
+  time: string;
+  cluster: string;
+  route: string;
+  operation: string;
+  kind: string;
+  namespace?: string;
+  name?: string;
+  user?: string;
+  dryRun: boolean;
+  verdict: string;
+  allowed: boolean;
+  observe: boolean;
+  code?: number;
+  message?: string;
+};
+export type Summary = Heading & { effects: string[]; policies: string[] };
+export type Decisions = Merged & {
+  recording: "none" | "denied" | "all";
+  decisions: Summary[];
+  continue?: string;
+  latest?: string;
+  problems?: string[];
+};
+
+export type Finding = { effect: string; message?: string; check?: Place };
+export type Explained = {
+  set: string;
+  policy: string;
+  outcome: string;
+  mode?: string;
+  location?: Place;
+  why?: string;
+  findings?: Finding[];
+  moreFindings?: number;
+  facts?: string[];
+  exemption?: Partial<Place> & { name: string; reason?: string; owner?: string; expires?: string };
+};
+export type Fact = { what: string; from: string; state: string; value?: unknown; cause?: string };
+export type Decision = Heading & {
+  revision: string;
+  redacted: boolean;
+  patch?: unknown;
+  facts: Fact[];
+  results: (Finding & { set: string; policy: string })[];
+  request: { object?: unknown; oldObject?: unknown; userInfo?: { groups?: string[] } };
+  explanation?: { policies: Explained[] };
+  explanationError?: string;
+};
+
+export type Totals = {
+  set: string;
+  policy: string;
+  coverage: string;
+  note?: string;
+  violations: number;
+  actions: Counts;
+  exempted: number;
+};
+export type Audit = {
+  name: string;
+  state: "audited" | "pending" | "elsewhere" | "blocked";
+  complete: boolean;
+  running: boolean;
+  cause?: string;
+  auditedBy?: { replica: string; url?: string };
+  finished?: string;
+  revision?: string;
+  objects?: number;
+  totalViolations?: number;
+  skipped?: { resource: string; reason: string }[];
+  unpublished?: string[];
+  policies?: Totals[];
+};
+export type Violation = {
+  policy: string;
+  action: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+  message: string;
+};
+export type Audits = Merged & {
+  enabled: boolean;
+  truncated?: boolean;
+  matching?: number;
+  clusters: Audit[];
+  violations: Violation[];
+};
+
+export type Policy = { set: string; policy: string; mode: string; role: string; clusters: number; hits: Counts };
+export type Exemption = Place & {
+  set: string;
+  name: string;
+  policies: string[];
+  reason?: string;
+  owner?: string;
+  expires?: string;
+  expired: boolean;
+  hits: number;
+};
+export type Policies = Merged & { policies: Policy[]; exemptions: Exemption[] };
