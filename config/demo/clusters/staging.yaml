@@ -10,3 +10,13 @@ metadata:
   namespace: shop
 data:
   allowed: registry.example.com,docker.io
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: search, namespace: shop}
+spec:
+  replicas: 1
+  template:
+    spec:
+      containers:
+        - {name: search, image: registry.example.com/search:0.9, resources: {limits: {memory: 1Gi}}}

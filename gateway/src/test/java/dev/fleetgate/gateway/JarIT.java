@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.io.Resources;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -12,6 +13,7 @@ import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.value.StringValue;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +35,30 @@ class JarIT {
               "curl --cacert");
       assertThat(demo.err()).isEmpty();
     }
+  }
+
+  @Test
+  void theDemoFillsTheConsole() throws IOException {
+    try (Jar demo = new Jar(folder, "demo")) {
+      await().atMost(Jar.PATIENCE).until(() -> demo.out().contains("Policies: "));
+      URI console = URI.create(demo.out().replaceFirst("(?s).*Console: +(\\S+).*", "$1"));
+      await()
+          .atMost(Jar.PATIENCE)
+          .untilAsserted(
+              () -> {
+                assertThat(read(console.resolve("api/v1/decisions")))
+                    .contains("system:serviceaccount:");
+                assertThat(read(console.resolve("api/v1/violations")))
+                    .contains("legacy-cache", "incomplete", "not_auditable");
+              });
+      assertThat(read(console)).contains("<title>Fleetgate</title>");
+      demo.terminate();
+      assertThat(demo.exitStatus()).isZero();
+    }
+  }
+
+  private static String read(URI uri) throws IOException {
+    return Resources.toString(uri.toURL(), UTF_8);
   }
 
   @Test

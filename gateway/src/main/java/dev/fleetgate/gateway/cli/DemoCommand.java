@@ -2,7 +2,6 @@ package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.demo.DemoFleet;
-import dev.fleetgate.gateway.log.LogSetup;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.Value;
@@ -52,9 +51,9 @@ final class DemoCommand implements Callable<Integer> {
         return ExitStatus.FINE;
       }
       out.println();
-      out.println("Status:   " + demo.statusUrl());
+      out.println("Console:  " + demo.consoleUrl());
       out.println("Policies: " + demo.policies() + " (edits apply at once)");
-      LogSetup.includeInfo();
+      demo.fillConsole();
       return ServeCommand.runUntilSignalled(demo::close);
     }
   }

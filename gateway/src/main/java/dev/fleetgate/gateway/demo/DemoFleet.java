@@ -21,6 +21,7 @@ import io.vertx.ext.web.client.WebClientOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +36,20 @@ public final class DemoFleet implements AutoCloseable {
   private static final String CONFIG = "fleetgate.yaml";
   private static final String REVIEW = "review.json";
   private static final String POLICIES = "policies/registries.yaml";
+  private static final String TRAFFIC = "traffic.json";
+  private static final List<String> FILES =
+      List.of(
+          CONFIG,
+          REVIEW,
+          POLICIES,
+          TRAFFIC,
+          "platform/exemptions.yaml",
+          "platform/gatekeeper.yaml",
+          "platform/k-rail.yaml",
+          "advice/memory-limits.yaml",
+          "trial/pipeline-only.yaml");
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration BETWEEN_SAMPLES = Duration.ofSeconds(1);
 
   private final Path folder;
   private final Gateway gateway;
@@ -54,7 +69,7 @@ public final class DemoFleet implements AutoCloseable {
 
   public static DemoFleet start() throws IOException, CannotRunException {
     Path folder = Files.createTempDirectory("fleetgate-demo-");
-    List<String> files = new ArrayList<>(List.of(CONFIG, REVIEW, POLICIES));
+    List<String> files = new ArrayList<>(FILES);
     CLUSTERS.forEach(cluster -> files.add("clusters/" + cluster + ".yaml"));
     for (String file : files) {
       MoreFiles.createParentDirectories(folder.resolve(file));
@@ -67,16 +82,37 @@ public final class DemoFleet implements AutoCloseable {
 
   /** The {@code response} that the sample review gets when this cluster sends it. */
   public Value send(String cluster) throws IOException, CannotRunException {
-    Future<HttpResponse<Buffer>> sent =
-        client
-            .postAbs(url(cluster))
-            .sendBuffer(Buffer.buffer(Files.readAllBytes(folder.resolve(REVIEW))));
-    Future<HttpResponse<Buffer>> answered = sent.expecting(HttpResponseExpectation.SC_OK);
+    Future<HttpResponse<Buffer>> answered =
+        post(url(cluster, "validate"), Files.readAllBytes(folder.resolve(REVIEW)));
     return Json.parse(
-            EventLoops.await(answered, Duration.ofSeconds(30), "send the sample review")
-                .body()
-                .getBytes())
+            EventLoops.await(answered, PATIENCE, "send the sample review").body().getBytes())
         .at("response");
+  }
+
+  /**
+   * Gives the console something to show: audits, and varied reviews until the demo is closed. The
+   * audits start only now, as one is incomplete on purpose and its warning would land among the
+   * verdicts.
+   */
+  public void fillConsole() throws IOException {
+    Files.writeString(
+        folder.resolve(CONFIG), "audit: {interval: 10m}\n", StandardOpenOption.APPEND);
+    SampleReviews samples =
+        new SampleReviews(Json.parse(Files.readAllBytes(folder.resolve(TRAFFIC))));
+    vertx.setPeriodic(0, BETWEEN_SAMPLES.toMillis(), timer -> send(samples.next()));
+  }
+
+  private void send(SampleReviews.Sample sample) {
+    post(url(sample.cluster(), sample.route()), Json.bytes(sample.review()))
+        .onFailure(error -> LOG.warn("cannot send a sample review: {}", error.getMessage()));
+  }
+
+  private Future<HttpResponse<Buffer>> post(String url, byte[] review) {
+    return client
+        .postAbs(url)
+        .timeout(PATIENCE.toMillis())
+        .sendBuffer(Buffer.buffer(review))
+        .expecting(HttpResponseExpectation.SC_OK);
   }
 
   public String curlLine() {
@@ -85,19 +121,19 @@ public final class DemoFleet implements AutoCloseable {
         + " --data-binary @"
         + quoted(folder.resolve(REVIEW))
         + " "
-        + url("prod");
+        + url("prod", "validate");
   }
 
-  public String statusUrl() {
-    return "http://127.0.0.1:" + gateway.adminPort() + "/api/v1/clusters";
+  public String consoleUrl() {
+    return "http://127.0.0.1:" + gateway.adminPort() + "/";
   }
 
   public Path policies() {
     return folder.resolve(POLICIES);
   }
 
-  private String url(String cluster) {
-    return "https://127.0.0.1:" + gateway.admissionPort() + "/clusters/" + cluster + "/validate";
+  private String url(String cluster, String route) {
+    return "https://127.0.0.1:" + gateway.admissionPort() + "/clusters/" + cluster + "/" + route;
   }
 
   private Path authority() {

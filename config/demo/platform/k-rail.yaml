@@ -1,0 +1,28 @@
+policies:
+  - {name: pod_no_host_pid, enabled: true}
+  - {name: pod_no_privileged_container, enabled: true}
+  # k-rail runs a policy without an entry report-only, so the rest are switched off.
+  - {name: pod_no_exec, enabled: false}
+  - {name: pod_no_bind_mounts, enabled: false}
+  - {name: pod_no_docker_sock, enabled: false}
+  - {name: pod_no_root_user, enabled: false}
+  - {name: pod_empty_dir_size_limit, enabled: false}
+  - {name: pod_immutable_reference, enabled: false}
+  - {name: pod_no_tiller, enabled: false}
+  - {name: pod_trusted_repository, enabled: false}
+  - {name: pod_no_host_network, enabled: false}
+  - {name: pod_no_new_capabilities, enabled: false}
+  - {name: pod_safe_to_evict, enabled: false}
+  - {name: pod_mutate_safe_to_evict, enabled: false}
+  - {name: pod_default_seccomp_policy, enabled: false}
+  - {name: pod_no_shareprocessnamespace, enabled: false}
+  - {name: pod_image_pull_policy, enabled: false}
+  - {name: pod_deny_unconfined_apparmor_policy, enabled: false}
+  - {name: ingress_require_ingress_exemption, enabled: false}
+  - {name: service_require_loadbalancer_exemption, enabled: false}
+  - {name: service_require_virtualservice_gateway_exemption, enabled: false}
+  - {name: service_no_external_ip, enabled: false}
+  - {name: persistent_volume_no_host_path, enabled: false}
+  - {name: cluster_role_binding_no_anonymous_subject, enabled: false}
+  - {name: role_binding_no_anonymous_subject, enabled: false}
+  - {name: ingress_disallow_nginx_snippet, enabled: false}
