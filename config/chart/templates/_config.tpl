@@ -25,6 +25,7 @@ admin:
   tokenFile: /etc/fleetgate/admin/token
 replicas:
   leaseNamespace: {{ quote $values.leaseNamespace }}
+  peers: ["http://{{ .shard.workload }}-headless.{{ .root.Release.Namespace }}.svc:8080"]
 {{- end }}
 
 {{/* What it reloads. */}}

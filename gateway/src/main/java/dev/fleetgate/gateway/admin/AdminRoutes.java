@@ -5,6 +5,7 @@ import dev.fleetgate.gateway.console.ConsoleFiles;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.sweep.Schedule;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.Router;
@@ -44,6 +45,14 @@ public final class AdminRoutes {
                     routing,
                     "text/plain; version=0.0.4; charset=utf-8",
                     vertx.executeBlocking(() -> Buffer.buffer(metrics.scrape()), false)));
+    // Vert.x would log a stack trace for each.
+    router.errorHandler(
+        400,
+        routing ->
+            Responses.send(
+                routing,
+                Responses.JSON,
+                Future.failedFuture(new BadQueryException("the request is malformed"))));
     api.accept(router);
     ConsoleFiles.mount(router);
     return router;

@@ -91,11 +91,18 @@ record DecisionsReport(Archive archive, Supplier<Fleet> fleet, Pool searches) im
   }
 
   private static String since(Query query) throws BadQueryException {
-    String since = query.text("since");
+    if (query.text("since").isEmpty()) {
+      return "";
+    }
+    String rule = "since must be a time, such as 2030-01-31T12:00:00Z";
     try {
-      return since.isEmpty() ? "" : DecisionRecord.STAMP.format(Instant.parse(since));
+      String stamp = DecisionRecord.STAMP.format(Instant.parse(query.text("since")));
+      if (!Position.isValid(stamp)) {
+        throw new BadQueryException(rule);
+      }
+      return stamp;
     } catch (DateTimeException error) {
-      throw new BadQueryException("since must be a time, such as 2030-01-31T12:00:00Z");
+      throw new BadQueryException(rule);
     }
   }
 }

@@ -72,11 +72,12 @@ final class Explainer {
               engine.get(),
               record.question((key, steps) -> null),
               Steps.whileTrue(() -> deadline.millisLeft() > 1));
-      return record.json().with("explanation", explanation.describe());
+      // Past the deadline, policies would show as undetermined that were not.
+      return deadline.millisLeft() > 1
+          ? record.json().with("explanation", explanation.describe())
+          : without(record, LATE);
     } catch (InvalidReviewException error) {
       return without(record, "the record's request cannot be read: " + error.getMessage());
-    } catch (Steps.Exhausted late) {
-      return without(record, LATE);
     }
   }
 

@@ -34,7 +34,7 @@ final class Gathering {
   private Future<Buffer> body(RoutingContext routing, Report report) {
     Query whole = Query.of(routing);
     Query query = whole.without(LOCAL);
-    if (!whole.admits(LOCAL, "true") && !whole.admits(LOCAL, "false")) {
+    if (!List.of("true", "false").containsAll(whole.values(LOCAL))) {
       return Future.failedFuture(new BadQueryException("local must be true or false"));
     }
     String asker = routing.request().getHeader(Peers.REPLICA);

@@ -60,7 +60,14 @@ public final class AdminGuard implements Handler<RoutingContext> {
 
   @Override
   public void handle(RoutingContext routing) {
-    if (OPEN.contains(routing.normalizedPath())) {
+    String path;
+    try {
+      path = routing.normalizedPath();
+    } catch (IllegalArgumentException brokenEscape) {
+      refuse(routing, 400, "the URL is malformed");
+      return;
+    }
+    if (OPEN.contains(path)) {
       routing.next();
     } else if (token != null) {
       if (token.isIn(routing.request().getHeader(HttpHeaders.AUTHORIZATION))) {

@@ -90,6 +90,13 @@ class ChartIT {
     List<JsonNode> configurations =
         objects.stream().flatMap(object -> object.findValues("fleetgate.yaml").stream()).toList();
     assertThat(configurations).hasSize(shards);
+    for (JsonNode workload : workloads) {
+      String service = workload.at("/spec/serviceName").asString();
+      assertThat(configurations)
+          .filteredOn(
+              each -> each.asString().contains("http://" + service + "." + namespace + ".svc:8080"))
+          .hasSize(1);
+    }
     for (JsonNode configuration : configurations) {
       assertThat(Schemas.errors(configuration.asString())).isEmpty();
       Problems problems = new Problems();
