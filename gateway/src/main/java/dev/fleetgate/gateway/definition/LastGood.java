@@ -13,14 +13,13 @@ import dev.fleetgate.policies.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
  * Keeps the text of the last definition that loaded, for a start at which the files are broken. The
  * format is {@code {"version": 1, "commit", "config": FILE, "policySets": {NAME: [FILE]}}}, where a
- * file is {@code {"name", "content"}} in base64. Credentials and snapshots are not in it.
+ * file is a {@link StoredFile}. Credentials and snapshots are not in it.
  */
 public final class LastGood {
   private static final long VERSION = 1;
@@ -45,14 +44,16 @@ public final class LastGood {
         .policySets()
         .forEach(
             (name, files) ->
-                sets.put(name, ListValue.copyOf(files.stream().map(LastGood::encode).toList())));
+                sets.put(
+                    name,
+                    ListValue.copyOf(files.stream().map(StoredFile::withoutSecrets).toList())));
     Disk.replace(
         file,
         Json.bytes(
             MapValue.builder()
                 .put("version", VERSION)
                 .put("commit", sources.commit())
-                .put("config", encode(sources.config()))
+                .put("config", StoredFile.whole(sources.config()))
                 .put("policySets", sets.build())
                 .build()));
   }
@@ -77,7 +78,7 @@ public final class LastGood {
                 + VERSION);
         return null;
       }
-      SourceFile text = decode(stored.at("config"));
+      SourceFile text = StoredFile.read(stored.at("config"), problems);
       Config config = Config.read(configFile, text, problems);
       if (config == null) {
         return null;
@@ -87,7 +88,7 @@ public final class LastGood {
               text,
               (set, found) ->
                   stored.at("policySets").at(set.name()).items().stream()
-                      .map(LastGood::decode)
+                      .map(each -> StoredFile.read(each, found))
                       .toList(),
               sets -> stored.at("commit").text(),
               problems)
@@ -98,17 +99,5 @@ public final class LastGood {
       problems.error(Location.of(file), "is damaged");
     }
     return null;
-  }
-
-  private static MapValue encode(SourceFile source) {
-    return MapValue.builder()
-        .put("name", source.name())
-        .put("content", Base64.getEncoder().encodeToString(source.content()))
-        .build();
-  }
-
-  private static SourceFile decode(Value source) {
-    return new SourceFile(
-        source.at("name").text(), Base64.getDecoder().decode(source.at("content").text()));
   }
 }

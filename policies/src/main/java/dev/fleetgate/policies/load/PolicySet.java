@@ -4,6 +4,7 @@ import dev.fleetgate.policies.exemption.ExemptionDialect;
 import dev.fleetgate.policies.gatekeeper.GatekeeperDialect;
 import dev.fleetgate.policies.krail.KrailDialect;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.SecretValues;
 import dev.fleetgate.policies.policy.Dialect;
 import dev.fleetgate.policies.policy.Part;
 import dev.fleetgate.policies.source.Location;
@@ -57,7 +58,7 @@ public record PolicySet(
       if (manifests.isEmpty() && !ofFile.hasErrors()) {
         ofFile.warn(Location.of(file.name()), "not used: the file holds no object");
       }
-      manifests.forEach(manifest -> set.add(manifest, seen));
+      manifests.forEach(manifest -> set.add(manifest, file.blanked(), seen));
       own.addAll(ofFile.all());
     }
     if (set.definitions.isEmpty()
@@ -78,7 +79,7 @@ public record PolicySet(
         : entry.label;
   }
 
-  private void add(Manifest manifest, Map<List<String>, Location> seen) {
+  private void add(Manifest manifest, boolean blanked, Map<List<String>, Location> seen) {
     Dialect dialect =
         DIALECTS.stream().filter(each -> each.claims(manifest)).findFirst().orElse(null);
     if (dialect == null && !isPlainObject(manifest)) {
@@ -94,7 +95,11 @@ public record PolicySet(
       manifest.root().error(manifest + " is also defined at " + first);
     }
     if (dialect == null) {
-      objects.add(Entry.of(manifest.stored(), manifest));
+      MapValue object = manifest.stored();
+      objects.add(
+          Entry.of(
+              blanked && type.equals(ObjectType.SECRET) ? SecretValues.withheld(object) : object,
+              manifest));
       return;
     }
     for (Part part : dialect.compile(manifest)) {

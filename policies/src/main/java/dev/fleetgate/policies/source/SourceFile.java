@@ -7,10 +7,21 @@ public final class SourceFile {
 
   private final String name;
   private final byte[] content;
+  private final boolean blanked;
 
   public SourceFile(String name, byte[] content) {
+    this(name, content, false);
+  }
+
+  public SourceFile(String name, byte[] content, boolean blanked) {
     this.name = name;
     this.content = content;
+    this.blanked = blanked;
+  }
+
+  /** Its Secrets have stand-ins for values, which no policy may read. */
+  public boolean blanked() {
+    return blanked;
   }
 
   public String name() {

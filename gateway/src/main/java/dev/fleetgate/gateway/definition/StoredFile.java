@@ -1,0 +1,98 @@
+package dev.fleetgate.gateway.definition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.files.Disk;
+import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.kubernetes.SecretValues;
+import dev.fleetgate.policies.source.Location;
+import dev.fleetgate.policies.source.Manifest;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Value;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * A file as {@code {"name", "content"}}, in base64. One with a Secret is stored without the
+ * Secret's values, and has the digest of the whole file as {@code "original"}.
+ */
+final class StoredFile {
+  private static final String ORIGINAL = "original";
+
+  private StoredFile() {}
+
+  static MapValue whole(SourceFile file) {
+    return MapValue.builder()
+        .put("name", file.name())
+        .put("content", Base64.getEncoder().encodeToString(file.content()))
+        .build();
+  }
+
+  static MapValue withoutSecrets(SourceFile file) {
+    List<Manifest> manifests = Manifest.readAll(file, new Problems());
+    if (manifests.stream().noneMatch(StoredFile::isSecret)) {
+      return whole(file);
+    }
+    return MapValue.builder()
+        .putAll(whole(new SourceFile(file.name(), blanked(manifests))))
+        .put(ORIGINAL, digest(file))
+        .build();
+  }
+
+  private static boolean isSecret(Manifest manifest) {
+    return manifest.type().kind().equals(ObjectType.SECRET.kind())
+        && manifest.type().group().isEmpty();
+  }
+
+  /** Each object stays on the line at which it began. */
+  private static byte[] blanked(List<Manifest> manifests) {
+    StringBuilder text =
+        new StringBuilder("{\"apiVersion\": \"v1\", \"kind\": \"List\", \"items\": [");
+    String separator = "";
+    int line = 1;
+    for (Manifest manifest : manifests) {
+      if (manifest.root().value() instanceof MapValue written) {
+        // The items of a typed list do not name their type.
+        MapValue object =
+            MapValue.builder()
+                .putUnlessEmpty("apiVersion", manifest.type().apiVersion())
+                .putUnlessEmpty("kind", manifest.type().kind())
+                .putAll(isSecret(manifest) ? SecretValues.blanked(written) : written)
+                .build();
+        int start = Math.max(line, manifest.location().line());
+        text.append(separator).append("\n".repeat(start - line)).append(Json.text(object));
+        separator = ",";
+        line = start;
+      }
+    }
+    return text.append("]}").toString().getBytes(UTF_8);
+  }
+
+  /** Secrets have their values only while the file is still in its place, unchanged. */
+  static SourceFile read(Value stored, Problems problems) {
+    String name = stored.at("name").text();
+    byte[] content = Base64.getDecoder().decode(stored.at("content").text());
+    if (stored.at(ORIGINAL).isNull()) {
+      return new SourceFile(name, content);
+    }
+    Path path = Path.of(name);
+    SourceFile present = Files.isRegularFile(path) ? Disk.read(path, new Problems()) : null;
+    if (present != null && digest(present).equals(stored.at(ORIGINAL).text())) {
+      return present;
+    }
+    problems.warn(
+        Location.of(name),
+        "has changed, and its Secrets' values are not stored, so policies that read them are undetermined");
+    return new SourceFile(name, content, true);
+  }
+
+  private static String digest(SourceFile file) {
+    return Hashing.sha256().hashBytes(file.content()).toString();
+  }
+}
