@@ -58,10 +58,11 @@ public final class DecisionLog {
       line =
           line.addKeyValue(LogKeys.CAUSE, brief(decision.message().lines().findFirst().orElse("")));
     }
+    boolean holdsSecret = target.holdsSecret() || decision.mayCopySecret();
     List<MapValue> results =
         decision.results().stream()
             .limit(MOST_RESULTS)
-            .map(result -> result.describeForLog(target))
+            .map(result -> result.describeForLog(holdsSecret))
             .toList();
     String allowed = clean ? "allowed with findings" : "would deny";
     for (PolicyResult result : decision.results()) {

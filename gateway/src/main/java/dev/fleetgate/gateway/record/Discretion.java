@@ -1,22 +1,24 @@
 package dev.fleetgate.gateway.record;
 
+import com.google.common.base.Suppliers;
 import dev.fleetgate.gateway.judge.Judged;
+import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.Question;
+import dev.fleetgate.policies.engine.Trace;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
-import dev.fleetgate.policies.fact.Facts;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.SecretValues;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.WithheldException;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What may be told of a decision. For a Secret, that is what the policies say again without its
@@ -26,25 +28,28 @@ final class Discretion {
   private static final long STEPS = 1_000_000;
 
   private final Entry entry;
-  private final Set<FactKey> asked = new HashSet<>();
-  private final @Nullable Decision blind;
+  private final boolean ofSecret;
+  private final boolean copied;
+  private final Supplier<Decision> blind = Suppliers.memoize(this::judgeBlind);
+  private final Supplier<Predicate<FactKey>> harmless = Suppliers.memoize(this::harmlessKeys);
 
   Discretion(Entry entry) {
     this.entry = entry;
-    this.blind = entry.question().request().target().holdsSecret() ? judgeBlind() : null;
+    this.ofSecret = entry.question().request().target().holdsSecret();
+    this.copied = entry.decision().mayCopySecret();
   }
 
   private Decision judgeBlind() {
+    return entry.engine().conclude(withoutValues(), STEPS, "it was not read");
+  }
+
+  private Question withoutValues() {
     Question question = entry.question();
     AdmissionRequest request = question.request();
-    MapValue raw = FactCodec.hideObjects(request.raw(), SecretValues::withheld);
+    MapValue raw =
+        ofSecret ? FactCodec.hideObjects(request.raw(), SecretValues::withheld) : request.raw();
     Map<FactKey, Fact> known =
         entry.facts().stream().collect(Collectors.toMap(Judged.Read::key, Judged.Read::fact));
-    Facts facts =
-        (key, steps) -> {
-          asked.add(key);
-          return known.get(key);
-        };
     AdmissionRequest without =
         new AdmissionRequest(
             request.uid(),
@@ -54,41 +59,48 @@ final class Discretion {
             raw.at("object"),
             raw.at("oldObject"),
             raw);
-    return entry
-        .engine()
-        .conclude(
-            new Question(question.phase(), without, facts, question.now()),
-            STEPS,
-            "it was not read");
+    return new Question(question.phase(), without, (key, steps) -> known.get(key), question.now());
+  }
+
+  /** Those that a policy asks for although it has no Secret's value at hand. */
+  private Predicate<FactKey> harmlessKeys() {
+    if (!ofSecret
+        && entry.engine().policies().all().stream()
+            .noneMatch(placed -> placed.policy().seesSecrets())) {
+      return key -> true;
+    }
+    Set<FactKey> asked =
+        Trace.of(entry.engine(), withoutValues(), Steps.atMost(STEPS)).courses().stream()
+            .filter(course -> !course.source().policy().seesSecrets())
+            .flatMap(course -> course.facts().keySet().stream())
+            .collect(Collectors.toSet());
+    return asked::contains;
   }
 
   boolean mayTell(PolicyResult result) {
     if (result instanceof PolicyResult.Undetermined) {
       return true;
     }
-    return !result.source().policy().seesSecrets()
-        && (blind == null
-            || blind.results().stream().anyMatch(same -> same.message().equals(result.message())));
+    return !copied
+        && !result.source().policy().seesSecrets()
+        && (!ofSecret
+            || blind.get().results().stream()
+                .anyMatch(same -> same.message().equals(result.message())));
   }
 
   /** An authorization check could be about a Secret's value. */
   boolean mayTell(FactKey key) {
-    return blind == null || !(key instanceof FactKey.Access) || asked.contains(key);
+    return !(key instanceof FactKey.Access) || (!copied && harmless.get().test(key));
   }
 
   boolean mayTell(Decision.Change change) {
-    if (entry.decision().results().stream()
-        .anyMatch(
-            result ->
-                result.effect() == PolicyResult.Effect.MUTATE
-                    && result.source().policy().seesSecrets())) {
-      return false;
+    if (copied || !ofSecret) {
+      return !copied;
     }
+    Decision.Change same = blind.get().change();
     try {
-      return blind == null
-          || (blind.change() != null
-              && Json.text(blind.change().patch()).equals(Json.text(change.patch())));
-    } catch (WithheldException copied) {
+      return same != null && Json.text(same.patch()).equals(Json.text(change.patch()));
+    } catch (WithheldException quoted) {
       return false;
     }
   }

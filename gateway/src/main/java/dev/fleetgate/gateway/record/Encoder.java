@@ -84,6 +84,8 @@ final class Encoder {
         MapValue fact = fact(read, shelf);
         redacted |= FactCodec.holdsSecrets(fact.at("key")) && read.fact() instanceof Fact.Found;
         facts.add(fact);
+      } else {
+        redacted = true;
       }
     }
     return record

@@ -91,8 +91,13 @@ final class OpenSegment implements AutoCloseable {
     lines.writeTo(out);
   }
 
+  /** Without records it leaves nothing, as no sweep would find its facts. */
   @Override
   public void close() throws IOException {
     out.close();
+    if (segment.file().toFile().length() == 0) {
+      Files.deleteIfExists(segment.shelfFile());
+      Files.deleteIfExists(segment.file());
+    }
   }
 }

@@ -61,7 +61,8 @@ public final class Recorder implements AutoCloseable {
     if (wants(definition.config().decisions(), judged.decision())) {
       Entry entry =
           new Entry(definition, engine, judged.question(), judged.decision(), judged.facts());
-      if (!entries.offer(entry, engine.cluster(), bytes + OVERHEAD)) {
+      long size = OVERHEAD + bytes + Weight.of(entry.decision().results(), entry.facts());
+      if (!entries.offer(entry, engine.cluster(), size)) {
         tally.add(Tally.Fate.QUEUE_FULL, 1);
       }
     }

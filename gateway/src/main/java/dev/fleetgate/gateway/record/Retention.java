@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.record;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.config.DecisionSettings;
 import dev.fleetgate.gateway.files.Disk;
 import java.io.IOException;
@@ -23,10 +24,10 @@ record Retention(Path folder, DecisionSettings settings) {
     newestFirst.forEach(segment -> changed.put(segment, changed(segment.file())));
     newestFirst.sort(
         Comparator.comparing((Segment segment) -> requireNonNull(changed.get(segment))).reversed());
-    Path kept = new Revisions(folder).folder();
-    List<Path> revisions = Files.isDirectory(kept) ? Disk.list(kept) : List.of();
+
     // The next file needs room too.
     long room = settings.maxBytes() - Math.min(8 << 20, settings.maxBytes() / 8);
+    List<Path> revisions = revisionsWithin(room / 2);
     Instant expired = Instant.now().minus(settings.maxAge());
     long used = revisions.stream().mapToLong(Retention::size).sum();
     Instant oldest = Instant.now();
@@ -47,6 +48,27 @@ record Retention(Path folder, DecisionSettings settings) {
         Files.deleteIfExists(revision);
       }
     }
+  }
+
+  /** Deletes the oldest, so that policies that change often cannot crowd the records out. */
+  private List<Path> revisionsWithin(long room) throws IOException {
+    Path all = new Revisions(folder).folder();
+    Map<Path, Instant> changed =
+        Maps.toMap(Files.isDirectory(all) ? Disk.list(all) : List.<Path>of(), Retention::changed);
+    List<Path> newestFirst = new ArrayList<>(changed.keySet());
+    newestFirst.sort(
+        Comparator.comparing((Path file) -> requireNonNull(changed.get(file))).reversed());
+    List<Path> kept = new ArrayList<>();
+    long used = 0;
+    for (Path revision : newestFirst) {
+      used += size(revision);
+      if (used <= room || kept.isEmpty()) {
+        kept.add(revision);
+      } else {
+        Files.deleteIfExists(revision);
+      }
+    }
+    return kept;
   }
 
   /** Unlike {@link Files}, these give 0 for a file that another replica has just deleted. */

@@ -6,7 +6,6 @@ import dev.fleetgate.policies.value.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -136,9 +135,6 @@ final class Store {
     try {
       if (segment != null) {
         segment.close();
-        if (segment.file().toFile().length() == 0) {
-          Files.deleteIfExists(segment.file());
-        }
       }
     } catch (IOException error) {
       LOG.warn("cannot close a file in {}: {}", folder, Disk.cause(error));

@@ -1,9 +1,14 @@
 package dev.fleetgate.gateway.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.definition.Definition;
+import dev.fleetgate.gateway.definition.LastGood;
+import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Endpoint;
@@ -11,6 +16,7 @@ import dev.fleetgate.gateway.testing.Records;
 import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.budget.Steps;
+import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
@@ -18,8 +24,10 @@ import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -27,6 +35,8 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -155,6 +165,143 @@ class RecorderTest {
     assertThat(records).hasSize(2).allMatch(record -> record.is("redacted"));
     assertThat(records.get(0).text("message"))
         .isEqualTo("Own/own: " + PolicyResult.WITHHELD + "\n[plain] no secrets like web");
+  }
+
+  @Test
+  void aSecretInAPolicySetIsNotStoredAndNoVerdictRestsOnItsAbsence() throws Exception {
+    workspace.write(
+        "policies/tier.yaml",
+        Workspace.TIER_POLICY.replace("ConfigMap", "Secret")
+            + "---\n{apiVersion: v1, kind: Secret, metadata: {name: tier}, data: {tier: "
+            + VALUE
+            + "}}");
+    DecisionRecord record = record("", gateway -> send(gateway, "tin", 1)).get(0);
+    for (String stored :
+        List.of("last-good.json", "decisions/revisions/" + record.text("digest") + ".json")) {
+      Value file =
+          Json.parse(Files.readAllBytes(folder.resolve("kept/" + stored)))
+              .at("policySets")
+              .at("all")
+              .items()
+              .get(0);
+      assertThat(new String(Base64.getDecoder().decode(file.at("content").text()), UTF_8))
+          .contains("Secret")
+          .doesNotContain(VALUE);
+    }
+    assertThat(byLastGood(record).message()).endsWith("must be " + VALUE);
+    workspace.write("policies/tier.yaml", "{broken");
+    assertThat(byLastGood(record).verdict()).isEqualTo(Decision.Verdict.UNAVAILABLE);
+  }
+
+  private Decision byLastGood(DecisionRecord record) throws Exception {
+    Definition stored =
+        requireNonNull(
+            LastGood.in(folder.resolve("kept"))
+                .load(folder.resolve("fleetgate.yaml"), new Problems()));
+    return record
+        .engine(stored, new Problems())
+        .orElseThrow()
+        .conclude(record.question((key, steps) -> null), 1_000_000, "not recorded");
+  }
+
+  @Test
+  void aSecretParamIsNotStoredThroughAnAuthorizationCheck() throws Exception {
+    workspace.write(
+        "one/secret.yaml",
+        "{apiVersion: v1, kind: Secret, metadata: {name: tier, namespace: shop}, data: {tier: "
+            + VALUE
+            + "}}");
+    String check = "authorizer.group('').resource('pods').name(%s).check('get').allowed()";
+    workspace.write(
+        "policies/tier.yaml",
+        Workspace.TIER_POLICY
+            .replace("ConfigMap", "Secret")
+            .replace(
+                "object.metadata.labels.tier == params.data.tier",
+                check.formatted("params.data.tier")));
+    workspace.write(
+        "policies/plain.yaml",
+        Workspace.policy(
+            "plain", "Deny", "validations: [{expression: \"" + check.formatted("'open'") + "\"}]"));
+    DecisionRecord record = record("", gateway -> send(gateway, "tin", 1)).get(0);
+    assertThat(Json.text(record.json())).contains("\"name\":\"open\"").doesNotContain(VALUE);
+  }
+
+  @Test
+  void whatAMutatorCopiedFromASecretIsNotRepeatedByAnother() throws Exception {
+    workspace.write(
+        "one/secret.yaml",
+        "{apiVersion: v1, kind: Secret, metadata: {name: tier, namespace: shop}, data: {tier: "
+            + VALUE
+            + "}}");
+    String mutator =
+        """
+     {apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicy, metadata: {name: %1$s},
+      spec: {%2$s reinvocationPolicy: Never, mutations: [{patchType: JSONPatch, jsonPatch: {expression: "[JSONPatch{op: 'add', %3$s}]"}}],
+       matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}}}
+     ---
+     {apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicyBinding, metadata: {name: %1$s},
+      spec: {%4$s policyName: %1$s}}
+     """;
+    workspace.write(
+        "policies/a.yaml",
+        "---\n"
+            + mutator.formatted(
+                "a",
+                "paramKind: {apiVersion: v1, kind: Secret},",
+                "path: '/metadata/labels/tier', value: params.data.tier",
+                "paramRef: {name: tier, parameterNotFoundAction: Deny},"));
+    workspace.write(
+        "policies/b.yaml",
+        "---\n"
+            + mutator.formatted(
+                "b",
+                "",
+                "path: '/metadata/labels/' + object.metadata.labels.tier, value: 'x'",
+                ""));
+    DecisionRecord record =
+        record(
+                "decisions: {record: all}",
+                gateway ->
+                    gateway.post(
+                        "/clusters/one/mutate", Reviews.review(Reviews.request("shop", "tin"))))
+            .get(0);
+    assertThat(record.json().at("results").items())
+        .map(result -> result.at("effect").text())
+        .containsExactly("mutate", "mutate");
+    assertThat(Json.text(record.json())).doesNotContain(VALUE);
+  }
+
+  @Test
+  void aFactThatWasLookedUpCountsTowardsTheBacklog() {
+    ListValue list =
+        ListValue.copyOf(Collections.nCopies(1000, Json.parse(Reviews.pod("web", "tin"))));
+    FactKey key = new FactKey.Inventory(new ObjectType("v1", "Pod"));
+    long bytes = Json.bytes(list).length;
+    assertThat(Weight.of(List.of(), List.of(new Judged.Read(key, new Fact.Found(list), true))))
+        .isBetween(bytes / 2, bytes * 2);
+    assertThat(Weight.of(List.of(), List.of(new Judged.Read(key, new Fact.Found(list), false))))
+        .isZero();
+  }
+
+  @Test
+  void aFileWithoutRecordsLeavesNoFactsBehind() throws Exception {
+    Path records = folder.resolve("records");
+    try (OpenSegment segment = new OpenSegment(records)) {
+      segment.shelve("abc", () -> MapValue.EMPTY);
+    }
+    assertThat(records).isEmptyDirectory();
+  }
+
+  @Test
+  void oldRevisionsDoNotCrowdTheRecordsOut() throws Exception {
+    String settings = "decisions: {maxMiB: 1}";
+    record(settings, gateway -> send(gateway, "tin", 1));
+    for (int i = 0; i < 10; i++) {
+      workspace.write("kept/decisions/revisions/" + i + ".json", " ".repeat(200_000));
+    }
+    assertThat(record(settings, gateway -> send(gateway, "tin", 1))).hasSize(2);
+    assertThat(Records.everything(workspace).length()).isLessThan(1 << 20);
   }
 
   @Test

@@ -2,7 +2,6 @@ package dev.fleetgate.policies.engine;
 
 import com.google.common.base.Ascii;
 import dev.fleetgate.policies.exemption.Exemption;
-import dev.fleetgate.policies.kubernetes.Target;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.MapValue;
@@ -40,11 +39,15 @@ public sealed interface PolicyResult {
         .build();
   }
 
+  /** What such a mutator writes into the object, any other can repeat. */
+  default boolean mayCopySecret() {
+    return effect() == Effect.MUTATE && source().policy().seesSecrets();
+  }
+
   /** With its message cut short, or withheld if it could quote a Secret. */
-  default MapValue describeForLog(Target target) {
+  default MapValue describeForLog(boolean objectHoldsSecret) {
     boolean mayQuoteSecret =
-        effect() != Effect.UNDETERMINED
-            && (target.holdsSecret() || source().policy().seesSecrets());
+        effect() != Effect.UNDETERMINED && (objectHoldsSecret || source().policy().seesSecrets());
     return describe()
         .with(
             "message",

@@ -18,7 +18,6 @@ final class Tally {
   private static final String EXEMPTED = "exempted";
   private static final int MAX_LINES = 200;
 
-  private final Target target;
   private final boolean ignoreUnavailable;
   private final boolean observe;
   private final List<PolicyResult> results = new ArrayList<>();
@@ -28,10 +27,11 @@ final class Tally {
   private final AuditAnnotations annotations = new AuditAnnotations();
   private Decision.Verdict verdict = Decision.Verdict.ALLOWED;
   private Status status = Status.FORBIDDEN;
+  private boolean holdsSecret;
   private Decision.@Nullable Change change;
 
   Tally(Target target, boolean ignoreUnavailable, boolean observe) {
-    this.target = target;
+    this.holdsSecret = target.holdsSecret();
     this.ignoreUnavailable = ignoreUnavailable;
     this.observe = observe;
   }
@@ -77,11 +77,12 @@ final class Tally {
       PolicyResult.Exempted exempted = new PolicyResult.Exempted(result, lifting.by());
       results.add(exempted);
       if (result.source().placement().mode() != Mode.SHADOW) {
-        annotations.add(new Validation.Annotation(EXEMPTED, exempted.describeForLog(target)));
+        annotations.add(new Validation.Annotation(EXEMPTED, exempted.describeForLog(holdsSecret)));
       }
       return;
     }
     results.add(result);
+    holdsSecret |= result.mayCopySecret();
     if (result.effect() == PolicyResult.Effect.WARN) {
       warnings.add(Warnings.sendable(result.message()));
     } else if (result.effect() == PolicyResult.Effect.DENY

@@ -28,9 +28,7 @@ final class Secrecy {
 
   static Predicate<PolicyResult> quotable(
       Engine engine, Question question, Decision decision, Steps steps) {
-    // What such a mutator writes into the object, any other can repeat.
-    if (decision.results().stream()
-        .anyMatch(result -> result.effect() == PolicyResult.Effect.MUTATE && seesSecrets(result))) {
+    if (decision.mayCopySecret()) {
       return result -> false;
     }
     if (!question.request().target().holdsSecret() || decision.results().isEmpty()) {
