@@ -79,6 +79,11 @@ final class ReplayCommand implements Callable<Integer> {
                 command.commandLine().getErr().println(Terminal.printable(warning.toString())));
     ReplayReport report = replay(definition);
     output.print(command.commandLine().getOut(), report.describe(), lines(report));
+    for (String cluster : clusters) {
+      if (!report.hasRecordsOf(cluster)) {
+        throw new CannotRunException("there are no records for cluster \"" + cluster + "\"");
+      }
+    }
     if (report.replayed() == 0 || !report.blind().isEmpty()) {
       throw new CannotRunException(
           (report.replayed() == 0
@@ -93,9 +98,7 @@ final class ReplayCommand implements Callable<Integer> {
     try (LiveFacts clustersNow =
         live ? new LiveFacts(config.loadWithoutPolicies(new Problems())) : null) {
       return new Replay(definition, clustersNow == null ? FactSource.NONE : clustersNow)
-          .run(
-              segments(definition),
-              record -> clusters.isEmpty() || clusters.contains(record.text("cluster")));
+          .run(segments(definition), clusters);
     } catch (IOException error) {
       throw new CannotRunException("cannot read the records: " + Disk.cause(error), error);
     }

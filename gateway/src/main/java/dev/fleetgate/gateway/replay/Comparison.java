@@ -26,21 +26,27 @@ sealed interface Comparison {
 
   static Comparison of(DecisionRecord record, Decision now, Predicate<PolicyResult> isNew) {
     boolean wasAllowed = record.text("verdict").equals(Labels.of(Decision.Verdict.ALLOWED));
-    Set<String> openThen = Set.copyOf(policies(record, PolicyResult.Effect.UNDETERMINED));
+    Set<List<String>> openThen =
+        results(record, PolicyResult.Effect.UNDETERMINED)
+            .map(result -> List.of(result.at("set").text(), result.at("policy").text()))
+            .collect(Collectors.toSet());
     // A policy that ran out of time then says nothing of the change by finishing now.
     List<PolicyResult> denials =
         now.results().stream()
             .filter(
                 result ->
                     result.effect() == PolicyResult.Effect.DENY
-                        && !openThen.contains(result.source().policy().name()))
+                        && !openThen.contains(
+                            List.of(
+                                result.source().placement().set(),
+                                result.source().policy().name())))
             .toList();
     if (wasAllowed && !denials.isEmpty()) {
       return changed(
           Change.Kind.DENIED,
           record,
           denials.stream().map(result -> result.source().policy().name()).toList(),
-          message(denials));
+          message(denials, now.mayCopySecret()));
     }
     Optional<PolicyResult> open = now.results().stream().filter(isNew).findFirst();
     if (open.isPresent()) {
@@ -84,7 +90,9 @@ sealed interface Comparison {
         Change.Kind.MUTATED,
         record,
         mutators,
-        "patched differently at " + differences(record.json().at("patch"), patch));
+        now.mayCopySecret() || record.patchWithheld()
+            ? "patched differently " + PolicyResult.WITHHELD
+            : "patched differently at " + differences(record.json().at("patch"), patch));
   }
 
   /** Only paths: a value could come from a Secret. */
@@ -101,21 +109,23 @@ sealed interface Comparison {
     return paths.isEmpty() ? "the same paths" : paths;
   }
 
-  private static String message(List<PolicyResult> denials) {
+  private static String message(List<PolicyResult> denials, boolean secretCopied) {
     return denials.stream()
         .map(
             result ->
-                result.source().policy().seesSecrets()
+                secretCopied || result.source().policy().seesSecrets()
                     ? result.source().policy().name() + ": " + PolicyResult.WITHHELD
                     : result.message())
         .collect(Collectors.joining("\n"));
   }
 
-  private static List<String> policies(DecisionRecord record, PolicyResult.Effect effect) {
+  private static Stream<Value> results(DecisionRecord record, PolicyResult.Effect effect) {
     return record.json().at("results").items().stream()
-        .filter(result -> result.at("effect").text().equals(Labels.of(effect)))
-        .map(result -> result.at("policy").text())
-        .toList();
+        .filter(result -> result.at("effect").text().equals(Labels.of(effect)));
+  }
+
+  private static List<String> policies(DecisionRecord record, PolicyResult.Effect effect) {
+    return results(record, effect).map(result -> result.at("policy").text()).toList();
   }
 
   private static Comparison changed(

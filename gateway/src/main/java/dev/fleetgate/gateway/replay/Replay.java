@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Judges records again, one by one, and adds up what differs. */
@@ -26,22 +25,29 @@ public final class Replay {
 
   private final Definition definition;
   private final FactSource source;
-  private final ReplayReport report = new ReplayReport();
+  private final Coverage coverage = new Coverage();
 
   public Replay(Definition definition, FactSource source) {
     this.definition = definition;
     this.source = source;
   }
 
-  public ReplayReport run(List<Segment> segments, Predicate<DecisionRecord> chosen)
+  /** Of the records of these clusters; of all, if none is named. */
+  public ReplayReport run(List<Segment> segments, List<String> clusters)
       throws IOException, CannotRunException {
+    ReplayReport report =
+        new ReplayReport(
+            coverage,
+            clusters.isEmpty()
+                ? definition.clusters().stream().map(member -> member.config().name()).toList()
+                : clusters);
     for (Segment segment : segments) {
       for (byte[] line : segment.lines()) {
         Optional<DecisionRecord> record = segment.parse(line);
         try {
           if (record.isEmpty()) {
             report.damaged();
-          } else if (chosen.test(record.get())) {
+          } else if (clusters.isEmpty() || clusters.contains(record.get().text("cluster"))) {
             report.add(record.get(), compare(record.get()));
           }
         } catch (InvalidReviewException damaged) {
@@ -63,6 +69,7 @@ public final class Replay {
                 () ->
                     new CannotRunException(
                         problems, "the policy sets of a cluster do not fit together"));
+    coverage.add(engine.policies(), question);
     long due = System.nanoTime() + PER_RECORD.toNanos();
     Steps steps = Steps.whileTrue(() -> System.nanoTime() - due < 0);
     Decision now =

@@ -1,8 +1,6 @@
 package dev.fleetgate.gateway.replay;
 
-import dev.fleetgate.gateway.config.DecisionSettings;
 import dev.fleetgate.gateway.record.DecisionRecord;
-import dev.fleetgate.policies.value.DoubleValue;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
@@ -40,13 +38,17 @@ public final class ReplayReport {
   private final List<Change> changes = new ArrayList<>();
   private final List<Change> observed = new ArrayList<>();
   private final Map<String, Long> causes = new LinkedHashMap<>();
-  private final Map<String, Boolean> allRecorded = new TreeMap<>();
+  private final Coverage coverage;
+  private final List<String> clusters;
   private long replayed;
   private long undetermined;
   private long damaged;
-  private double sample = 1;
 
-  ReplayReport() {}
+  /** {@code clusters} are those of which records are expected. */
+  ReplayReport(Coverage coverage, List<String> clusters) {
+    this.coverage = coverage;
+    this.clusters = clusters;
+  }
 
   void damaged() {
     damaged++;
@@ -54,13 +56,7 @@ public final class ReplayReport {
 
   void add(DecisionRecord record, Comparison comparison) {
     replayed++;
-    allRecorded.merge(
-        record.text("cluster"),
-        record.text("recording").equals(Labels.of(DecisionSettings.Extent.ALL)),
-        Boolean::logicalOr);
-    if (record.json().at("sample") instanceof DoubleValue share) {
-      sample = Math.min(sample, share.value());
-    }
+    coverage.add(record);
     if (comparison instanceof Comparison.Changed changed) {
       (record.is("observe") ? observed : changes).add(changed.change());
     } else if (comparison instanceof Comparison.Undetermined open) {
@@ -92,10 +88,11 @@ public final class ReplayReport {
 
   /** Clusters of which only denials were recorded, so that no new denial could show. */
   public List<String> blind() {
-    return allRecorded.entrySet().stream()
-        .filter(entry -> !entry.getValue())
-        .map(Map.Entry::getKey)
-        .toList();
+    return coverage.blind();
+  }
+
+  public boolean hasRecordsOf(String cluster) {
+    return coverage.has(cluster);
   }
 
   public SortedMap<String, Map<Change.Kind, Long>> by(Axis axis) {
@@ -119,10 +116,7 @@ public final class ReplayReport {
       remarks.add(
           observed.size() + " more would change in clusters under observe, which deny nothing");
     }
-    if (sample < 1) {
-      remarks.add(
-          "allowed requests were sampled, at " + sample + " or more, so there may be more changes");
-    }
+    remarks.addAll(coverage.remarks(clusters));
     if (damaged > 0) {
       remarks.add(damaged + " damaged lines were left out");
     }

@@ -152,6 +152,20 @@ class ReplayCommandTest {
   }
 
   @Test
+  void itNamesThePoliciesAndClustersThatNoRecordTried() throws Exception {
+    record("all");
+    workspace.configure(
+        "{name: one, snapshot: one, auth: none}", "{name: two, snapshot: one, auth: none}");
+    workspace.write("more/tier.yaml", Workspace.TIER_POLICY.replace("[pods]", "[services]"));
+    assertThat(replay("--policy-set more=@/more")).isEqualTo(0);
+    assertThat(out.toString())
+        .contains("for these policies: more/tier/tier\n", "no records for these clusters: two\n");
+    assertThat(replay("--cluster one")).isEqualTo(0);
+    assertThat(replay("--cluster one --cluster two")).isEqualTo(2);
+    assertThat(err.toString()).contains("there are no records for cluster \"two\"");
+  }
+
+  @Test
   void itReadsSeveralFoldersAndEachFileOnce() throws Exception {
     record("all");
     Files.move(folder.resolve("kept"), folder.resolve("other"));
@@ -163,7 +177,7 @@ class ReplayCommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"denied", "none"})
+  @ValueSource(strings = {"denied", "none", "all, sample: 0.000000001"})
   void withoutAllowedRequestsItCannotDoItsJob(String extent) throws Exception {
     record(extent);
     assertThat(replay("--policy-set all=@/policies")).isEqualTo(2);
