@@ -74,7 +74,11 @@ final class Explainer {
               Steps.whileTrue(() -> deadline.millisLeft() > 1));
       // Past the deadline, policies would show as undetermined that were not.
       return deadline.millisLeft() > 1
-          ? record.json().with("explanation", explanation.describe())
+          ? record
+              .json()
+              .with(
+                  "explanation",
+                  AsRecorded.correct(explanation.describe(), record.json().at("results").items()))
           : without(record, LATE);
     } catch (InvalidReviewException error) {
       return without(record, "the record's request cannot be read: " + error.getMessage());

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One stored decision. {@code docs/decisions.md} has the format. */
 public final class DecisionRecord {
   public static final long VERSION = 1;
+  public static final int MOST_RESULTS = 500;
 
   /** Of a fixed width, so that stamps sort as text. */
   public static final DateTimeFormatter STAMP =

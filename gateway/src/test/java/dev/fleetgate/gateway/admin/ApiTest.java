@@ -113,6 +113,26 @@ class ApiTest {
   }
 
   @Test
+  void aPolicyThatReadASecretIsExplainedAsItWasRecorded() throws Exception {
+    gateway.close();
+    workspace.write("policies/tier.yaml", Workspace.TIER_POLICY.replace("ConfigMap", "Secret"));
+    workspace.write("one.yaml", Workspace.shop("c2VzYW1l").replace("ConfigMap", "Secret"));
+    start();
+    api.send("a", "web", "tin");
+    api.send("b", "web", "c2VzYW1l");
+    Value denied = api.get("decisions/a");
+    Value policies = denied.at("explanation").at("policies");
+    assertThat(column(policies, "outcome")).containsExactly("deny");
+    assertThat(column(policies, "findings"))
+        .singleElement()
+        .asString()
+        .contains("tier.yaml", "\"line\":10");
+    assertThat(Json.text(denied)).doesNotContain("c2VzYW1l");
+    assertThat(column(api.get("decisions/b").at("explanation").at("policies"), "outcome"))
+        .containsExactly("passed");
+  }
+
+  @Test
   void anyUidOpensItsNewestRecordAndOnlyWithTheToken() {
     for (String uid : List.of("a/b c+d?e#f%&;", "..", "../../../metrics", "größe\"😀")) {
       api.send(uid, "first", "tin");
