@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.log;
 
-import com.google.common.base.Ascii;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.engine.PolicyResult;
@@ -11,6 +10,7 @@ import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Texts;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -93,6 +93,6 @@ public final class DecisionLog {
   }
 
   private static String brief(String text) {
-    return Ascii.truncate(text, LONGEST_TEXT, "...");
+    return Texts.cut(text, LONGEST_TEXT);
   }
 }

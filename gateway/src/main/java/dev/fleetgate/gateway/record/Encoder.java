@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.record;
 
-import com.google.common.base.Ascii;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.config.DecisionSettings;
@@ -18,6 +17,7 @@ import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Texts;
 import dev.fleetgate.policies.value.Value;
 import java.io.IOException;
 import java.time.Instant;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** Words decisions as records. For one thread. */
 final class Encoder {
   private static final int LONGEST_TEXT = 16 << 10;
-  private static final int MOST_RESULTS = 500;
+
   private static final int LARGEST_INLINE = 16 << 10;
   private static final int LARGEST_FACT = 8 << 20;
   private static final String INLINE = "inline";
@@ -69,7 +69,7 @@ final class Encoder {
         "results",
         ListValue.copyOf(
             decision.results().stream()
-                .limit(MOST_RESULTS)
+                .limit(DecisionRecord.MOST_RESULTS)
                 .map(result -> result(result, discretion))
                 .toList()));
     Decision.Change change = decision.change();
@@ -207,6 +207,6 @@ final class Encoder {
   }
 
   private static String brief(String text) {
-    return Ascii.truncate(text, LONGEST_TEXT, "...");
+    return Texts.cut(text, LONGEST_TEXT);
   }
 }

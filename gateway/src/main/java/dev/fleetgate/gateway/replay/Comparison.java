@@ -1,11 +1,11 @@
 package dev.fleetgate.gateway.replay;
 
-import com.google.common.base.Ascii;
 import dev.fleetgate.gateway.record.DecisionRecord;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.NullValue;
+import dev.fleetgate.policies.value.Texts;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -135,6 +135,6 @@ sealed interface Comparison {
             kind,
             record.heading(),
             policies.stream().distinct().toList(),
-            Ascii.truncate(message, 4096, "...")));
+            Texts.cut(message, 4096)));
   }
 }

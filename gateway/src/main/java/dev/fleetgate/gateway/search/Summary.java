@@ -1,8 +1,8 @@
 package dev.fleetgate.gateway.search;
 
-import com.google.common.base.Ascii;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.Texts;
 import java.util.List;
 
 /** What a list shows of a record. */
@@ -34,8 +34,7 @@ final class Summary {
         .filter(member -> !head.at(member).isNull())
         .forEach(member -> summary.put(member, head.at(member)));
     return summary
-        .putUnlessEmpty(
-            "message", Ascii.truncate(head.at("message").text(), LONGEST_MESSAGE, "..."))
+        .putUnlessEmpty("message", Texts.cut(head.at("message").text(), LONGEST_MESSAGE))
         .put("effects", ofResults(head, "effect"))
         .put("policies", ofResults(head, "policy"))
         .build();

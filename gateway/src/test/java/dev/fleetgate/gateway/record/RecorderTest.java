@@ -318,6 +318,14 @@ class RecorderTest {
   }
 
   @Test
+  void aLongNameIsCutBetweenCharacters() throws Exception {
+    MapValue request =
+        Reviews.request("shop", "tin").with("name", new StringValue("😀".repeat(9000)));
+    assertThat(record("", gateway -> gateway.validate("one", request)).get(0).text("name"))
+        .endsWith("😀...");
+  }
+
+  @Test
   void aRestartKeepsWholeRecordsBeforeATornOne() throws Exception {
     record("", gateway -> send(gateway, "tin", 2));
     Path file = Segment.in(folder.resolve("kept/decisions")).get(0).file();

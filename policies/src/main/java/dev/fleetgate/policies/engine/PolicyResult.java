@@ -1,11 +1,11 @@
 package dev.fleetgate.policies.engine;
 
-import com.google.common.base.Ascii;
 import dev.fleetgate.policies.exemption.Exemption;
 import dev.fleetgate.policies.policy.Finding;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Texts;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +49,7 @@ public sealed interface PolicyResult {
     boolean mayQuoteSecret =
         effect() != Effect.UNDETERMINED && (objectHoldsSecret || source().policy().seesSecrets());
     return describe()
-        .with(
-            "message",
-            new StringValue(mayQuoteSecret ? WITHHELD : Ascii.truncate(message(), 1024, "...")));
+        .with("message", new StringValue(mayQuoteSecret ? WITHHELD : Texts.cut(message(), 1024)));
   }
 
   record Objected(Placed<?> source, Finding finding) implements PolicyResult {

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.explain;
 
+import dev.fleetgate.policies.value.Texts;
+
 /** How large an explanation may get. */
 final class Bounds {
   static final int FINDINGS_PER_POLICY = 20;
@@ -15,10 +17,6 @@ final class Bounds {
   private Bounds() {}
 
   static String cut(String text) {
-    if (text.length() <= LONGEST_TEXT) {
-      return text;
-    }
-    int end = LONGEST_TEXT - "...".length();
-    return text.substring(0, Character.isLowSurrogate(text.charAt(end)) ? end - 1 : end) + "...";
+    return Texts.cut(text, LONGEST_TEXT);
   }
 }

@@ -1,9 +1,9 @@
 package dev.fleetgate.policies.match;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.kubernetes.Target;
+import dev.fleetgate.policies.value.Texts;
 import dev.fleetgate.policies.value.Value;
 import java.util.Collection;
 import java.util.List;
@@ -55,6 +55,6 @@ public final class Phrases {
   }
 
   private static String cut(String text) {
-    return Ascii.truncate(text, LONGEST_PART, "...");
+    return Texts.cut(text, LONGEST_PART);
   }
 }
