@@ -78,7 +78,7 @@ public final class LastGood {
                 + VERSION);
         return null;
       }
-      SourceFile text = StoredFile.read(stored.at("config"), problems);
+      SourceFile text = StoredFile.read(stored.at("config"));
       Config config = Config.read(configFile, text, problems);
       if (config == null) {
         return null;
@@ -88,7 +88,7 @@ public final class LastGood {
               text,
               (set, found) ->
                   stored.at("policySets").at(set.name()).items().stream()
-                      .map(each -> StoredFile.read(each, found))
+                      .map(StoredFile::read)
                       .toList(),
               sets -> stored.at("commit").text(),
               problems)

@@ -6,7 +6,6 @@ import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.files.Disk;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.SecretValues;
-import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Manifest;
 import dev.fleetgate.policies.source.Problems;
 import dev.fleetgate.policies.source.SourceFile;
@@ -17,12 +16,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A file as {@code {"name", "content"}}, in base64. One with a Secret is stored without the
  * Secret's values, and has the digest of the whole file as {@code "original"}.
  */
 final class StoredFile {
+  private static final Logger LOG = LoggerFactory.getLogger(StoredFile.class);
   private static final String ORIGINAL = "original";
 
   private StoredFile() {}
@@ -75,7 +77,7 @@ final class StoredFile {
   }
 
   /** Secrets have their values only while the file is still in its place, unchanged. */
-  static SourceFile read(Value stored, Problems problems) {
+  static SourceFile read(Value stored) {
     String name = stored.at("name").text();
     byte[] content = Base64.getDecoder().decode(stored.at("content").text());
     if (stored.at(ORIGINAL).isNull()) {
@@ -86,9 +88,9 @@ final class StoredFile {
     if (present != null && digest(present).equals(stored.at(ORIGINAL).text())) {
       return present;
     }
-    problems.warn(
-        Location.of(name),
-        "has changed, and its Secrets' values are not stored, so policies that read them are undetermined");
+    LOG.warn(
+        "{} has changed and its Secrets' values are not stored, so the stored policies cannot read them",
+        name);
     return new SourceFile(name, content, true);
   }
 
