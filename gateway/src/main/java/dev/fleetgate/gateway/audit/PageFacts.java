@@ -14,18 +14,13 @@ import org.jspecify.annotations.Nullable;
  * namespace is one that has gone, not one that was yet to come.
  */
 final class PageFacts implements Facts {
-  /** After this many failures in a row, the rest of the page does not wait for its own. */
-  private static final int MAX_FAILURES = 10;
-
   private final ClusterState state;
-  private final Calls calls;
+  private final PatientLookups lookups;
   private final Map<FactKey, Fact> known = new HashMap<>();
-  private Fact latest = Fact.ABSENT;
-  private int failures;
 
   PageFacts(ClusterState state, Calls calls) {
     this.state = state;
-    this.calls = calls;
+    this.lookups = new PatientLookups(state, calls);
   }
 
   @Override
@@ -33,15 +28,7 @@ final class PageFacts implements Facts {
     return known.computeIfAbsent(key, unused -> state.cached(key, steps));
   }
 
-  /** Asks twice: a lookup has a second, as for admission, but here nobody is in a hurry. */
   void fetch(FactKey key) {
-    for (int tries = 0; tries < 2 && failures < MAX_FAILURES; tries++) {
-      latest = calls.await(() -> state.fetch(key, System.nanoTime()));
-      failures = latest instanceof Fact.Unavailable ? failures + 1 : 0;
-      if (failures == 0) {
-        break;
-      }
-    }
-    known.put(key, latest);
+    known.put(key, lookups.fetch(key));
   }
 }

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.replay;
 
 import com.google.common.cache.CacheBuilder;
 import dev.fleetgate.gateway.audit.Calls;
+import dev.fleetgate.gateway.audit.PatientLookups;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.state.ClusterState;
@@ -16,24 +17,12 @@ import java.util.stream.Collectors;
 /** Asks the clusters as they are now, once for each fact. For one thread. */
 public final class LiveFacts implements FactSource, AutoCloseable {
   private static final int REQUESTS_PER_SECOND = 50;
-  private static final int MAX_FAILURES = 20;
 
   private record Asked(String cluster, FactKey key) {}
 
-  private static final class Line {
-    final ClusterState state;
-    final Calls calls = new Calls(REQUESTS_PER_SECOND);
-    Fact latest = Fact.ABSENT;
-    int failures;
-
-    Line(ClusterState state) {
-      this.state = state;
-    }
-  }
-
   private final Connections connections;
   private final Map<String, ClusterConfig> clusters;
-  private final Map<String, Line> lines = new HashMap<>();
+  private final Map<String, PatientLookups> lookups = new HashMap<>();
   private final Map<Asked, Fact> known =
       CacheBuilder.newBuilder().maximumSize(10_000).softValues().<Asked, Fact>build().asMap();
 
@@ -52,25 +41,14 @@ public final class LiveFacts implements FactSource, AutoCloseable {
     }
     return known.computeIfAbsent(
         new Asked(cluster, key),
-        unused -> ask(lines.computeIfAbsent(cluster, name -> open(config)), key));
+        unused -> lookups.computeIfAbsent(cluster, name -> open(config)).fetch(key));
   }
 
-  private Line open(ClusterConfig config) {
-    Line line = new Line(connections.open(config));
-    line.calls.await(() -> line.state.settled().timeout(Duration.ofSeconds(30)).otherwiseEmpty());
-    return line;
-  }
-
-  /** A cluster that keeps failing is not waited for again. */
-  private static Fact ask(Line line, FactKey key) {
-    for (int tries = 0; tries < 2 && line.failures < MAX_FAILURES; tries++) {
-      line.latest = line.calls.await(() -> line.state.fetch(key, System.nanoTime()));
-      line.failures = line.latest instanceof Fact.Unavailable ? line.failures + 1 : 0;
-      if (line.failures == 0) {
-        break;
-      }
-    }
-    return line.latest;
+  private PatientLookups open(ClusterConfig config) {
+    ClusterState state = connections.open(config);
+    Calls calls = new Calls(REQUESTS_PER_SECOND);
+    calls.await(() -> state.settled().timeout(Duration.ofSeconds(30)).otherwiseEmpty());
+    return new PatientLookups(state, calls);
   }
 
   @Override
