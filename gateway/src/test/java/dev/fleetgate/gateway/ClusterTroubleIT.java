@@ -19,10 +19,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Cluster one is read through a proxy that fails in some way. Cluster two stays healthy. */
+@Tag("alone")
 class ClusterTroubleIT {
   private static final String WRONG_TIER = "the tier must be gold";
 

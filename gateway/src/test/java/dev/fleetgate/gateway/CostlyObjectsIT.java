@@ -16,10 +16,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One cluster sends objects that exhaust CEL's cost limit, while another sends usual ones. */
+@Tag("alone")
 class CostlyObjectsIT {
   private static final String PAIRS =
       Workspace.policy(

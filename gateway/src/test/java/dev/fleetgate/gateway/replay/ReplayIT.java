@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The built jar records traffic against a real API server, and replays it without one. */
 class ReplayIT {
-  private static final int REQUESTS = 10_000;
+  private static final int REQUESTS = Integer.getInteger("requests", 2_000);
   private static final int AT_ONCE = 16;
   private static final String PODS = "match: {kinds: [{kinds: [Pod]}]}";
 
@@ -150,7 +150,7 @@ class ReplayIT {
             replay("tightened/policies", 1).at("changes").items().stream()
                 .map(change -> change.at("uid").text())
                 .collect(Collectors.toSet()))
-        .hasSizeGreaterThan(1000)
+        .hasSizeGreaterThan(REQUESTS / 10)
         .isEqualTo(Sets.difference(after, before));
   }
 

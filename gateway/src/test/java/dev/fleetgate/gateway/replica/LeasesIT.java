@@ -32,10 +32,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JsonParser;
 
+@Tag("alone")
 class LeasesIT {
   private static final Duration LEASE = Duration.ofSeconds(3);
   private static final String GROUP = "coordination.k8s.io";

@@ -22,10 +22,12 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Two replicas of the built jar behind a balancer, called without pause by a real API server. */
+@Tag("alone")
 class ChangesUnderLoadIT {
   private static final String ROUTE = "/clusters/one/validate";
   private static final List<String> PROTOCOLS = List.of("http1", "http2");

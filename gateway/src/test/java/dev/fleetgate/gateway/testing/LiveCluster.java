@@ -28,7 +28,7 @@ public record LiveCluster(String name, ControlPlane api) {
   }
 
   private static LiveCluster start(String name) {
-    Workspace files = new Workspace(Path.of("target", "api-server-" + name).toAbsolutePath());
+    Workspace files = new Workspace(folderOf(name));
     Path credentials =
         files.write(
             "webhooks.kubeconfig",
@@ -55,8 +55,14 @@ public record LiveCluster(String name, ControlPlane api) {
             "--runtime-config=admissionregistration.k8s.io/v1beta1=true"));
   }
 
+  /** Tests run in several JVMs at once. */
+  private static Path folderOf(String name) {
+    return Path.of("target", "api-servers", name + "-" + ProcessHandle.current().pid())
+        .toAbsolutePath();
+  }
+
   public String auditLog() throws IOException {
-    return Files.readString(Path.of("target", "api-server-" + name, "audit.log"));
+    return Files.readString(folderOf(name).resolve("audit.log"));
   }
 
   /** The header that the API server sends. */
