@@ -15,6 +15,7 @@ import dev.fleetgate.policies.kubernetes.SecretValues;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Texts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -113,21 +114,12 @@ final class PageJudge {
       } else {
         String message =
             mayShow.test(result) && !result.source().policy().seesSecrets()
-                ? cut(result.message())
+                ? Texts.cut(result.message(), LONGEST_MESSAGE)
                 : PolicyResult.WITHHELD;
         breaches.add(new Breach(PolicyId.of(result.source()), result.effect(), reference, message));
       }
     }
     return breaches;
-  }
-
-  private static String cut(String message) {
-    if (message.length() <= LONGEST_MESSAGE) {
-      return message;
-    }
-    int end = LONGEST_MESSAGE - "...".length();
-    return message.substring(0, Character.isLowSurrogate(message.charAt(end)) ? end - 1 : end)
-        + "...";
   }
 
   /** A message that a Secret also gets without its values cannot be quoting them. */
