@@ -17,24 +17,21 @@ import org.jspecify.annotations.Nullable;
 /** Makes fabric8 clients that share one Vert.x, and that know only what they are told. */
 final class Clients {
   /** Below the idle limits of common load balancers, which may drop a connection in silence. */
-  private static final int KEEP_ALIVE_SECONDS = 30;
+  private static final int KEEP_ALIVE_SECONDS = 40;
 
   private static final int CONNECT_MILLIS = 3_000;
   private static final int HANDSHAKE_SECONDS = 5;
+
+  /** Never reached, so no lookup waits behind a watch. A pool's room is allocated at once. */
+  private static final int CONNECTIONS = 1024;
 
   private final Vertx vertx;
   private final Executor tasks;
   private final KubernetesSerialization serialization = new KubernetesSerialization();
 
-  /** Blocks. */
   Clients(Vertx vertx, Executor tasks) {
     this.vertx = new QuietVertx(vertx);
     this.tasks = tasks;
-    // Loading the TLS and HTTP classes can take a lookup's whole second. Once in each JVM, this
-    // has fabric8 make a call to a server of its own on loopback.
-    Vertx5HttpClientFactory warming = new Vertx5HttpClientFactory(vertx);
-    warming.setTlsWarmup(TlsWarmup.FULL);
-    warming.newBuilder().sslContext(null, null).build().close();
   }
 
   /** Blocks. */
@@ -54,6 +51,8 @@ final class Clients {
                */
               @Override
               public HttpClient.Builder newBuilder(Config given) {
+                // It would read the JVM's authorities, on a context that no cluster uses.
+                setTlsWarmup(TlsWarmup.OFF);
                 HttpClient.Builder builder = newBuilder().preferHttp11();
                 builder.tag(given.getRequestConfig());
                 return builder;
@@ -62,13 +61,13 @@ final class Clients {
               @Override
               protected void additionalConfig(
                   WebClientOptions options, WebSocketClientOptions unused, PoolOptions pool) {
+                pool.setHttp1MaxSize(CONNECTIONS);
                 configure(options, endpoint, certificate);
               }
             })
         .build();
   }
 
-  /** The pool keeps fabric8's size, which is never reached, so no lookup waits behind a watch. */
   private static void configure(
       WebClientOptions options, Endpoint endpoint, @Nullable ClientCertificate certificate) {
     options

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class Connector implements AutoCloseable {
   private static final Duration FEED_STALENESS = Duration.ofMinutes(1);
 
+  private static final long RAMP_TICK_MILLIS = 250;
+
   private final Vertx vertx;
+  private final Ramp ramp;
   private final Limits limits;
   private final Pools pools = new Pools();
   private final Set<Cluster<?>> open = ConcurrentHashMap.newKeySet();
@@ -27,6 +30,11 @@ public final class Connector implements AutoCloseable {
   }
 
   Connector(Vertx vertx, Limits limits) {
+    this(vertx, limits, new Ramp(tick -> vertx.setTimer(RAMP_TICK_MILLIS, unused -> tick.run())));
+  }
+
+  Connector(Vertx vertx, Limits limits, Ramp ramp) {
+    this.ramp = ramp;
     this.vertx = vertx;
     this.limits = limits;
   }
@@ -34,15 +42,15 @@ public final class Connector implements AutoCloseable {
   /**
    * Blocks briefly, so call it off the event loop, but sends nothing to the cluster. No watch
    * starts before {@link Cluster#watch}. A command that only fetches should give {@link
-   * Cluster#settled} a few seconds first, as a credential plugin may need longer than one lookup
-   * can wait.
+   * Cluster#settled} a few seconds first, as a credential plugin or a JVM's first handshake may
+   * need longer than one lookup can wait.
    *
    * @param maxStaleness zero for no caches
    */
   public <T> Cluster<T> connect(
       String clusterName, Kubeconfig kubeconfig, Duration maxStaleness, Decoder<T> decoder) {
     Loop loop = newLoop();
-    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
+    ApiServer server = new ApiServer(loop, clients(), ramp, kubeconfig);
     Cluster<T> cluster =
         new LiveCluster<>(clusterName, loop, server, maxStaleness, decoder, open::remove);
     open.add(cluster);
@@ -52,7 +60,7 @@ public final class Connector implements AutoCloseable {
   /** Blocks briefly, and starts to watch. The caller closes it. */
   public <T> Feed<T> follow(String title, Kubeconfig kubeconfig, Scope scope, Decoder<T> decoder) {
     Loop loop = newLoop();
-    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
+    ApiServer server = new ApiServer(loop, clients(), ramp, kubeconfig);
     Access<T> access =
         new Access<>(title, loop, server, new Discovery(loop, server, kind -> {}), decoder);
     Informer<T> informer =

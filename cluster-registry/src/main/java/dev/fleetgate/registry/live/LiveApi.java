@@ -130,12 +130,11 @@ final class LiveApi<T> implements Api<T> {
           new ApiException(ApiException.Reason.OTHER, "no object can have that name or namespace"));
     }
     Promise<Answer> answered = Promise.promise();
-    long deadline = System.nanoTime() + timeout;
-    if (!loop.run(
+    ApiServer server = access.server();
+    if (!server.inTurn(
         () ->
-            access
-                .server()
-                .call(call, deadline, loop.limits().answerBytes())
+            server
+                .call(call, System.nanoTime() + timeout, loop.limits().answerBytes())
                 .onComplete(answered))) {
       answered.fail(Failure.closed());
     }

@@ -78,15 +78,17 @@ final class LiveCluster<T> implements Cluster<T> {
       return Future.all(firstAttempts).mapEmpty();
     }
     Promise<Void> contacted = Promise.promise();
-    loop.run(
-        () ->
-            access
-                .server()
-                .call(
-                    Call.path("/version"),
-                    System.nanoTime() + FIRST_CONTACT_TIMEOUT,
-                    loop.limits().answerBytes())
-                .onComplete(outcome -> contacted.complete()));
+    access
+        .server()
+        .inTurn(
+            () ->
+                access
+                    .server()
+                    .call(
+                        Call.path("/version"),
+                        System.nanoTime() + FIRST_CONTACT_TIMEOUT,
+                        loop.limits().answerBytes())
+                    .onComplete(outcome -> contacted.complete()));
     return contacted.future();
   }
 
@@ -174,7 +176,7 @@ final class LiveCluster<T> implements Cluster<T> {
                 maxStaleness,
                 new TroubleLog(access.clusterName(), kind));
         informers.put(kind, informer);
-        loop.run(informer::list);
+        access.server().inTurn(informer::list);
       }
     }
     watched = kinds;

@@ -1,0 +1,63 @@
+package dev.fleetgate.registry.live;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.registry.BuiltInKinds;
+import dev.fleetgate.registry.CacheStatus;
+import dev.fleetgate.registry.Cluster;
+import dev.fleetgate.registry.Kind;
+import io.vertx.core.Future;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** A cluster behind as many silent ones as may connect at once. Time passes when a test says so. */
+class FirstContactTest extends FakeFixture {
+  private volatile Runnable tick;
+  private Cluster<JsonNode> last;
+
+  @BeforeEach
+  void fillTheRamp() throws KubeconfigException {
+    Connector connector = closeLater(new Connector(vertx, limits, new Ramp(next -> tick = next)));
+    Kubeconfig silent = Kubeconfig.load(kubeconfig(serve(request -> {}), ""), null);
+    for (int i = 0; i < Ramp.AT_ONCE; i++) {
+      connector.connect("silent", silent, LONG, decoder).watch(Set.of());
+    }
+    soon().until(() -> requests.size() == Ramp.AT_ONCE);
+    String server =
+        serve(
+            request -> {
+              if (request.getParam("watch") != null) {
+                request.response().setChunked(true).writeHead();
+              } else {
+                request.response().end(request.query() == null ? object("a", 1) : page(1, ""));
+              }
+            });
+    last = connector.connect("last", Kubeconfig.load(kubeconfig(server, ""), null), LONG, decoder);
+    last.watch(Set.of());
+    soon().until(() -> tick != null);
+  }
+
+  private Future<?> backgroundCall() {
+    return last.api().get(BuiltInKinds.find(Kind.NAMESPACE).orElseThrow(), "", "a");
+  }
+
+  @Test
+  void cachesAndBackgroundCallsWaitForTheirTurnButLookupsDoNot() {
+    Future<?> call = backgroundCall();
+    assertThat(found(namespace(last, "a")).at("/metadata/name").asString()).isEqualTo("a");
+    assertThat(requests).hasSize(Ramp.AT_ONCE + 1);
+    tick.run();
+    result(call);
+    awaitState(last, Kind.NAMESPACE, CacheStatus.State.SYNCED);
+  }
+
+  @Test
+  void closingEndsTheWait() {
+    Future<?> call = backgroundCall();
+    last.close();
+    assertThat(result(call.map("answered").otherwise(Throwable::getMessage)))
+        .isEqualTo(Failure.closed().text());
+  }
+}
