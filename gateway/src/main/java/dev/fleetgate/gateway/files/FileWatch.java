@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 public final class FileWatch {
   private final Map<Path, HashCode> whenAdded = new LinkedHashMap<>();
   private List<HashCode> lastSeen = List.of();
+  private boolean stirred;
 
   /** Call it before reading the path, so that a change during the read is not lost. */
   public void add(Path path) {
@@ -30,6 +31,11 @@ public final class FileWatch {
 
   public void addAll(FileWatch other) {
     other.whenAdded.forEach(whenAdded::putIfAbsent);
+  }
+
+  /** Whether the last call of {@link #changedAndSettled} saw a change. It looks at no file. */
+  public boolean stirred() {
+    return stirred;
   }
 
   public boolean changed() {
@@ -42,7 +48,8 @@ public final class FileWatch {
   public boolean changedAndSettled() {
     List<HashCode> before = lastSeen;
     lastSeen = stamps();
-    return lastSeen.equals(before) && !lastSeen.equals(List.copyOf(whenAdded.values()));
+    stirred = !lastSeen.equals(List.copyOf(whenAdded.values()));
+    return stirred && lastSeen.equals(before);
   }
 
   private List<HashCode> stamps() {

@@ -28,6 +28,10 @@ record ClusterFiles(ClusterConfig config, Watched<Caller> caller, Watched<StateS
     return new ClusterFiles(config, caller.refreshed(), source.refreshed());
   }
 
+  boolean stirred() {
+    return caller.watch().stirred() || source.watch().stirred();
+  }
+
   List<Watched<?>> all() {
     return List.of(caller, source);
   }

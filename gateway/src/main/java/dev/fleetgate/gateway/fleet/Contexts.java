@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +33,13 @@ final class Contexts {
     ClusterState state() {
       return context.judge().state();
     }
+
+    boolean isOf(Definition definition, ClusterFiles files) {
+      return context.definition().equals(definition)
+          && context.member().config().equals(files.config())
+          && context.caller().equals(callerOf(files))
+          && Objects.equals(source, files.source().value());
+    }
   }
 
   private final Commons commons;
@@ -44,29 +52,53 @@ final class Contexts {
     this.stateDir = stateDir;
   }
 
-  /** A cluster keeps its caches and connections unless its kubeconfig or snapshot changed. */
-  Map<String, ClusterContext> update(Definition definition, Map<String, ClusterFiles> filesByName) {
+  /**
+   * A cluster keeps its caches and connections unless its kubeconfig or snapshot changed, and its
+   * whole context if nothing of it did.
+   *
+   * @param definition as it was read, so that it stays the same while found clusters come and go
+   */
+  Map<String, ClusterContext> update(
+      Definition definition,
+      List<Definition.Member> members,
+      Map<String, ClusterFiles> filesByName) {
     // A new connection must be held against what the old one has just learnt.
     keepPins();
     commons.recorder().configure(definition.config().decisions());
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
-    for (Definition.Member member : definition.clusters()) {
+    Map<List<String>, Set<ObjectType>> readsBySets = new HashMap<>();
+    for (Definition.Member member : members) {
       String name = member.config().name();
-      Running cluster =
-          open(definition, member, requireNonNull(filesByName.get(name)), running.get(name));
-      Set<ObjectType> reads = new HashSet<>(member.engine().policies().reads());
-      if (definition.audit().scheduled()) {
-        reads.addAll(member.auditPolicies().get().reads());
+      ClusterFiles files = requireNonNull(filesByName.get(name));
+      Running cluster = running.get(name);
+      if (cluster == null || !cluster.isOf(definition, files)) {
+        cluster = open(definition, member, files, cluster);
+        cluster
+            .state()
+            .watch(
+                readsBySets.computeIfAbsent(
+                    member.policySets(), unused -> reads(definition, member)));
+        cluster.context.shares().metrics().policiesInForce(member.engine().policies().size());
       }
-      cluster.state().watch(reads);
-      cluster.context.shares().metrics().policiesInForce(member.engine().policies().size());
       contexts.put(name, cluster.context);
       next.put(name, cluster);
     }
     running.forEach((name, old) -> retire(old, next.get(name)));
     running = next;
     return Collections.unmodifiableMap(contexts);
+  }
+
+  private static Set<ObjectType> reads(Definition definition, Definition.Member member) {
+    Set<ObjectType> reads = new HashSet<>(member.engine().policies().reads());
+    if (definition.audit().scheduled()) {
+      reads.addAll(member.auditPolicies().get().reads());
+    }
+    return reads;
+  }
+
+  private static Caller callerOf(ClusterFiles files) {
+    return requireNonNullElse(files.caller().value(), Caller.NOBODY);
   }
 
   private Running open(
@@ -85,7 +117,7 @@ final class Contexts {
         new ClusterContext(
             definition,
             member,
-            requireNonNullElse(files.caller().value(), Caller.NOBODY),
+            callerOf(files),
             new Judge(
                 member.engine(), state, shares.judging(), shares.advising(), shares.metrics()),
             shares),

@@ -31,6 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FleetKeeper.class);
 
+  /** A larger fleet's files take turns, so that looking costs the same for any size. */
+  static final int CLUSTERS_PER_LOOK = 200;
+
   private final Path configFile;
   private final ServerSettings settings;
   private final Contexts contexts;
@@ -42,6 +45,7 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
   private Instant loadedAt = Instant.now();
   private Map<String, ClusterFiles> clusters;
   private FileWatch watch;
+  private long looks;
   private List<Problem> refused = List.of();
   private List<Problem> warnings = List.of();
   private volatile Fleet fleet;
@@ -124,7 +128,12 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
 
   private boolean followClusterFiles() {
     boolean changed = false;
+    int groups = 1 + (clusters.size() - 1) / CLUSTERS_PER_LOOK;
+    long position = looks++;
     for (Map.Entry<String, ClusterFiles> entry : clusters.entrySet()) {
+      if (position++ % groups != 0 && !entry.getValue().stirred()) {
+        continue;
+      }
       ClusterFiles refreshed = entry.getValue().refreshed();
       if (!refreshed.equals(entry.setValue(refreshed))) {
         LOG.atInfo()
@@ -219,7 +228,12 @@ public final class FleetKeeper implements Supplier<Fleet>, AutoCloseable {
             .distinct()
             .toList();
     return new Fleet(
-        whole, loadedAt, contexts.update(whole, clusters), found.sources(), errors, warnings);
+        whole,
+        loadedAt,
+        contexts.update(definition, whole.clusters(), clusters),
+        found.sources(),
+        errors,
+        warnings);
   }
 
   private void logNew(List<Problem> before) {

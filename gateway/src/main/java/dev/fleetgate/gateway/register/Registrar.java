@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /**
  * Compares each live cluster's registration with the wanted one, and mends it where this replica is
@@ -58,7 +59,9 @@ public final class Registrar {
               context.member().config().webhook().keptInStep()
                   ? leadership.of(name)
                   : new Role.Pending();
-          if (cluster.isDue(context, authority.result(), role, now)) {
+          Supplier<Future<Registration>> wanted =
+              () -> authority.compose(pem -> attempt(() -> wanted(context, pem, admissionPort)));
+          if (cluster.isDue(context, authority.result(), role, now, wanted)) {
             due.add(cluster);
           }
         });
@@ -68,13 +71,7 @@ public final class Registrar {
       if (!turns.tryAcquire()) {
         return;
       }
-      cluster
-          .check(
-              (context, role) ->
-                  authority
-                      .compose(pem -> attempt(() -> wanted(context, pem, admissionPort)))
-                      .compose(wanted -> reconcile(context, wanted, role)))
-          .onComplete(unused -> turns.release());
+      cluster.check(this::reconcile).onComplete(unused -> turns.release());
     }
   }
 

@@ -4,11 +4,13 @@ import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.replica.Role;
 import dev.fleetgate.policies.value.Labels;
+import dev.fleetgate.policies.value.MapValue;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,6 +24,7 @@ final class Tracked {
 
   private ClusterContext context;
   private @Nullable String authority;
+  private Future<Registration> wanted = Future.failedFuture("not worked out yet");
   private Role role = new Role.Pending();
   private Standing standing = new Standing(Standing.State.UNKNOWN, "not checked yet");
   private boolean busy;
@@ -33,22 +36,46 @@ final class Tracked {
     this.dueAt = now;
   }
 
-  /** A reload, also of a secret, gives the cluster a new context. */
+  /**
+   * For one thread. A reload, also of a secret, gives the cluster a new context, but it is worth a
+   * check only if the cluster is to hold something else, or may be another cluster.
+   */
   @SuppressWarnings("ReferenceEquality")
-  synchronized boolean isDue(ClusterContext latest, @Nullable String pem, Role part, long now) {
-    if (busy) {
-      return false;
+  boolean isDue(
+      ClusterContext latest,
+      @Nullable String pem,
+      Role part,
+      long now,
+      Supplier<Future<Registration>> workOut) {
+    boolean outdated;
+    synchronized (this) {
+      if (busy) {
+        return false;
+      }
+      outdated =
+          latest != context
+              || !Objects.equals(pem, authority)
+              || (wanted.failed() && now - dueAt >= 0);
     }
-    if (latest != context
-        || !Objects.equals(pem, authority)
-        || part.getClass() != role.getClass()) {
-      dueAt = now + Math.min(0, dueAt - now);
-      retry = FIRST_RETRY;
+    // Outside the lock, as it reads files.
+    Future<Registration> next = outdated ? workOut.get() : wanted;
+    synchronized (this) {
+      if ((outdated && !objects(next).equals(objects(wanted)))
+          || !latest.judge().state().equals(context.judge().state())
+          || part.getClass() != role.getClass()) {
+        dueAt = now + Math.min(0, dueAt - now);
+        retry = FIRST_RETRY;
+      }
+      context = latest;
+      authority = pem;
+      wanted = next;
+      role = part;
+      return now - dueAt >= 0;
     }
-    context = latest;
-    authority = pem;
-    role = part;
-    return now - dueAt >= 0;
+  }
+
+  private static List<MapValue> objects(Future<Registration> registration) {
+    return registration.succeeded() ? registration.result().objects() : List.of();
   }
 
   synchronized long dueAt() {
@@ -59,17 +86,18 @@ final class Tracked {
     return standing;
   }
 
-  /** The comparison runs outside the lock, as it reads files. */
-  Future<Standing> check(BiFunction<ClusterContext, Role, Future<Standing>> comparison) {
-    ClusterContext current;
-    Role part;
+  @FunctionalInterface
+  interface Comparison {
+    Future<Standing> run(ClusterContext context, Registration wanted, Role role);
+  }
+
+  /** For the thread that calls {@link #isDue}. */
+  Future<Standing> check(Comparison comparison) {
     synchronized (this) {
       busy = true;
-      current = context;
-      part = role;
     }
-    return Future.succeededFuture()
-        .compose(unused -> comparison.apply(current, part))
+    return wanted
+        .compose(registration -> comparison.run(context, registration, role))
         .otherwise(error -> new Standing(Standing.State.UNKNOWN, Trouble.describe(error)))
         .onSuccess(this::record);
   }
