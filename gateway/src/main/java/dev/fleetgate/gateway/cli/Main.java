@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.log.LogSetup;
 import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -15,17 +16,6 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {
-      DemoCommand.class,
-      ServeCommand.class,
-      CheckCommand.class,
-      ReviewCommand.class,
-      TestCommand.class,
-      AuditCommand.class,
-      ReplayCommand.class,
-      RegisterCommand.class,
-      DoctorCommand.class
-    },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:Fine",
@@ -33,6 +23,18 @@ import picocli.CommandLine.Command;
       "2:Could not do the job"
     })
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          ServeCommand.class,
+          CheckCommand.class,
+          ReviewCommand.class,
+          TestCommand.class,
+          AuditCommand.class,
+          ReplayCommand.class,
+          RegisterCommand.class,
+          DoctorCommand.class);
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -47,7 +49,7 @@ public final class Main {
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
     try {
-      return new CommandLine(new Main())
+      return commandLine(arguments.length == 0 ? "" : arguments[0])
           .setOut(out)
           .setErr(err)
           .setExpandAtFiles(false)
@@ -58,6 +60,17 @@ public final class Main {
       // Uncaught, it would exit with 1, which means a finding.
       return failed(error, err);
     }
+  }
+
+  /** With just the command that is named, if there is one, as each takes a while to set up. */
+  private static CommandLine commandLine(String name) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(type -> type.getAnnotation(Command.class).name().equals(name))
+            .toList();
+    CommandLine line = new CommandLine(new Main());
+    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    return line;
   }
 
   private static int failed(Throwable error, PrintWriter err) {
