@@ -9,6 +9,7 @@ import dev.fleetgate.policies.engine.Outcome;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.Question;
+import dev.fleetgate.policies.explain.Secrecy;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.SecretValues;
@@ -23,7 +24,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -100,7 +100,7 @@ final class PageJudge {
   private List<Breach> breaches(ObjectRef reference, AdmissionRequest request, Decision decision) {
     List<Breach> breaches = new ArrayList<>();
     Predicate<PolicyResult> mayShow =
-        decision.results().isEmpty() ? result -> true : harmless(request);
+        Secrecy.quotable(request, decision, () -> decide(blanked(request)));
     for (PolicyResult result : decision.results()) {
       if (result instanceof PolicyResult.Undetermined undetermined) {
         if (ledger.undetermined(
@@ -113,7 +113,7 @@ final class PageJudge {
         }
       } else {
         String message =
-            mayShow.test(result) && !result.source().policy().seesSecrets()
+            mayShow.test(result)
                 ? Texts.cut(result.message(), LONGEST_MESSAGE)
                 : PolicyResult.WITHHELD;
         breaches.add(new Breach(PolicyId.of(result.source()), result.effect(), reference, message));
@@ -122,20 +122,8 @@ final class PageJudge {
     return breaches;
   }
 
-  /** A message that a Secret also gets without its values cannot be quoting them. */
-  private Predicate<PolicyResult> harmless(AdmissionRequest request) {
-    if (!request.target().holdsSecret()) {
-      return result -> true;
-    }
-    Set<String> without =
-        decide(
-                AdmissionRequest.ofStored(
-                    SecretValues.blanked((MapValue) request.object()), collection))
-            .results()
-            .stream()
-            .map(PolicyResult::message)
-            .collect(Collectors.toSet());
-    return result -> without.contains(result.message());
+  private AdmissionRequest blanked(AdmissionRequest request) {
+    return AdmissionRequest.ofStored(SecretValues.blanked((MapValue) request.object()), collection);
   }
 
   private Decision decide(AdmissionRequest request) {

@@ -7,12 +7,11 @@ import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.Question;
 import dev.fleetgate.policies.engine.Trace;
+import dev.fleetgate.policies.explain.Secrecy;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
-import dev.fleetgate.policies.kubernetes.SecretValues;
 import dev.fleetgate.policies.value.Json;
-import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.WithheldException;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +32,12 @@ final class Discretion {
   private final Supplier<Decision> blind = Suppliers.memoize(this::judgeBlind);
   private final Supplier<Predicate<FactKey>> harmless = Suppliers.memoize(this::harmlessKeys);
 
+  private final Supplier<Predicate<PolicyResult>> quotable;
+
   Discretion(Entry entry) {
+    this.quotable =
+        Suppliers.memoize(
+            () -> Secrecy.quotable(entry.question().request(), entry.decision(), blind));
     this.entry = entry;
     this.ofSecret = entry.question().request().target().holdsSecret();
     this.copied = entry.decision().mayCopySecret();
@@ -45,20 +49,9 @@ final class Discretion {
 
   private Question withoutValues() {
     Question question = entry.question();
-    AdmissionRequest request = question.request();
-    MapValue raw =
-        ofSecret ? FactCodec.hideObjects(request.raw(), SecretValues::withheld) : request.raw();
     Map<FactKey, Fact> known =
         entry.facts().stream().collect(Collectors.toMap(Judged.Read::key, Judged.Read::fact));
-    AdmissionRequest without =
-        new AdmissionRequest(
-            request.uid(),
-            request.target(),
-            request.namespace(),
-            request.name(),
-            raw.at("object"),
-            raw.at("oldObject"),
-            raw);
+    AdmissionRequest without = Secrecy.withoutValues(question.request());
     return new Question(question.phase(), without, (key, steps) -> known.get(key), question.now());
   }
 
@@ -78,14 +71,7 @@ final class Discretion {
   }
 
   boolean mayTell(PolicyResult result) {
-    if (result instanceof PolicyResult.Undetermined) {
-      return true;
-    }
-    return !copied
-        && !result.source().policy().seesSecrets()
-        && (!ofSecret
-            || blind.get().results().stream()
-                .anyMatch(same -> same.message().equals(result.message())));
+    return result instanceof PolicyResult.Undetermined || quotable.get().test(result);
   }
 
   /** An authorization check could be about a Secret's value. */

@@ -13,10 +13,11 @@ import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Tells which results may be quoted, because they cannot hold a Secret's data. */
-final class Secrecy {
+public final class Secrecy {
   private record Said(String set, String policy, String message) {
     static Said of(PolicyResult result) {
       Placed<?> source = result.source();
@@ -28,20 +29,34 @@ final class Secrecy {
 
   static Predicate<PolicyResult> quotable(
       Engine engine, Question question, Decision decision, Steps steps) {
+    return quotable(
+        question.request(),
+        decision,
+        () -> {
+          Question blind =
+              new Question(
+                  question.phase(),
+                  withoutValues(question.request()),
+                  question.facts(),
+                  question.now());
+          return Trace.of(engine, blind, steps).decision();
+        });
+  }
+
+  /**
+   * What a policy also says without a Secret's values does not come from them.
+   *
+   * @param blind judges the request again without them; called at once, or not at all
+   */
+  public static Predicate<PolicyResult> quotable(
+      AdmissionRequest request, Decision decision, Supplier<Decision> blind) {
     if (decision.mayCopySecret()) {
       return result -> false;
     }
-    if (!question.request().target().holdsSecret() || decision.results().isEmpty()) {
+    if (!request.target().holdsSecret() || decision.results().isEmpty()) {
       return result -> !seesSecrets(result);
     }
-    // What a policy also says without the Secret's values does not come from them.
-    Question blind =
-        new Question(
-            question.phase(), withoutValues(question.request()), question.facts(), question.now());
-    Set<Said> harmless =
-        Trace.of(engine, blind, steps).decision().results().stream()
-            .map(Said::of)
-            .collect(Collectors.toSet());
+    Set<Said> harmless = blind.get().results().stream().map(Said::of).collect(Collectors.toSet());
     return result -> !seesSecrets(result) && harmless.contains(Said.of(result));
   }
 
@@ -49,7 +64,11 @@ final class Secrecy {
     return result.source().policy().seesSecrets();
   }
 
-  private static AdmissionRequest withoutValues(AdmissionRequest request) {
+  /** The same request if it holds no Secret. */
+  public static AdmissionRequest withoutValues(AdmissionRequest request) {
+    if (!request.target().holdsSecret()) {
+      return request;
+    }
     Value object = withoutValues(request.object());
     Value old = withoutValues(request.oldObject());
     return new AdmissionRequest(
@@ -59,7 +78,11 @@ final class Secrecy {
         request.name(),
         object,
         old,
-        request.raw().with("object", object).with("oldObject", old));
+        withoutValues(withoutValues(request.raw(), "object"), "oldObject"));
+  }
+
+  private static MapValue withoutValues(MapValue raw, String key) {
+    return raw.at(key).isNull() ? raw : raw.with(key, withoutValues(raw.at(key)));
   }
 
   private static Value withoutValues(Value object) {
