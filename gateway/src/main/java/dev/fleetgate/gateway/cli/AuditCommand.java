@@ -25,11 +25,7 @@ import picocli.CommandLine.Spec;
 final class AuditCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
 
-  @Option(
-      names = "--cluster",
-      paramLabel = "NAME",
-      description = "Only this cluster. Can be repeated.")
-  private List<String> clusters = new ArrayList<>();
+  @Mixin private ClustersOption clusters;
 
   @Option(
       names = "--examples",
@@ -52,9 +48,9 @@ final class AuditCommand implements Callable<Integer> {
     }
     Problems problems = new Problems();
     Definition definition = config.load(problems);
-    List<Definition.Member> members = config.select(definition, clusters);
+    List<Definition.Member> members = config.select(definition, clusters.names());
     PrintWriter err = command.commandLine().getErr();
-    problems.all().forEach(warning -> err.println(Terminal.printable(warning.toString())));
+    Terminal.warn(err, problems);
     try (Spool spool = new Spool()) {
       List<AuditFormat.Section> sections = audit(definition, members, spool);
       PrintWriter out = command.commandLine().getOut();

@@ -14,7 +14,6 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -24,11 +23,7 @@ import picocli.CommandLine.Spec;
 final class DoctorCommand implements Callable<Integer> {
   @Mixin private ConfigOption config;
 
-  @Option(
-      names = "--cluster",
-      paramLabel = "NAME",
-      description = "Only this cluster. Can be repeated.")
-  private List<String> clusters = new ArrayList<>();
+  @Mixin private ClustersOption clusters;
 
   @Mixin private AdminOption admin;
   @Mixin private OutputOption output;
@@ -36,17 +31,14 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws CannotRunException {
-    admin.check(clusters.size() != 1);
+    admin.check(clusters.names().size() != 1);
     Problems problems = new Problems();
     Definition definition = config.load(problems);
-    problems
-        .all()
-        .forEach(
-            each -> command.commandLine().getErr().println(Terminal.printable(each.toString())));
+    Terminal.warn(command.commandLine().getErr(), problems);
     List<Diagnosis> found = new ArrayList<>();
     Visit.<Definition.Member, Diagnosis>each(
         definition.server(),
-        config.select(definition, clusters),
+        config.select(definition, clusters.names()),
         (member, visit) -> examine(definition, member, visit),
         found::add);
     List<Diagnosis> all = Diagnosis.compared(found);
@@ -66,6 +58,8 @@ final class DoctorCommand implements Callable<Integer> {
     return cluster.isSnapshot()
         ? Examination.ofSnapshot(cluster.name())
         : new Examination(visit.vertx(), config.file(), definition, member)
-            .run(visit.open(cluster), admin.of(cluster, clusters.size() != 1).map(visit::open));
+            .run(
+                visit.open(cluster),
+                admin.of(cluster, clusters.names().size() != 1).map(visit::open));
   }
 }

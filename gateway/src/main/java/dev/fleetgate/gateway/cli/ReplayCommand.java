@@ -72,11 +72,7 @@ final class ReplayCommand implements Callable<Integer> {
     if (definition == null) {
       throw new CannotRunException(problems, "the configuration or its policies have errors");
     }
-    problems
-        .all()
-        .forEach(
-            warning ->
-                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
+    Terminal.warn(command.commandLine().getErr(), problems);
     ReplayReport report = replay(definition);
     output.print(command.commandLine().getOut(), report.describe(), lines(report));
     for (String cluster : clusters) {

@@ -87,11 +87,7 @@ final class ReviewCommand implements Callable<Integer> {
       results = reviewer.review(manifests, explain, ofInput);
     }
     problems.addAll(ofInput.all());
-    problems
-        .all()
-        .forEach(
-            warning ->
-                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
+    Terminal.warn(command.commandLine().getErr(), problems);
     output.print(
         command.commandLine().getOut(),
         MapValue.builder()

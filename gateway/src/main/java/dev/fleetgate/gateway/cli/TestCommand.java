@@ -93,11 +93,7 @@ final class TestCommand implements Callable<Integer> {
     if (problems.hasErrors()) {
       throw new CannotRunException(problems, "cannot run the tests");
     }
-    problems
-        .all()
-        .forEach(
-            warning ->
-                command.commandLine().getErr().println(Terminal.printable(warning.toString())));
+    Terminal.warn(command.commandLine().getErr(), problems);
     return suites;
   }
 }

@@ -2,15 +2,13 @@ package dev.fleetgate.gateway.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Api;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,7 +29,7 @@ public final class Leases implements Leadership, AutoCloseable {
   private static final Pattern PLAIN = Pattern.compile("[-a-z0-9]{0,242}[a-z0-9]");
 
   private static final int MAX_READABLE = 40;
-  private static final int DIGEST_BYTES = 12;
+  private static final int DIGEST_DIGITS = 24;
 
   private final Vertx vertx;
   private final Replica self;
@@ -113,11 +111,6 @@ public final class Leases implements Leadership, AutoCloseable {
   }
 
   private static String digest(String text) {
-    try {
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
-      return HexFormat.of().formatHex(digest, 0, DIGEST_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Hashing.sha256().hashString(text, UTF_8).toString().substring(0, DIGEST_DIGITS);
   }
 }

@@ -1,0 +1,18 @@
+package dev.fleetgate.gateway.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The {@code --cluster} option of the commands that take the whole fleet unless told otherwise. */
+final class ClustersOption {
+  @Option(
+      names = "--cluster",
+      paramLabel = "NAME",
+      description = "Only this cluster. Can be repeated.")
+  private List<String> names = new ArrayList<>();
+
+  List<String> names() {
+    return names;
+  }
+}
