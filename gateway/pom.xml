@@ -124,6 +124,8 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <!-- Nothing needs it, but Netty sets it up if it is there, which is slow. -->
+                    <exclude>**/org/bouncycastle/jce/provider/BouncyCastleProvider.class</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -1,14 +1,13 @@
 package dev.fleetgate.gateway.tls;
 
-import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
-import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +27,9 @@ record Served(KeyedCertificate keyed, @Nullable X509Certificate anchor) {
         .min(Instant::compareTo);
   }
 
-  KeyCertOptions options() throws IOException, GeneralSecurityException {
-    // It never leaves memory, and PKCS12 would spend a good part of a start on its password.
-    KeyStore store = KeyStore.getInstance("JKS");
-    char[] none = {};
-    store.load(null, none);
-    store.setKeyEntry("server", keyed.key(), none, keyed.chain().toArray(X509Certificate[]::new));
-    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(store, none);
-    return KeyCertOptions.wrap(keys);
+  PemKeyCertOptions options() throws IOException, GeneralSecurityException {
+    return new PemKeyCertOptions()
+        .setCertValue(Buffer.buffer(Pem.of(keyed.chain())))
+        .setKeyValue(Buffer.buffer(Pem.of(keyed.key())));
   }
 }

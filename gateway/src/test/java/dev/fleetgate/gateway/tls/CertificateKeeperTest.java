@@ -10,6 +10,7 @@ import dev.fleetgate.gateway.metrics.Metrics;
 import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.Workspace;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.PemKeyCertOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import javax.net.ssl.X509KeyManager;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,8 +65,9 @@ class CertificateKeeperTest {
   private X509Certificate served() throws Exception {
     keeper.poll(certificate -> onPort = certificate);
     keeper.poll(certificate -> onPort = certificate);
-    X509KeyManager keys = (X509KeyManager) onPort.getKeyManagerFactory(null).getKeyManagers()[0];
-    return keys.getCertificateChain("server")[0];
+    return Pem.certificates(
+            files.write("seen.crt", ((PemKeyCertOptions) onPort).getCertValue().toString()))
+        .get(0);
   }
 
   private X509Certificate servedAfter(int days) throws Exception {
