@@ -1,7 +1,6 @@
 package dev.fleetgate.registry.live;
 
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,18 +15,13 @@ final class ApiServer {
   private final Kubeconfig kubeconfig;
   private final Credentials credentials;
   private final Exchange.Buffers buffers;
-  private final Ramp ramp;
-  private final Promise<Void> turn = Promise.promise();
-  private final Promise<Void> contacted = Promise.promise();
-  private boolean entered;
   private Future<Transport> transport;
   private @Nullable ClientCertificate certificate;
   private boolean closed;
 
   /** Blocks, to make the first client. */
-  ApiServer(Loop loop, Clients clients, Ramp ramp, Kubeconfig kubeconfig) {
+  ApiServer(Loop loop, Clients clients, Kubeconfig kubeconfig) {
     this.loop = loop;
-    this.ramp = ramp;
     this.clients = clients;
     this.kubeconfig = kubeconfig;
     credentials = kubeconfig.login().credentials().apply(loop);
@@ -40,21 +34,6 @@ final class ApiServer {
             .join();
   }
 
-  /**
-   * From any thread: runs a task on the loop once it has been this cluster's turn to connect, or it
-   * is closed. For all but direct lookups, which a request waits for. False if Vert.x is closed.
-   */
-  boolean inTurn(Runnable task) {
-    return loop.run(
-        () -> {
-          if (!entered) {
-            entered = true;
-            ramp.enter(contacted.future()).onSuccess(unused -> loop.run(turn::tryComplete));
-          }
-          turn.future().onSuccess(unused -> task.run());
-        });
-  }
-
   /** Sends a call, and reads its whole answer. */
   Future<Answer> call(Call call, long deadline, int maxBytes) {
     return start(call, deadline, maxBytes, null).answer();
@@ -63,9 +42,6 @@ final class ApiServer {
   /** Sends a call. If there is a stream, the body of a success goes there as it arrives. */
   Exchange start(Call call, long deadline, int maxBytes, Exchange.@Nullable Stream stream) {
     Exchange exchange = new Exchange(loop, call, deadline, maxBytes, buffers, stream);
-    if (turn.future().isComplete()) {
-      exchange.answer().onComplete(unused -> contacted.tryComplete());
-    }
     if (closed) {
       exchange.abort(Failure.closed());
     } else {
@@ -80,8 +56,6 @@ final class ApiServer {
 
   void close() {
     closed = true;
-    contacted.tryComplete();
-    turn.tryComplete();
     transport.onSuccess(Transport::retire);
   }
 

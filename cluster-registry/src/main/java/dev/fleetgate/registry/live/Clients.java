@@ -61,7 +61,7 @@ final class Clients {
               @Override
               protected void additionalConfig(
                   WebClientOptions options, WebSocketClientOptions unused, PoolOptions pool) {
-                pool.setHttp1MaxSize(CONNECTIONS);
+                pool.setHttp1MaxSize(CONNECTIONS).setHttp2MaxSize(1);
                 configure(options, endpoint, certificate);
               }
             })

@@ -50,9 +50,9 @@ public final class Connector implements AutoCloseable {
   public <T> Cluster<T> connect(
       String clusterName, Kubeconfig kubeconfig, Duration maxStaleness, Decoder<T> decoder) {
     Loop loop = newLoop();
-    ApiServer server = new ApiServer(loop, clients(), ramp, kubeconfig);
+    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
     Cluster<T> cluster =
-        new LiveCluster<>(clusterName, loop, server, maxStaleness, decoder, open::remove);
+        new LiveCluster<>(clusterName, loop, ramp, server, maxStaleness, decoder, open::remove);
     open.add(cluster);
     return cluster;
   }
@@ -60,7 +60,7 @@ public final class Connector implements AutoCloseable {
   /** Blocks briefly, and starts to watch. The caller closes it. */
   public <T> Feed<T> follow(String title, Kubeconfig kubeconfig, Scope scope, Decoder<T> decoder) {
     Loop loop = newLoop();
-    ApiServer server = new ApiServer(loop, clients(), ramp, kubeconfig);
+    ApiServer server = new ApiServer(loop, clients(), kubeconfig);
     Access<T> access =
         new Access<>(title, loop, server, new Discovery(loop, server, kind -> {}), decoder);
     Informer<T> informer =

@@ -27,9 +27,11 @@ final class LiveApi<T> implements Api<T> {
   private static final Pattern NOT_PERMITTED = Pattern.compile("\" cannot [a-z]+ resource \"");
 
   private final Access<T> access;
+  private final Opening opening;
   private final Loop loop;
 
-  LiveApi(Access<T> access) {
+  LiveApi(Access<T> access, Opening opening) {
+    this.opening = opening;
     this.access = access;
     this.loop = access.loop();
   }
@@ -131,7 +133,7 @@ final class LiveApi<T> implements Api<T> {
     }
     Promise<Answer> answered = Promise.promise();
     ApiServer server = access.server();
-    if (!server.inTurn(
+    if (!opening.run(
         () ->
             server
                 .call(call, System.nanoTime() + timeout, loop.limits().answerBytes())

@@ -38,6 +38,8 @@ final class LiveCluster<T> implements Cluster<T> {
   private final Access<T> access;
   private final Loop loop;
   private final long maxStaleness;
+  private final Opening caches;
+  private final Opening calls;
   private final Lookups lookups;
   private final DirectReader<T> reader;
   private final Consumer<Cluster<?>> onClosed;
@@ -48,6 +50,7 @@ final class LiveCluster<T> implements Cluster<T> {
   LiveCluster(
       String name,
       Loop loop,
+      Ramp ramp,
       ApiServer server,
       Duration maxStaleness,
       Decoder<T> decoder,
@@ -57,6 +60,8 @@ final class LiveCluster<T> implements Cluster<T> {
     this.onClosed = onClosed;
     access =
         new Access<>(name, loop, server, new Discovery(loop, server, this::kindFound), decoder);
+    caches = new Opening(loop, ramp);
+    calls = new Opening(loop, ramp);
     lookups = new Lookups(loop);
     reader = new DirectReader<>(access);
   }
@@ -78,17 +83,15 @@ final class LiveCluster<T> implements Cluster<T> {
       return Future.all(firstAttempts).mapEmpty();
     }
     Promise<Void> contacted = Promise.promise();
-    access
-        .server()
-        .inTurn(
-            () ->
-                access
-                    .server()
-                    .call(
-                        Call.path("/version"),
-                        System.nanoTime() + FIRST_CONTACT_TIMEOUT,
-                        loop.limits().answerBytes())
-                    .onComplete(outcome -> contacted.complete()));
+    calls.run(
+        () ->
+            access
+                .server()
+                .call(
+                    Call.path("/version"),
+                    System.nanoTime() + FIRST_CONTACT_TIMEOUT,
+                    loop.limits().answerBytes())
+                .onComplete(outcome -> contacted.complete()));
     return contacted.future();
   }
 
@@ -150,7 +153,7 @@ final class LiveCluster<T> implements Cluster<T> {
 
   @Override
   public Api<T> api() {
-    return new LiveApi<>(access);
+    return new LiveApi<>(access, calls);
   }
 
   @Override
@@ -162,7 +165,12 @@ final class LiveCluster<T> implements Cluster<T> {
   public synchronized void close() {
     closed = true;
     keepOnly(Set.of());
-    loop.run(access.server()::close);
+    loop.run(
+        () -> {
+          access.server().close();
+          caches.abandon();
+          calls.abandon();
+        });
     onClosed.accept(this);
   }
 
@@ -176,7 +184,11 @@ final class LiveCluster<T> implements Cluster<T> {
                 maxStaleness,
                 new TroubleLog(access.clusterName(), kind));
         informers.put(kind, informer);
-        access.server().inTurn(informer::list);
+        caches.run(
+            () -> {
+              informer.list();
+              return informer.settled();
+            });
       }
     }
     watched = kinds;
