@@ -1,10 +1,14 @@
 package dev.fleetgate.gateway.audit;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import dev.fleetgate.policies.engine.Placed;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
 import dev.fleetgate.policies.kubernetes.Operation;
+import dev.fleetgate.policies.match.Reach;
 import dev.fleetgate.policies.policy.Policy;
 import dev.fleetgate.registry.Catalog;
 import dev.fleetgate.registry.Resource;
@@ -15,6 +19,10 @@ import java.util.List;
 
 /** What to list, and which policies judge it: each resource once, and in one version. */
 record Plan(List<Task> tasks) {
+  /** It takes a policy long to work out, and is asked for each resource of each cluster. */
+  private static final LoadingCache<Policy, List<Reach>> REACH =
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(Policy::reach));
+
   record Task(Resource resource, PolicyIndex policies) {
     ApiResource collection() {
       return collectionOf(resource);
@@ -22,7 +30,7 @@ record Plan(List<Task> tasks) {
   }
 
   static boolean reachesGroup(Placed<Policy> placed, String group) {
-    return placed.policy().reach().stream()
+    return REACH.getUnchecked(placed.policy()).stream()
         .anyMatch(reach -> reach.coversCreation() && reach.coversGroup(group));
   }
 
@@ -72,7 +80,7 @@ record Plan(List<Task> tasks) {
     ObjectType type = new ObjectType(resource.kind().apiVersion(), resource.kind().kind());
     boolean confined = !placed.placement().namespaces().isEmpty();
     return (resource.namespaced() || !confined)
-        && placed.policy().reach().stream()
+        && REACH.getUnchecked(placed.policy()).stream()
             .anyMatch(
                 reach ->
                     reach.covers(
