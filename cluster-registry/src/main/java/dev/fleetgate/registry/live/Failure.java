@@ -14,6 +14,8 @@ final class Failure extends RuntimeException {
 
   enum Reason {
     TIMEOUT,
+    /** The connection could not be made, or broke. */
+    CONNECTION,
     UNAUTHORIZED,
     FORBIDDEN,
     /** A 404, from whomever. */
@@ -73,11 +75,13 @@ final class Failure extends RuntimeException {
     }
     if (cause instanceof NotSslRecordException) {
       // Its message is a dump of what was received.
-      return new Failure("cannot reach the API server: the other end does not speak TLS");
+      return new Failure(
+          Reason.CONNECTION, "cannot reach the API server: the other end does not speak TLS");
     }
     String detail = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
     detail = detail.substring(0, Math.min(detail.length(), MAX_DETAIL));
-    return new Failure("cannot reach the API server: " + detail.replaceAll("[^ -~]+", " "));
+    return new Failure(
+        Reason.CONNECTION, "cannot reach the API server: " + detail.replaceAll("[^ -~]+", " "));
   }
 
   Reason reason() {

@@ -202,7 +202,7 @@ final class Informer<T> {
           case TOO_LARGE -> State.TOO_LARGE;
           case EXPIRED -> State.STALE;
           case TIMEOUT -> from == null ? State.UNREACHABLE : State.STALE;
-          case NOT_FOUND, OTHER -> State.UNREACHABLE;
+          case CONNECTION, NOT_FOUND, OTHER -> State.UNREACHABLE;
         };
     whenNotFresh = new CacheStatus(kind, state, 0, failure.text());
     boolean lasting =

@@ -6,6 +6,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Timer;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +41,7 @@ final class Lookups {
   }
 
   private final Loop loop;
+  private final Probing probing;
   private final Map<Object, Shared<?>> waiting = new HashMap<>();
   private final Set<Shared<?>> ready = new LinkedHashSet<>();
   private final Map<Object, Shared<?>> newestRunning = new HashMap<>();
@@ -48,6 +50,7 @@ final class Lookups {
 
   Lookups(Loop loop) {
     this.loop = loop;
+    probing = new Probing(loop, () -> release(null));
   }
 
   /**
@@ -102,7 +105,7 @@ final class Lookups {
     // A lookup that ends at once comes back here, and must not deepen the stack.
     if (!starting) {
       starting = true;
-      while (running < loop.limits().lookupsRunning() && !ready.isEmpty()) {
+      while (running < loop.limits().lookupsRunning() && !ready.isEmpty() && probing.takeTurn()) {
         start(ready.iterator().next());
       }
       starting = false;
@@ -115,8 +118,10 @@ final class Lookups {
     newestRunning.put(lookup.key, lookup);
     running++;
     lookup.started = System.nanoTime();
+    boolean probe = probing.isOn();
     Loop.attempt(() -> lookup.work.apply(lookup.deadline))
         .compose(work -> work)
+        .andThen(outcome -> learn(outcome.failed() ? Failure.of(outcome.cause()) : null, probe))
         .otherwise(thrown -> new Lookup.Unavailable<>(Failure.of(thrown).text()))
         .onSuccess(
             outcome -> {
@@ -125,6 +130,22 @@ final class Lookups {
               release(waiting.get(lookup.key));
               lookup.result.tryComplete(outcome);
             });
+  }
+
+  /** Those that wait for a probe share its failure, and all start after any other outcome. */
+  private void learn(@Nullable Failure failure, boolean probe) {
+    if (failure == null || failure.reason() != Failure.Reason.CONNECTION) {
+      probing.reset();
+      return;
+    }
+    probing.connectionFailed();
+    if (probe && probing.isOn()) {
+      for (Shared<?> lookup : List.copyOf(ready)) {
+        ready.remove(lookup);
+        waiting.remove(lookup.key);
+        fail(lookup, failure);
+      }
+    }
   }
 
   private static <V> void fail(Shared<V> lookup, Failure failure) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.registry.Cluster;
 import dev.fleetgate.registry.Kind;
+import dev.fleetgate.registry.Lookup;
 import dev.fleetgate.registry.Resource;
 import dev.fleetgate.registry.TreeDecoder;
 import io.vertx.core.Context;
@@ -18,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,6 +169,41 @@ class LookupFaultsTest extends FakeFixture {
       assertThat(cause(namespace(cluster, "shop"))).startsWith("cannot reach the API server");
     }
     assertThat(log).singleElement().asString().contains("unreachable");
+  }
+
+  @Test
+  void whileConnectionsFailLookupsShareAFewProbesAndTheFirstAfterThatSucceeds() {
+    limits = patient(32, 512, 100_000);
+    AtomicBoolean broken = new AtomicBoolean(true);
+    String server =
+        serve(
+            request -> {
+              if (broken.get()) {
+                request.connection().close();
+              } else {
+                request.response().end(object(request.path().replaceFirst(".*/", ""), 1));
+              }
+            });
+    Cluster<JsonNode> cluster = connect(kubeconfig(server, ""), LONG);
+    for (int round = 0; round < 3; round++) {
+      assertThat(cause(namespace(cluster, "shop"))).startsWith("cannot reach the API server");
+    }
+    requests.clear();
+    assertThat(burst(cluster))
+        .allMatch(lookup -> cause(lookup).startsWith("cannot reach the API server"));
+    assertThat(requests).hasSizeBetween(1, 20);
+
+    broken.set(false);
+    assertThat(burst(cluster)).allMatch(Lookup.Found.class::isInstance);
+  }
+
+  private static List<Lookup<JsonNode>> burst(Cluster<JsonNode> cluster) {
+    var pending =
+        IntStream.range(0, 200)
+            .mapToObj(
+                index -> cluster.fetchObject(Kind.NAMESPACE, "", "n" + index, System.nanoTime()))
+            .toList();
+    return pending.stream().map(LiveFixture::result).toList();
   }
 
   @Test
