@@ -3,6 +3,7 @@ package dev.fleetgate.registry.testbed;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -66,6 +67,33 @@ public final class ControlPlane implements AutoCloseable {
             start(
                 "--feature-gates=MutatingAdmissionPolicy=true",
                 "--runtime-config=admissionregistration.k8s.io/v1beta1=true"));
+  }
+
+  /** Kills the API server, and returns when a new one is ready. etcd keeps running. */
+  public void restart() throws IOException {
+    Socket port = processes.restartApiServer();
+    try (port) {
+      waitUntil("readiness", this::ready);
+    }
+  }
+
+  /**
+   * Drops etcd's history. A watch from an earlier version then gets a 410, if its resource is left
+   * out of the API server's watch cache, as by {@code --watch-cache-sizes=configmaps#0}.
+   */
+  public void compact() {
+    String revision =
+        etcd("range", "{\"key\": \"AA==\"}").orFail().json().at("/header/revision").asString();
+    Response compacted = etcd("compaction", "{\"revision\": " + revision + "}");
+    if (!compacted.body().contains("has been compacted")) {
+      compacted.orFail();
+    }
+  }
+
+  private Response etcd(String call, String json) {
+    return send(
+        HttpRequest.newBuilder(processes.etcdUrl.resolve("/v3/kv/" + call))
+            .POST(BodyPublishers.ofString(json)));
   }
 
   public URI url() {
@@ -133,13 +161,15 @@ public final class ControlPlane implements AutoCloseable {
 
   /** Calls the API as the admin. The path may hold a query, and the body may be empty. */
   public Response send(String method, String path, String contentType, String body) {
-    HttpRequest request =
+    return send(
         HttpRequest.newBuilder(URI.create(url() + path))
             .method(method, BodyPublishers.ofString(body))
             .header("Authorization", "Bearer " + processes.adminToken)
-            .header("Content-Type", contentType)
-            .timeout(Duration.ofSeconds(60))
-            .build();
+            .header("Content-Type", contentType));
+  }
+
+  private Response send(HttpRequest.Builder draft) {
+    HttpRequest request = draft.timeout(Duration.ofSeconds(60)).build();
     try {
       HttpResponse<String> response = client.send(request, BodyHandlers.ofString());
       return new Response(

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -22,11 +24,14 @@ final class Processes implements AutoCloseable {
   final Path folder;
   final int port;
   final String adminToken = UUID.randomUUID().toString();
+  final URI etcdUrl;
+  private final Path apiServer;
+  private final List<String> flags;
   private final List<Process> running = new CopyOnWriteArrayList<>();
 
   Processes(List<String> extraFlags) throws IOException, GeneralSecurityException {
     Path etcd = Binaries.find("etcd");
-    Path apiServer = Binaries.find("kube-apiserver");
+    apiServer = Binaries.find("kube-apiserver");
     folder = Files.createTempDirectory("fleetgate-control-plane");
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     Files.writeString(folder.resolve("tokens.csv"), adminToken + ",admin,admin,system:masters\n");
@@ -50,7 +55,8 @@ final class Processes implements AutoCloseable {
             "--listen-peer-urls=" + peer,
             "--initial-advertise-peer-urls=" + peer,
             "--initial-cluster=default=" + peer));
-    List<String> flags =
+    etcdUrl = URI.create(client);
+    flags =
         new ArrayList<>(
             List.of(
                 "--etcd-servers=" + client,
@@ -69,6 +75,17 @@ final class Processes implements AutoCloseable {
                 "--disable-admission-plugins=ServiceAccount"));
     flags.addAll(extraFlags);
     run(apiServer, flags);
+  }
+
+  /**
+   * Kills the API server and starts another on its port, which is held until the result is closed.
+   */
+  synchronized Socket restartApiServer() throws IOException {
+    running.remove(running.size() - 1).destroyForcibly().onExit().join();
+    Socket held = Ports.hold(port);
+    // Starting fills the cores, which a real one would not share with the code under test.
+    run(apiServer, flags, "nice", "-n", "5");
+    return held;
   }
 
   boolean alive() {
@@ -98,8 +115,9 @@ final class Processes implements AutoCloseable {
     }
   }
 
-  private void run(Path program, List<String> flags) throws IOException {
-    List<String> command = new ArrayList<>(List.of(program.toAbsolutePath().toString()));
+  private void run(Path program, List<String> flags, String... launcher) throws IOException {
+    List<String> command = new ArrayList<>(List.of(launcher));
+    command.add(program.toAbsolutePath().toString());
     command.addAll(flags);
     running.add(
         new ProcessBuilder(command)

@@ -2,7 +2,6 @@ package dev.fleetgate.registry.testbed;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
@@ -14,11 +13,14 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
 
 /**
- * A plain HTTP/1.1 proxy on loopback in front of a control plane, with faults that can be switched
- * while it runs. Credentials pass through. As on a real network, a connection that has gone silent
- * stays so, and open, even after {@link #heal}.
+ * An HTTP/1.1 proxy on loopback in front of a control plane, with faults that can be switched while
+ * it runs. Credentials pass through. As on a real network, a connection that has gone silent stays
+ * so, and open, even after {@link #heal}.
  */
 public final class Proxy implements AutoCloseable {
   enum Mode {
@@ -35,7 +37,9 @@ public final class Proxy implements AutoCloseable {
   }
 
   private final ControlPlane upstream;
-  private final ServerSocket listener;
+  private final ServerSocketFactory sockets;
+  private final Socket port;
+  private final AtomicInteger expiredWatches = new AtomicInteger();
   private final Set<ProxyConnection> connections = ConcurrentHashMap.newKeySet();
   private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
   private final ExecutorService threads =
@@ -45,21 +49,25 @@ public final class Proxy implements AutoCloseable {
             thread.setDaemon(true);
             return thread;
           });
+  private volatile ServerSocket listener;
   private volatile Mode mode = Mode.FORWARD;
   private volatile Duration watchDelay = Duration.ZERO;
 
+  /** Serves plain HTTP. */
   public Proxy(ControlPlane upstream) {
+    this(upstream, ServerSocketFactory.getDefault());
+  }
+
+  public Proxy(ControlPlane upstream, ServerSocketFactory sockets) {
     this.upstream = upstream;
-    try {
-      listener = new ServerSocket(0, 512, InetAddress.getLoopbackAddress());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    threads.execute(this::accept);
+    this.sockets = sockets;
+    port = Ports.hold(0);
+    listener = listen();
   }
 
   public URI url() {
-    return URI.create("http://127.0.0.1:" + listener.getLocalPort());
+    String scheme = listener instanceof SSLServerSocket ? "https" : "http";
+    return URI.create(scheme + "://127.0.0.1:" + port.getLocalPort());
   }
 
   /** Holds back what watches deliver, old and new. Their headers and all other calls stay fast. */
@@ -69,7 +77,18 @@ public final class Proxy implements AutoCloseable {
 
   /** The watches that are open now deliver nothing more, not even their end. New ones work. */
   public void silenceWatches() {
-    connections.stream().filter(ProxyConnection::isWatching).forEach(ProxyConnection::silence);
+    connections.forEach(ProxyConnection::silenceIfWatching);
+  }
+
+  /** Closes every connection, and refuses new ones until {@link #heal}. */
+  public void refuse() {
+    try {
+      listener.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      connections.forEach(ProxyConnection::close);
+    }
   }
 
   /** Silences every connection, and each new one until {@link #heal}. */
@@ -88,6 +107,14 @@ public final class Proxy implements AutoCloseable {
   public void heal() {
     mode = Mode.FORWARD;
     watchDelay = Duration.ZERO;
+    if (listener.isClosed()) {
+      listener = listen();
+    }
+  }
+
+  /** Watches that the API server has ended with a 410. */
+  public int expiredWatches() {
+    return expiredWatches.get();
   }
 
   /** The requests since the start or {@link #clearRequests}, answered or not. */
@@ -111,14 +138,17 @@ public final class Proxy implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
-      listener.close();
+    try (port) {
+      refuse();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
-      connections.forEach(ProxyConnection::close);
       threads.shutdownNow();
     }
+  }
+
+  void watchExpired() {
+    expiredWatches.incrementAndGet();
   }
 
   /** Records the request, and says what to do with it. */
@@ -138,10 +168,21 @@ public final class Proxy implements AutoCloseable {
     return socket;
   }
 
-  private void accept() {
+  private ServerSocket listen() {
+    try {
+      ServerSocket socket =
+          sockets.createServerSocket(port.getLocalPort(), 512, port.getLocalAddress());
+      threads.execute(() -> accept(socket));
+      return socket;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void accept(ServerSocket socket) {
     try {
       while (true) {
-        Socket client = listener.accept();
+        Socket client = socket.accept();
         client.setTcpNoDelay(true);
         ProxyConnection connection = new ProxyConnection(this, client, threads);
         connections.add(connection);
@@ -152,7 +193,7 @@ public final class Proxy implements AutoCloseable {
             });
       }
     } catch (IOException e) {
-      if (!listener.isClosed()) {
+      if (!socket.isClosed()) {
         throw new UncheckedIOException(e);
       }
     }

@@ -51,6 +51,12 @@ final class ProxyConnection {
     silent = true;
   }
 
+  synchronized void silenceIfWatching() {
+    if (watching) {
+      silence();
+    }
+  }
+
   void serve() {
     try {
       InputStream in = new BufferedInputStream(client.getInputStream());
@@ -135,6 +141,9 @@ final class ProxyConnection {
       do {
         piece = pieces.take();
         TimeUnit.NANOSECONDS.sleep(piece.due() - System.nanoTime());
+        if (watching) {
+          follow(new String(piece.bytes(), ISO_8859_1));
+        }
         if (!silent) {
           client.getOutputStream().write(piece.bytes());
         }
@@ -145,6 +154,17 @@ final class ProxyConnection {
     } catch (IOException | InterruptedException ended) {
       close();
     }
+  }
+
+  /** Once a watch is refused or has ended, its connection is an idle one like any other. */
+  private synchronized void follow(String piece) {
+    if (piece.contains("\"code\":410")) {
+      proxy.watchExpired();
+    }
+    watching =
+        piece.startsWith("HTTP/1.1 ")
+            ? piece.startsWith("HTTP/1.1 200")
+            : !piece.endsWith("0\r\n\r\n");
   }
 
   private static String readHead(InputStream in) throws IOException {
