@@ -1,0 +1,33 @@
+package dev.fleetgate.gateway.faults;
+
+import java.util.EnumSet;
+import java.util.Set;
+
+/** What the run does to the gateway. */
+enum Fault {
+  GATEWAY_RESTART(true),
+  API_SERVER_RESTART(true),
+  REFUSED(true),
+  BLACK_HOLE(true),
+  RBAC_REVOKED(true),
+  SWAPPED_KUBECONFIG(true),
+  WATCH_FORBIDDEN(false),
+  SILENT_WATCHES(false),
+  EXPIRED_WATCH(false),
+  GOOD_RELOAD(false),
+  BROKEN_RELOAD(false);
+
+  static final Set<Fault> OF_CLUSTERS =
+      Set.copyOf(EnumSet.range(API_SERVER_RESTART, EXPIRED_WATCH));
+
+  private final boolean stopsLookups;
+
+  Fault(boolean stopsLookups) {
+    this.stopsLookups = stopsLookups;
+  }
+
+  /** Only such a fault excuses a 503, and only from the cluster that it strikes. */
+  boolean stopsLookups() {
+    return stopsLookups;
+  }
+}

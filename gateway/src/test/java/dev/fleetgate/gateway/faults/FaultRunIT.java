@@ -1,0 +1,83 @@
+package dev.fleetgate.gateway.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.gateway.testing.Workspace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One round of every fault, or with {@code -Dfaults.seconds}, that much longer. */
+@Tag("alone")
+@EnabledOnOs(value = OS.LINUX, disabledReason = "sockets are counted in /proc")
+class FaultRunIT {
+  private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("faults.seconds", 0));
+  private static final long SEED = Long.getLong("faults.seed", 1);
+  private static final int RATE = Integer.getInteger("faults.rate", 20);
+  private static final boolean LONG = !LENGTH.isZero();
+  private static final Duration LONGEST_FAULT = Duration.ofSeconds(LONG ? 40 : 0);
+
+  /** Idle connections and threads end after 30 s. */
+  private static final Duration REST = Duration.ofSeconds(LONG ? 40 : 0);
+
+  /** The short run has no time to warm up or to rest, so it finds only what grows fast. */
+  private static final Footprint SLACK =
+      LONG ? new Footprint(768, 2, 4) : new Footprint(3072, 10, 48);
+
+  private final Workspace report = new Workspace(Path.of("target", "fault-run"));
+
+  @Test
+  void everyAnswerIsRightAndNothingGrows(@TempDir Path folder) throws Exception {
+    Scene scene = new Scene(new Workspace(folder), new Random(SEED), RATE);
+    Footprint start;
+    Footprint end;
+    try (scene) {
+      // A cold JVM's handshakes can take a lookup's whole second on a busy machine.
+      scene.start(LONG);
+      for (int restart = 0; restart < (LONG ? 3 : 1); restart++) {
+        scene.restartGateway();
+      }
+      if (LONG) {
+        // So that what is loaded on first use does not count as growth.
+        scene.deal(Duration.ZERO, Duration.ZERO);
+      }
+      start = settled(scene, "heap-at-start.txt");
+      scene.deal(LENGTH, LONGEST_FAULT);
+      end = settled(scene, "heap-at-end.txt");
+    } finally {
+      report.write("gateway.log", scene.gateway.log());
+      report.write("faults.txt", lines(scene.strikes));
+    }
+
+    List<Answer> answers = scene.load.answers();
+    Checker checker = new Checker(scene.history, scene.strikes, Member.MAX_STALENESS);
+    List<Violation> violations = new ArrayList<>(end.growthSince(start, SLACK));
+    violations.addAll(Vacuity.check(checker, answers));
+    answers.forEach(answer -> violations.addAll(checker.check(answer)));
+    Path all = report.write("violations.txt", lines(violations));
+    System.out.print("seed: " + SEED + "\n" + Summary.of(scene, start, end, violations));
+
+    assertThat(violations.stream().limit(10)).as("the first of %s", all).isEmpty();
+    assertThat(scene.gateway.log().lines())
+        .noneMatch(line -> line.contains("has been blocked") || line.contains("internal error"));
+  }
+
+  private Footprint settled(Scene scene, String histogram)
+      throws IOException, InterruptedException {
+    Thread.sleep(REST.toMillis());
+    return Footprint.of(scene.gateway, report.write(histogram, ""));
+  }
+
+  private static String lines(List<?> items) {
+    return items.stream().map(item -> item + "\n").collect(Collectors.joining());
+  }
+}

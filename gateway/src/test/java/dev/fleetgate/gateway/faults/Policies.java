@@ -1,0 +1,78 @@
+package dev.fleetgate.gateway.faults;
+
+import dev.fleetgate.gateway.testing.Constraints;
+
+/** One policy for each subject. It denies a wrong guess, and tells the stamp that it read. */
+final class Policies {
+  private static final String CEL =
+      """
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicy
+      metadata: {name: %1$s}
+      spec:
+        matchConstraints:
+          resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [%2$s]}]
+        %3$s
+      ---
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: ValidatingAdmissionPolicyBinding
+      metadata: {name: %1$s}
+      spec: {policyName: %1$s, validationActions: [Deny], %4$s}
+      ---
+      """;
+  private static final String PARAM_REF = "paramRef: {name: param, parameterNotFoundAction: Deny}";
+  private static final String CLAIM =
+      """
+      apiVersion: config.gatekeeper.sh/v1alpha1
+      kind: Config
+      metadata: {name: config, namespace: gatekeeper-system}
+      spec: {sync: {syncOnly: [{group: "", version: v1, kind: ConfigMap}]}}
+      ---
+      """
+          + Constraints.rego(
+              "Claim",
+              String.join(
+                  "; ",
+                  "found := [stamp | stamp := data.inventory.namespace[input.review.namespace].v1.ConfigMap.claim.metadata.labels.stamp]",
+                  "stamps := array.concat(found, [\"" + Subject.ABSENT + "\"])",
+                  "stamps[0] != input.review.object.metadata.labels.claim",
+                  "msg := sprintf(\"<CLAIM %s>\", [stamps[0]])"),
+              "");
+
+  private Policies() {}
+
+  static String stamp(int edition) {
+    return "edition-" + edition;
+  }
+
+  /** Odd editions read one more kind, so that reloads start and stop caches. */
+  static String edition(int edition) {
+    String oneMoreKind =
+        CEL.formatted(
+            "extra",
+            "services",
+            "paramKind: {apiVersion: v1, kind: LimitRange}\n  validations: [{expression: 'has(params.spec)'}]",
+            PARAM_REF);
+    return telling(Subject.NAMESPACE, "namespaceObject.metadata.labels.stamp", "", "")
+        + telling(
+            Subject.PARAM,
+            "params.metadata.labels.stamp",
+            "paramKind: {apiVersion: example.com/v1, kind: Setting}",
+            PARAM_REF)
+        + telling(Subject.POLICY, "'" + stamp(edition) + "'", "", "")
+        + (edition % 2 == 1 ? oneMoreKind : "")
+        + CLAIM;
+  }
+
+  /** All but one policy are sound, and none of them may come into force. */
+  static String broken() {
+    return CEL.formatted("broken", "pods", "validations: [{expression: '1 +'}]", "") + edition(-1);
+  }
+
+  private static String telling(Subject subject, String stamp, String paramKind, String paramRef) {
+    String validations =
+        "validations: [{expression: \"object.metadata.labels['%s'] == %s\", messageExpression: \"'<%s ' + %s + '>'\"}]"
+            .formatted(subject.label(), stamp, subject, stamp);
+    return CEL.formatted(subject.label(), "pods", paramKind + "\n  " + validations, paramRef);
+  }
+}

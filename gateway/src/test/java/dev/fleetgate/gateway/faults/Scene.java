@@ -1,0 +1,118 @@
+package dev.fleetgate.gateway.faults;
+
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.io.Closer;
+import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.registry.testbed.Binaries;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+
+/** Two changing clusters, the gateway and its load, and the faults that can be dealt to them. */
+final class Scene implements AutoCloseable {
+  private static final Duration BETWEEN_WRITES = Duration.ofMillis(200);
+  private static final Duration BETWEEN_RELOADS = Duration.ofSeconds(3);
+
+  final History history = new History();
+  final List<Strike> strikes = new CopyOnWriteArrayList<>();
+  final Served gateway;
+  final Load load;
+  private final Workspace workspace;
+  private final Random random;
+  private final Reloads reloads;
+  private final List<Member> clusters = new CopyOnWriteArrayList<>();
+  private final List<Repeating> churn = new ArrayList<>();
+
+  Scene(Workspace workspace, Random random, int requestsPerSecond) {
+    this.workspace = workspace;
+    this.random = random;
+    gateway = new Served(workspace);
+    load = new Load(history, new Random(random.nextLong()), requestsPerSecond);
+    reloads = new Reloads(workspace, gateway, history, strikes::add);
+  }
+
+  void start(boolean clustersOverTls) throws Exception {
+    Binaries.find("kube-apiserver");
+    FutureTask<Member> two = new FutureTask<>(() -> new Member("two", workspace, clustersOverTls));
+    new Thread(two).start();
+    clusters.add(new Member("one", workspace, clustersOverTls));
+    clusters.add(two.get());
+    for (Member cluster : clusters) {
+      churn.add(
+          new Repeating(
+              BETWEEN_WRITES, new Churn(cluster, history, new Random(random.nextLong()))::step));
+    }
+    workspace.configure(clusters.stream().map(Member::configured).toArray(String[]::new));
+    gateway.start();
+  }
+
+  /** Kills the gateway. The next one starts while a cluster is out of reach. */
+  void restartGateway() throws IOException, InterruptedException {
+    Member cluster = nextCluster();
+    Duration from = Span.now();
+    cluster.proxy.refuse();
+    gateway.start();
+    load.start(gateway.endpoint(), workspace.authority(), Load.USUAL_TIMEOUT);
+    await().atMost(Jar.PATIENCE).until(() -> load.wasUnavailable(cluster.name, from));
+    cluster.proxy.heal();
+    strikes.add(new Strike(Fault.GATEWAY_RESTART, cluster.name, Span.since(from), true));
+    Thread.sleep(1000);
+    load.stop();
+  }
+
+  /**
+   * Deals rounds of each cluster fault in a random order, with reloads alongside. It ends once the
+   * first round is over and the time is up, and both clusters have recovered.
+   *
+   * @param longest the most that is added to a fault's least length
+   */
+  void deal(Duration time, Duration longest) throws IOException, InterruptedException {
+    Duration end = Span.now().plus(time);
+    load.start(gateway.endpoint(), workspace.authority(), Load.USUAL_TIMEOUT, Load.TIGHT_TIMEOUT);
+    Repeating reloading = new Repeating(BETWEEN_RELOADS, reloads::step);
+    try (reloading) {
+      List<Fault> round = new ArrayList<>(new TreeSet<>(Fault.OF_CLUSTERS));
+      for (int turn = 0; turn < round.size() || Span.now().compareTo(end) < 0; turn++) {
+        if (turn % round.size() == 0) {
+          Collections.shuffle(round, random);
+        }
+        // Most are short, and a few outlast many back-offs.
+        Duration extra =
+            Duration.ofMillis((long) (longest.toMillis() * Math.pow(random.nextDouble(), 6)));
+        Member cluster = nextCluster();
+        strikes.add(
+            new ClusterFaults(gateway, load, cluster, clusters.get(1))
+                .strike(round.get(turn % round.size()), extra));
+      }
+    }
+    Duration recovered = Span.now().plus(Checker.RECOVERY).plusSeconds(1);
+    reloads.settle();
+    clusters.forEach(gateway::awaitSynced);
+    await().until(() -> Span.now().compareTo(recovered) > 0);
+    load.stop();
+  }
+
+  /** They take turns, so that each has time to be held to its recovery. */
+  private Member nextCluster() {
+    Collections.reverse(clusters);
+    return clusters.get(0);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Closer closer = Closer.create()) {
+      clusters.forEach(cluster -> closer.register(cluster::close));
+      closer.register(gateway::close);
+      closer.register(load::close);
+      churn.forEach(writer -> closer.register(writer::close));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.fleetgate.gateway.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** The gateway's process, and what its admin port tells. */
+final class Served implements AutoCloseable {
+  /** By default a full collection leaves some dead space, which would count as live. */
+  private static final List<String> JAVA_OPTIONS =
+      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0");
+
+  private final Workspace workspace;
+  private final StringBuilder earlierLogs = new StringBuilder();
+  private volatile Jar jar;
+  private volatile Endpoint endpoint;
+
+  Served(Workspace workspace) {
+    this.workspace = workspace;
+  }
+
+  /** Kills the running one, if any, and returns when the next is ready. */
+  void start() throws IOException {
+    close();
+    earlierLogs.append(jar == null ? "" : jar.err());
+    jar = new Jar(workspace.folder(), JAVA_OPTIONS, "serve", "--config", "fleetgate.yaml");
+    endpoint = jar.endpoint(workspace);
+  }
+
+  Endpoint endpoint() {
+    return endpoint;
+  }
+
+  long pid() {
+    return jar.process().pid();
+  }
+
+  String log() {
+    return earlierLogs + (jar == null ? "" : jar.err());
+  }
+
+  Value config() {
+    return endpoint.status().at("config");
+  }
+
+  Set<String> cacheStates(Member cluster) {
+    return status(cluster).at("caches").items().stream()
+        .map(cache -> cache.at("state").text())
+        .collect(Collectors.toSet());
+  }
+
+  boolean distrusts(Member cluster) {
+    return status(cluster).at("error") instanceof StringValue;
+  }
+
+  /** The longest pause between a cache's attempts is 30 s. */
+  void awaitSynced(Member cluster) {
+    await()
+        .atMost(Duration.ofSeconds(40))
+        .pollDelay(Duration.ZERO)
+        .untilAsserted(
+            () ->
+                assertThat(cacheStates(cluster))
+                    .as("the caches of %s", cluster.name)
+                    .containsOnly("synced"));
+  }
+
+  private Value status(Member cluster) {
+    assertThat(endpoint.admin("/readyz").statusCode()).as("readiness").isEqualTo(200);
+    return endpoint.status().at("clusters").items().stream()
+        .filter(each -> each.at("name").text().equals(cluster.name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Override
+  public void close() {
+    if (jar != null) {
+      jar.close();
+    }
+  }
+}

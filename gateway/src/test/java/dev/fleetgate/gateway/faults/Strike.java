@@ -1,0 +1,9 @@
+package dev.fleetgate.gateway.faults;
+
+/**
+ * One fault, from before it began until after it was mended.
+ *
+ * @param cluster empty for a reload
+ * @param noticed whether it had its effect on the gateway
+ */
+record Strike(Fault fault, String cluster, Span span, boolean noticed) {}

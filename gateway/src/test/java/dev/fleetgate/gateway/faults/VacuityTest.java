@@ -1,0 +1,55 @@
+package dev.fleetgate.gateway.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class VacuityTest {
+  private static final Span ALWAYS = CheckerTest.span(0, 1);
+
+  private final List<Strike> strikes = new ArrayList<>();
+  private final List<Answer> answers = new ArrayList<>();
+
+  @BeforeEach
+  void strikeOneClusterAndAskTheOther() {
+    for (Fault fault : Fault.values()) {
+      strikes.add(new Strike(fault, "one", ALWAYS, true));
+    }
+    Question question = new Question("id", "two", "a", Map.of(), Duration.ofSeconds(1));
+    for (Answer.Kind kind : Answer.Kind.values()) {
+      answers.add(new Answer(question, ALWAYS, kind, Map.of(), ""));
+    }
+    assertThat(gaps()).isEmpty();
+  }
+
+  @Test
+  void eachFaultMustStrikeAndBeNoticed() {
+    strikes.removeIf(strike -> strike.fault() == Fault.EXPIRED_WATCH);
+    assertThat(gaps()).containsExactly("EXPIRED_WATCH never struck, or had no effect");
+    strikes.add(new Strike(Fault.EXPIRED_WATCH, "one", ALWAYS, false));
+    assertThat(gaps()).containsExactly("EXPIRED_WATCH never struck, or had no effect");
+  }
+
+  @Test
+  void eachKindOfAnswerMustBeSeen() {
+    answers.removeIf(answer -> answer.kind() == Answer.Kind.PARAM_MISSING);
+    assertThat(gaps()).containsExactly("no answer was PARAM_MISSING");
+  }
+
+  @Test
+  void aHealthyClusterMustBeAskedDuringEachFault() {
+    strikes.add(new Strike(Fault.REFUSED, "two", ALWAYS, true));
+    assertThat(gaps()).contains("no healthy cluster was asked during BLACK_HOLE");
+  }
+
+  private List<String> gaps() {
+    return Vacuity.check(new Checker(new History(), strikes, Duration.ZERO), answers).stream()
+        .map(Violation::detail)
+        .toList();
+  }
+}
