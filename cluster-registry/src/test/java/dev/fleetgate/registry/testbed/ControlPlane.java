@@ -47,7 +47,7 @@ public final class ControlPlane implements AutoCloseable {
         "its certificate", () -> Files.exists(folder().resolve("certificates/apiserver.key")));
     trust = trusting(certificateAuthority());
     client = HttpClient.newBuilder().sslContext(trust).version(HttpClient.Version.HTTP_1_1).build();
-    waitUntil("readiness", this::ready);
+    awaitReady();
   }
 
   /** Starts a control plane, which the caller closes. The flags are kube-apiserver's. */
@@ -69,12 +69,16 @@ public final class ControlPlane implements AutoCloseable {
                 "--runtime-config=admissionregistration.k8s.io/v1beta1=true"));
   }
 
-  /** Kills the API server, and returns when a new one is ready. etcd keeps running. */
+  /** Kills the API server, and returns when a new one listens. etcd keeps running. */
   public void restart() throws IOException {
     Socket port = processes.restartApiServer();
     try (port) {
-      waitUntil("readiness", this::ready);
+      waitUntil("a listener", () -> whenListening(() -> get("/livez").status() > 0));
     }
+  }
+
+  public void awaitReady() {
+    waitUntil("readiness", () -> whenListening(this::ready));
   }
 
   /**
@@ -223,8 +227,12 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   private boolean ready() {
+    return get("/readyz").succeeded() && get("/api/v1/namespaces/default").succeeded();
+  }
+
+  private static boolean whenListening(BooleanSupplier call) {
     try {
-      return get("/readyz").succeeded() && get("/api/v1/namespaces/default").succeeded();
+      return call.getAsBoolean();
     } catch (UncheckedIOException notListeningYet) {
       return false;
     }

@@ -84,7 +84,7 @@ final class Processes implements AutoCloseable {
     running.remove(running.size() - 1).destroyForcibly().onExit().join();
     Socket held = Ports.hold(port);
     // Starting fills the cores, which a real one would not share with the code under test.
-    run(apiServer, flags, "nice", "-n", "5");
+    run(apiServer, flags, "nice", "-n", "10");
     return held;
   }
 

@@ -29,7 +29,11 @@ record ClusterFaults(Served gateway, Load load, Member cluster, Member other) {
         switch (fault) {
           case API_SERVER_RESTART -> {
             synchronized (cluster) {
+              // The gateway meets what it would without a proxy: no listener, then an unready one.
+              proxy.refuse();
               cluster.api.restart();
+              proxy.heal();
+              cluster.api.awaitReady();
             }
             yield unavailable.getAsBoolean();
           }

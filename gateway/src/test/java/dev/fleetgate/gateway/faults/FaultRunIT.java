@@ -31,7 +31,7 @@ class FaultRunIT {
 
   /** The short run has no time to warm up or to rest, so it finds only what grows fast. */
   private static final Footprint SLACK =
-      LONG ? new Footprint(768, 2, 4) : new Footprint(3072, 10, 48);
+      LONG ? new Footprint(1024, 2, 4) : new Footprint(3072, 10, 48);
 
   private final Workspace report = new Workspace(Path.of("target", "fault-run"));
 

@@ -16,9 +16,16 @@ import java.util.stream.Collectors;
 
 /** The gateway's process, and what its admin port tells. */
 final class Served implements AutoCloseable {
-  /** By default a full collection leaves some dead space, which would count as live. */
+  /**
+   * By default a full collection leaves dead space and softly held objects, which could hide
+   * growth.
+   */
   private static final List<String> JAVA_OPTIONS =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0");
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:MarkSweepDeadRatio=0",
+          "-XX:SoftRefLRUPolicyMSPerMB=0");
 
   private final Workspace workspace;
   private final StringBuilder earlierLogs = new StringBuilder();
