@@ -3,7 +3,6 @@ package dev.fleetgate.gateway.cli;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.log.LogSetup;
 import dev.fleetgate.gateway.server.Gateway;
-import dev.fleetgate.gateway.server.Rehearsal;
 import java.net.URI;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -31,7 +30,6 @@ final class ServeCommand implements Callable<Integer> {
             || !List.of("http", "https").contains(String.valueOf(replicaUrl.getScheme())))) {
       throw new CannotRunException("--replica-url must be a URL such as http://10.0.0.7:8080");
     }
-    Rehearsal.begin();
     Gateway gateway = Gateway.start(config.file(), replicaUrl);
     return runUntilSignalled(gateway::close);
   }
