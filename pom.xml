@@ -171,6 +171,14 @@
           <version>3.16.0</version>
         </plugin>
         <plugin>
+          <!-- For the benchmark script. -->
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+          <configuration>
+            <outputFile>${project.build.directory}/classpath.txt</outputFile>
+          </configuration>
+        </plugin>
+        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
         </plugin>

@@ -1,0 +1,153 @@
+package dev.fleetgate.gateway.benchmark;
+
+import java.util.ArrayList;
+import dev.fleetgate.registry.testbed.ControlPlane;
+import java.time.Duration;
+import dev.fleetgate.gateway.testing.Endpoint;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.fleetgate.gateway.testing.Identity;
+import java.util.stream.IntStream;
+import dev.fleetgate.gateway.testing.Jar;
+import java.util.List;
+import java.nio.file.Path;
+import java.net.URI;
+import dev.fleetgate.gateway.testing.Workspace;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+
+/** Starts the servers to be measured, and the real API server behind the gateway's clusters. */
+final class Bench implements AutoCloseable {
+  static final List<String> ONE_GIBIBYTE = List.of("-Xmx1g");
+
+  /** A gateway, and the time from its launch until it was ready. */
+  record Started(Server server, Endpoint endpoint, Duration untilReady) {}
+
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  private final Workspace files = new Workspace(Files.createTempDirectory("fleetgate-benchmark"));
+  private final ControlPlane api = ControlPlane.start();
+  private final Path kubeconfig;
+  private final Path authority;
+  private final String certificate;
+  private final String key;
+
+  Bench() throws IOException {
+    for (int i = 0; i < Pods.NAMESPACES; i++) {
+      api.post(
+              "/api/v1/namespaces",
+              "{\"metadata\": {\"name\": \"%s\", \"labels\": {\"env\": \"prod\", \"cost-center\": \"%d\"}}}"
+                  .formatted(Pods.namespace(i), i))
+          .orFail();
+    }
+    kubeconfig = api.admin().kubeconfig();
+    Identity issuer = Identity.authority("benchmark");
+    Identity server = issuer.server("CN=peer");
+    authority = files.write("ca.crt", issuer.pem());
+    certificate = files.write("peer.crt", server.pem()).toString();
+    key = files.write("peer.key", server.keyPem()).toString();
+  }
+
+  ControlPlane api() {
+    return api;
+  }
+
+  Server floor() throws IOException {
+    int port = freePort();
+    List<String> command = new ArrayList<>(List.of(program("java")));
+    command.addAll(ONE_GIBIBYTE);
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Floor.class.getName()));
+    command.addAll(List.of("" + port, certificate, key));
+    return peer(port, command);
+  }
+
+  Server opa() throws IOException {
+    Rules.forOpa().forEach((name, rego) -> files.write("opa/" + name, rego));
+    int port = freePort();
+    return peer(
+        port,
+        List.of(
+            System.getenv().getOrDefault("OPA_BIN", "opa"),
+            "run",
+            "--server",
+            "--v0-compatible",
+            "--skip-version-check",
+            "--log-level=error",
+            "--addr=https://127.0.0.1:" + port,
+            "--tls-cert-file=" + certificate,
+            "--tls-private-key-file=" + key,
+            files.folder().resolve("opa").toString()));
+  }
+
+  private Server peer(int port, List<String> command) throws IOException {
+    Process process =
+        new ProcessBuilder(command)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .redirectError(files.write(port + ".log", "").toFile())
+            .start();
+    await()
+        .atMost(PATIENCE)
+        .ignoreExceptions()
+        .failFast(() -> assertThat(process.isAlive()).as(Files.readString(log(port))).isTrue())
+        .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+    return new Server(process.toHandle(), authority, List.of(new Route(port, "/", "unused")));
+  }
+
+  private Path log(int port) {
+    return files.folder().resolve(port + ".log");
+  }
+
+  Server gateway(int clusters, String policies) throws IOException {
+    return start(clusters, policies, ONE_GIBIBYTE).server();
+  }
+
+  /** With the default settings, so it checks tokens, and logs and records what it denies. */
+  Started start(int clusters, String policies, List<String> javaOptions) throws IOException {
+    Workspace workspace = new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+    workspace.write("policies/all.yaml", policies);
+    String[] members = new String[clusters];
+    for (int i = 0; i < clusters; i++) {
+      members[i] =
+          "{name: c%d, kubeconfig: %s, auth: {tokenFile: %s}}"
+              .formatted(i, kubeconfig, workspace.write(i + ".token", token(i)));
+    }
+    workspace.configure(members);
+    long launch = System.nanoTime();
+    Jar jar = new Jar(workspace.folder(), javaOptions, "serve", "--config", "fleetgate.yaml");
+    Endpoint endpoint = jar.endpoint(workspace);
+    Duration untilReady = Duration.ofNanos(System.nanoTime() - launch);
+    int port = URI.create(endpoint.url("")).getPort();
+    List<Route> routes =
+        IntStream.range(0, clusters)
+            .mapToObj(i -> new Route(port, "/clusters/c" + i + "/validate", token(i)))
+            .toList();
+    return new Started(
+        new Server(jar.process(), workspace.authority(), routes), endpoint, untilReady);
+  }
+
+  private static String token(int cluster) {
+    return "the-benchmark-token-of-cluster-" + cluster;
+  }
+
+  static String program(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    api.close();
+    ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
+    MoreFiles.deleteRecursively(files.folder(), RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.fleetgate.gateway.benchmark;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+/** Runs the parts that its arguments name, or all, and prints the tables of docs/performance.md. */
+final class Benchmark {
+  private interface Measurement {
+    void run(Bench bench, Report report) throws IOException;
+  }
+
+  private Benchmark() {}
+
+  public static void main(String[] names) throws IOException {
+    Map<String, Measurement> parts = new LinkedHashMap<>();
+    parts.put("peers", Peers::measure);
+    parts.put("policies", Growth::withPolicies);
+    parts.put("clusters", Growth::withClusters);
+    parts.put("footprint", Footprint::measure);
+    parts.put("size", Growth::withSize);
+    parts.put("neighbours", Neighbours::measure);
+    parts.put("overload", Overload::measure);
+    if (!parts.keySet().containsAll(List.of(names))) {
+      System.err.println("the parts are: " + String.join(", ", parts.keySet()));
+      System.exit(2);
+    }
+    // A caller that failed while it was opening its connections would keep the JVM alive.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              error.printStackTrace();
+              System.exit(1);
+            });
+    Report report = new Report();
+    try (Bench bench = new Bench()) {
+      for (String name : names.length == 0 ? parts.keySet() : List.of(names)) {
+        System.err.println("measuring " + name);
+        parts.get(name).run(bench, report);
+      }
+    }
+    System.out.print(report);
+  }
+}

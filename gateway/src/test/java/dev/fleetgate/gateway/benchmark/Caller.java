@@ -1,0 +1,189 @@
+package dev.fleetgate.gateway.benchmark;
+
+import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
+import dev.fleetgate.gateway.CannotRunException;
+import io.vertx.core.Context;
+import java.util.Deque;
+import java.time.Duration;
+import dev.fleetgate.gateway.EventLoops;
+import io.vertx.core.Future;
+import dev.fleetgate.policies.value.IntValue;
+import dev.fleetgate.policies.value.Json;
+import java.util.List;
+import dev.fleetgate.policies.value.NullValue;
+import io.vertx.core.Promise;
+import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.http.HttpClientAgent;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpConnectOptions;
+import io.vertx.core.net.PemTrustOptions;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Plays API servers, over TLS and HTTP/1.1, on an event loop of its own. A wrong verdict or a lost
+ * connection ends the benchmark.
+ */
+final class Caller implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+  private final Context context = vertx.getOrCreateContext();
+  private final HttpClientAgent client;
+  private final List<Review> reviews;
+  private final Deque<Line> idle = new ArrayDeque<>();
+  private final Tally opening = new Tally();
+  private int next;
+
+  /** Opens the connections, to each route in turn, and sends a review on each. */
+  Caller(Server server, List<Route> routes, int connections, List<Review> reviews) {
+    this.reviews = reviews;
+    this.client =
+        vertx.createHttpClient(
+            new HttpClientOptions()
+                .setSsl(true)
+                .setKeepAliveTimeout(0)
+                .setTrustOptions(new PemTrustOptions().addCertPath(server.authority().toString())));
+    for (int i = 0; i < connections; i++) {
+      Route route = routes.get(i % routes.size());
+      Promise<Line> opened = Promise.promise();
+      context.runOnContext(unused -> open(route).onSuccess(idle::add).onComplete(opened));
+      wait(opened.future(), Duration.ZERO);
+    }
+  }
+
+  Caller(Server server, int connections, List<Review> reviews) {
+    this(server, server.routes(), connections, reviews);
+  }
+
+  private Future<Line> open(Route route) {
+    long start = System.nanoTime();
+    return client
+        .connect(new HttpConnectOptions().setHost("127.0.0.1").setPort(route.port()))
+        .map(connection -> new Line(connection, route))
+        .compose(line -> exchange(line, start, opening).map(line));
+  }
+
+  /** The first review of each connection, timed with its handshake. */
+  Tally opening() {
+    return opening;
+  }
+
+  void warmUp(int inFlight, int count) {
+    for (int sent = 0; sent < count; ) {
+      sent += flatOut(inFlight, Duration.ofSeconds(1)).all();
+    }
+  }
+
+  /** Keeps so many reviews in flight, as fast as they are answered. */
+  Tally flatOut(int inFlight, Duration length) {
+    Stretch stretch = new Stretch();
+    long end = System.nanoTime() + length.toNanos();
+    stretch.again = () -> System.nanoTime() - end < 0;
+    for (int i = 0; i < inFlight; i++) {
+      stretch.arrive(System.nanoTime());
+    }
+    return wait(stretch.finish(), length);
+  }
+
+  /**
+   * Sends at even intervals, whatever has been answered. A review's time runs from when it was due,
+   * so a stall counts against all that it held up.
+   */
+  Tally atRate(double perSecond, Duration length) {
+    Stretch stretch = new Stretch();
+    long start = System.nanoTime();
+    for (long i = 0; i < perSecond * length.toMillis() / 1000; i++) {
+      long due = start + (long) (i * 1e9 / perSecond);
+      while (due - System.nanoTime() > 0) {
+        LockSupport.parkNanos(due - System.nanoTime());
+      }
+      stretch.arrive(due);
+    }
+    return wait(stretch.finish(), Duration.ZERO);
+  }
+
+  private Future<?> exchange(Line line, long due, Tally tally) {
+    Review review = reviews.get(next++ % reviews.size());
+    return line.send(review).map(reply -> count(review, reply, System.nanoTime() - due, tally));
+  }
+
+  private static Tally count(Review review, Line.Reply reply, long time, Tally tally) {
+    Value response =
+        reply.status() == 200 ? Json.parse(reply.body().getBytes()).at("response") : NullValue.NULL;
+    if (reply.status() == 429) {
+      tally.shed(time);
+    } else if (reply.status() == 503 || response.at("status").at("code").equals(new IntValue(503))) {
+      tally.countUnavailable();
+    } else if (review.isAnsweredBy(response)) {
+      tally.judged(time);
+    } else {
+      throw new IllegalStateException("expected denial " + review.denial() + ", got " + reply);
+    }
+    return tally;
+  }
+
+  private static <T> T wait(Future<T> future, Duration length) {
+    try {
+      return EventLoops.await(future, length.plus(PATIENCE), "send the load");
+    } catch (CannotRunException error) {
+      throw new IllegalStateException(error);
+    }
+  }
+
+  @Override
+  public void close() {
+    wait(vertx.close(), Duration.ZERO);
+  }
+
+  /** One stretch of load. Its state belongs to the event loop. */
+  private final class Stretch {
+    private final Tally tally = new Tally();
+    private final Promise<Tally> done = Promise.promise();
+    private final Deque<Long> withoutLine = new ArrayDeque<>();
+    private BooleanSupplier again = () -> false;
+    private int inFlight;
+    private boolean finishing;
+
+    void arrive(long due) {
+      context.runOnContext(
+          unused -> {
+            withoutLine.add(due);
+            proceed();
+          });
+    }
+
+    Future<Tally> finish() {
+      context.runOnContext(
+          unused -> {
+            finishing = true;
+            proceed();
+          });
+      return done.future();
+    }
+
+    private void proceed() {
+      while (!withoutLine.isEmpty() && !idle.isEmpty()) {
+        Line line = idle.remove();
+        inFlight++;
+        exchange(line, withoutLine.remove(), tally)
+            .onSuccess(unused -> answered(line))
+            .onFailure(done::tryFail);
+      }
+      if (finishing && inFlight == 0) {
+        done.tryComplete(tally.ended());
+      }
+    }
+
+    private void answered(Line line) {
+      inFlight--;
+      idle.add(line);
+      if (again.getAsBoolean()) {
+        withoutLine.add(System.nanoTime());
+      }
+      proceed();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.fleetgate.gateway.benchmark;
+
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+/** A process under test. Memory and threads are read from Linux's {@code /proc}. */
+record Server(ProcessHandle process, Path authority, List<Route> routes) implements AutoCloseable {
+  /** Of all its threads, the JVM's own too, in user and kernel mode. */
+  Duration cpu() {
+    return process.info().totalCpuDuration().orElseThrow();
+  }
+
+  long threads() {
+    return status("Threads");
+  }
+
+  long residentMebibytes() {
+    return status("VmRSS") >> 10;
+  }
+
+  long peakResidentMebibytes() {
+    return status("VmHWM") >> 10;
+  }
+
+  private long status(String field) {
+    try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
+      String line = lines.filter(each -> each.startsWith(field + ":")).findFirst().orElseThrow();
+      return Long.parseLong(line.replaceAll("\\D", ""));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  /** Runs a full collection. */
+  long liveHeapMebibytes() {
+    try {
+      Process command =
+          new ProcessBuilder(Bench.program("jcmd"), "" + process.pid(), "GC.class_histogram").start();
+      String histogram = new String(command.getInputStream().readAllBytes(), UTF_8).strip();
+      return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) >> 20;
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+    process.onExit().join();
+  }
+}
