@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.value;
 
+import tools.jackson.core.TokenStreamFactory;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -30,6 +32,9 @@ public final class Json {
 
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
+          // Jackson copies its whole table of names for a document that has a new one, as most
+          // objects do in their managedFields.
+          .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(MAX_DEPTH)

@@ -22,6 +22,9 @@ public final class MapValue implements Value {
 
   private final @Nullable Map<String, Integer> index;
 
+  /** Made when it is first asked for, and then shared by all the policies that see this map. */
+  private volatile int @Nullable [] sorted;
+
   private MapValue(String[] keys, @Nullable Value[] values, @Nullable Map<String, Integer> index) {
     this.keys = keys;
     this.values = values;
@@ -46,6 +49,20 @@ public final class MapValue implements Value {
       throw new WithheldException();
     }
     return value;
+  }
+
+  /** The position of the member whose key has this rank by {@link Texts#compare}. */
+  public int positionOfRank(int rank) {
+    int[] positions = sorted;
+    if (positions == null) {
+      Integer[] boxed = new Integer[keys.length];
+      Arrays.setAll(boxed, position -> position);
+      Arrays.sort(boxed, (left, right) -> Texts.compare(keys[left], keys[right]));
+      positions = new int[boxed.length];
+      Arrays.setAll(positions, each -> boxed[each]);
+      sorted = positions;
+    }
+    return positions[rank];
   }
 
   /** A copy with the same keys, which throws {@link WithheldException} when a value is read. */
@@ -152,12 +169,17 @@ public final class MapValue implements Value {
     private String[] keys = new String[8];
     private Value[] values = new Value[8];
     private int size;
+
+    /** A bit for each key so far, which spares most new keys the search for a namesake. */
+    private long marks;
     private @Nullable Map<String, Integer> index;
 
     private Builder() {}
 
     public Builder put(String key, Value value) {
-      int position = find(keys, size, index, key);
+      long mark = key.isEmpty() ? 1 : 1L << (5 * key.length() + key.charAt(0));
+      int position = (marks & mark) == 0 ? -1 : find(keys, size, index, key);
+      marks |= mark;
       if (position >= 0) {
         values[position] = value;
         return this;

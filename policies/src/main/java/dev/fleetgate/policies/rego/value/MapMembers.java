@@ -1,5 +1,8 @@
 package dev.fleetgate.policies.rego.value;
 
+import com.google.common.math.IntMath;
+import java.math.RoundingMode;
+
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -12,17 +15,20 @@ final class MapMembers implements Members {
 
   private final MapValue map;
 
-  /** Null if the map is in order already, as most that Go has written are. */
-  private final int @Nullable [] order;
-
-  private MapMembers(MapValue map, Meter meter) {
+  /** Pays for the sorting even if the map knows its order, so that the cost is always the same. */
+  private MapMembers(MapValue map, int passes, Meter meter) {
+    long characters = 0;
+    for (int i = 0; i < map.size(); i++) {
+      characters += map.keyAt(i).length();
+    }
+    meter.work((long) passes * map.size());
+    meter.scan(passes * characters);
     this.map = map;
-    this.order = isSorted(map, meter) ? null : sort(map, meter);
   }
 
   static Members of(MapValue map, Meter meter) {
     if (map.size() <= SMALL) {
-      return new MapMembers(map, meter);
+      return new MapMembers(map, 1, meter);
     }
     return meter
         .sortedMaps()
@@ -30,26 +36,8 @@ final class MapMembers implements Members {
             map,
             large -> {
               meter.allocateItems(large.size());
-              return new MapMembers(large, meter);
+              return new MapMembers(large, IntMath.log2(large.size(), RoundingMode.UP), meter);
             });
-  }
-
-  private static boolean isSorted(MapValue map, Meter meter) {
-    for (int i = 1; i < map.size(); i++) {
-      if (Ordering.compare(map.keyAt(i - 1), map.keyAt(i), meter) > 0) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static int[] sort(MapValue map, Meter meter) {
-    Integer[] positions = new Integer[map.size()];
-    Arrays.setAll(positions, position -> position);
-    Arrays.sort(positions, (a, b) -> Ordering.compare(map.keyAt(a), map.keyAt(b), meter));
-    int[] order = new int[positions.length];
-    Arrays.setAll(order, position -> positions[position]);
-    return order;
   }
 
   @Override
@@ -59,11 +47,11 @@ final class MapMembers implements Members {
 
   @Override
   public Value keyAt(int position) {
-    return new StringValue(map.keyAt(order == null ? position : order[position]));
+    return new StringValue(map.keyAt(map.positionOfRank(position)));
   }
 
   @Override
   public Value valueAt(int position) {
-    return map.valueAt(order == null ? position : order[position]);
+    return map.valueAt(map.positionOfRank(position));
   }
 }

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.rego.value;
 
+import dev.fleetgate.policies.value.Texts;
+
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
@@ -20,22 +22,9 @@ public final class Ordering {
     return compare(left, right, meter, 0);
   }
 
-  /** By code point, which differs from {@link String#compareTo} beyond the basic plane. */
   public static int compare(String left, String right, Meter meter) {
-    int shared = Math.min(left.length(), right.length());
-    meter.scan(shared);
-    for (int i = 0; i < shared; i++) {
-      char first = left.charAt(i);
-      char second = right.charAt(i);
-      if (first != second) {
-        return rank(first) - rank(second);
-      }
-    }
-    return left.length() - right.length();
-  }
-
-  private static int rank(char unit) {
-    return Character.isSurrogate(unit) ? unit + Character.MIN_SUPPLEMENTARY_CODE_POINT : unit;
+    meter.scan(Math.min(left.length(), right.length()));
+    return Texts.compare(left, right);
   }
 
   private static boolean equal(Value left, Value right, Meter meter, int depth) {
