@@ -72,10 +72,10 @@ public final class AdmissionServer extends VerticleBase {
   @Override
   public Future<?> start() {
     Router router = Router.router(vertx);
-    Doorman doorman = new Doorman(context);
+    Station station = new Station(context);
     for (String prefix : List.of("/clusters/:cluster/", "/clusters/:cluster/:secret/")) {
       for (Phase phase : Phase.values()) {
-        router.post(prefix + Labels.of(phase)).handler(routing -> route(routing, phase, doorman));
+        router.post(prefix + Labels.of(phase)).handler(routing -> route(routing, phase, station));
       }
     }
     for (Refusal refusal :
@@ -84,7 +84,7 @@ public final class AdmissionServer extends VerticleBase {
             new Refusal(
                 404, "the routes are /clusters/{name}/validate and /clusters/{name}/mutate"),
             new Refusal(405, "an AdmissionReview is sent with POST"))) {
-      router.errorHandler(refusal.code(), routing -> refusal.send(vertx, routing.request()));
+      router.errorHandler(refusal.code(), routing -> refusal.send(station, routing.request()));
     }
     Connections open = new Connections(vertx);
     connections = open;
@@ -101,14 +101,14 @@ public final class AdmissionServer extends VerticleBase {
     return server.listen(address);
   }
 
-  private void route(RoutingContext routing, Phase phase, Doorman doorman) {
+  private void route(RoutingContext routing, Phase phase, Station station) {
     ClusterContext cluster = fleet.get().clusters().get(routing.pathParam("cluster"));
     if (cluster == null) {
       metrics.unknownCluster();
-      new Refusal(404, "no cluster of this name is configured").send(vertx, routing.request());
+      new Refusal(404, "no cluster of this name is configured").send(station, routing.request());
     } else {
-      new Exchange(vertx.getOrCreateContext(), routing.request(), cluster, phase)
-          .handle(new RequestClaim(routing.request(), routing.pathParam("secret")), doorman);
+      new Exchange(station, routing.request(), cluster, phase)
+          .handle(new RequestClaim(routing.request(), routing.pathParam("secret")));
     }
   }
 

@@ -40,7 +40,8 @@ final class Body {
    * Throws if the headers already show that it will not be read; else the future may fail with a
    * refusal.
    */
-  Future<byte[]> read(Vertx vertx, HttpServerRequest request, Deadline deadline) throws Refusal {
+  Future<byte[]> read(Station station, HttpServerRequest request, Deadline deadline) throws Refusal {
+    Vertx vertx = station.vertx();
     String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     long announced =
         header == null ? 0 : requireNonNullElse(Longs.tryParse(header), Long.MAX_VALUE);
@@ -53,7 +54,7 @@ final class Body {
             Math.min(MAX_MILLIS, deadline.millisLeft()),
             unused -> read.tryFail(new Refusal(408, "the body did not arrive in time")));
     request
-        .handler(this::append)
+        .handler(new Paced(station.queue(), share, request, this::append))
         .exceptionHandler(error -> read.tryFail(new Refusal(400, "the body broke off")))
         .endHandler(
             end -> read.tryComplete(length == bytes.length ? bytes : Arrays.copyOf(bytes, length)))

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.admission;
 
+import io.vertx.core.Promise;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.auth.Claim;
@@ -32,24 +33,29 @@ final class Exchange {
   /** About a third of a millisecond of parsing. */
   private static final int LARGEST_ON_EVENT_LOOP = 64 << 10;
 
+  /** The queue may be ahead by one such part of a request's time. Reading can triple the wait. */
+  private static final int PARTS_OF_THE_TIME = 4;
+
+  private final Station station;
   private final Context context;
   private final HttpServerRequest http;
   private final ClusterContext cluster;
   private final Phase phase;
 
-  Exchange(Context context, HttpServerRequest http, ClusterContext cluster, Phase phase) {
-    this.context = context;
+  Exchange(Station station, HttpServerRequest http, ClusterContext cluster, Phase phase) {
+    this.station = station;
+    this.context = station.context();
     this.http = http;
     this.cluster = cluster;
     this.phase = phase;
   }
 
-  void handle(Claim claim, Doorman doorman) {
+  void handle(Claim claim) {
     long arrival = System.nanoTime();
     Proof proof = cluster.caller().check(claim);
     if (proof instanceof Proof.Pending pending) {
       http.pause();
-      doorman
+      station.doorman()
           .settle(cluster, pending)
           .onSuccess(proven -> proceed(proven, arrival))
           .onFailure(this::refuse);
@@ -67,8 +73,12 @@ final class Exchange {
       Duration usable =
           Timeouts.usable(
               http.getParam("timeout"), cluster.member().config().webhook().unstatedTimeout());
+      if (station.queue().workAhead(cluster.name()) > usable.toNanos() / PARTS_OF_THE_TIME) {
+        throw new Refusal(429, "too many of this cluster's requests are waiting");
+      }
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
-      body.read(context.owner(), http, deadline)
+      body.read(station, http, deadline)
+          .compose(this::inTurn)
           .compose(bytes -> parse(bytes, deadline))
           .compose(
               review ->
@@ -80,6 +90,13 @@ final class Exchange {
     } catch (Refusal refusal) {
       refuse(refusal);
     }
+  }
+
+  /** What is chained to the future runs within the turn. */
+  private Future<byte[]> inTurn(byte[] bytes) {
+    Promise<byte[]> turn = Promise.promise();
+    station.queue().add(cluster.name(), () -> turn.complete(bytes));
+    return turn.future();
   }
 
   private Future<AdmissionReview> parse(byte[] bytes, Deadline deadline) {
@@ -163,6 +180,6 @@ final class Exchange {
       refusal = new Refusal(500, "internal error; the gateway's log has the cause");
     }
     cluster.shares().metrics().refused(refusal.code());
-    refusal.send(context.owner(), http);
+    refusal.send(station, http);
   }
 }

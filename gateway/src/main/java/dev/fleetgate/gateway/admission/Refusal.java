@@ -25,7 +25,8 @@ final class Refusal extends Exception {
   }
 
   /** What is left of the body is thrown away. */
-  void send(Vertx vertx, HttpServerRequest request) {
+  void send(Station station, HttpServerRequest request) {
+    Vertx vertx = station.vertx();
     HttpServerResponse response = request.response();
     if (response.closed() || response.ended()) {
       return;
@@ -33,7 +34,7 @@ final class Refusal extends Exception {
     if (!request.isEnded()) {
       long timer = vertx.setTimer(MILLIS_TO_FINISH_SENDING, unused -> cutOff(request));
       request
-          .handler(null)
+          .handler(new Paced(station.queue(), Refusal.class, request, chunk -> {}))
           .exceptionHandler(gone -> {})
           .endHandler(end -> vertx.cancelTimer(timer))
           .resume();

@@ -1,0 +1,136 @@
+package dev.fleetgate.gateway.admission;
+
+import java.util.ArrayDeque;
+import io.vertx.core.Context;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import com.google.common.primitives.Longs;
+
+/**
+ * The work that waits for one event loop. Lanes take turns, and the loop looks at its sockets
+ * between short slices. Without it the backlog would wait in the sockets, where a cluster is served
+ * by the number of its connections, and where nobody can tell how long it is.
+ */
+final class FairQueue {
+  private static final long SLICE = TimeUnit.MICROSECONDS.toNanos(200);
+  private static final long LONGEST_SLICE = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /** A longer job met a pause of the whole process, which says nothing of the next one. */
+  private static final long LONGEST_JOB = TimeUnit.MILLISECONDS.toNanos(5);
+
+  private static final int JOBS_IN_MEAN = 64;
+
+  /** Runs the queue's slices. */
+  interface Loop {
+    void soon(Runnable task);
+
+    void afterSockets(Runnable task);
+
+    long nanoTime();
+
+    static Loop of(Context context) {
+      return new Loop() {
+        @Override
+        public void soon(Runnable task) {
+          context.runOnContext(unused -> task.run());
+        }
+
+        /** A plain task would run first: Netty reads again only when it has none left. */
+        @Override
+        public void afterSockets(Runnable task) {
+          context.owner().timer(1, TimeUnit.NANOSECONDS).onSuccess(unused -> task.run());
+        }
+
+        @Override
+        public long nanoTime() {
+          return System.nanoTime();
+        }
+      };
+    }
+  }
+
+  /** {@code later} is the time of the reading that it sets off. */
+  private record Job(Runnable work, long later) {}
+
+  private record Lane(Object key, Deque<Job> jobs) {}
+
+  private final Loop loop;
+  private final Map<Object, Lane> lanes = new HashMap<>();
+  private final Deque<Lane> turns = new ArrayDeque<>();
+  private int waiting;
+  private long meanJob;
+  private boolean due;
+
+  FairQueue(Loop loop) {
+    this.loop = loop;
+  }
+
+  /** The nanoseconds of work that would be done before a job that is added now. */
+  long workAhead(Object key) {
+    Lane lane = lanes.get(key);
+    long rounds = lane == null ? 1 : lane.jobs.size() + 1L;
+    return meanJob * Math.min(waiting, rounds * turns.size());
+  }
+
+  void add(Object key, Runnable work) {
+    add(key, new Job(work, 0));
+  }
+
+  /** For a job that does little itself, but has the loop read a socket. */
+  void addReading(Object key, Runnable work) {
+    add(key, new Job(work, SLICE));
+  }
+
+  private void add(Object key, Job job) {
+    Lane lane = lanes.get(key);
+    if (lane == null) {
+      lane = new Lane(key, new ArrayDeque<>(4));
+      lanes.put(key, lane);
+      turns.add(lane);
+    }
+    lane.jobs.add(job);
+    waiting++;
+    if (!due) {
+      due = true;
+      loop.soon(() -> runFor(SLICE));
+    }
+  }
+
+  private void runFor(long slice) {
+    try {
+      for (long left = slice; left > 0 && waiting > 0; ) {
+        left -= run(next());
+      }
+    } finally {
+      due = waiting > 0;
+      if (due) {
+        // However busy the sockets are, what has been let in gets a third of the time.
+        long end = loop.nanoTime();
+        loop.afterSockets(
+            () -> runFor(Longs.constrainToRange((loop.nanoTime() - end) / 2, SLICE, LONGEST_SLICE)));
+      }
+    }
+  }
+
+  private long run(Job job) {
+    long start = loop.nanoTime();
+    job.work.run();
+    long took = loop.nanoTime() - start + job.later;
+    meanJob += (Math.min(took, LONGEST_JOB) - meanJob) / JOBS_IN_MEAN;
+    return took;
+  }
+
+  private Job next() {
+    Lane lane = turns.remove();
+    Job job = lane.jobs.remove();
+    waiting--;
+    if (lane.jobs.isEmpty()) {
+      lanes.remove(lane.key);
+    } else {
+      turns.add(lane);
+    }
+    return job;
+  }
+}
