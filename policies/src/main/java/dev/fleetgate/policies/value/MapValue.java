@@ -55,14 +55,20 @@ public final class MapValue implements Value {
   public int positionOfRank(int rank) {
     int[] positions = sorted;
     if (positions == null) {
-      Integer[] boxed = new Integer[keys.length];
-      Arrays.setAll(boxed, position -> position);
-      Arrays.sort(boxed, (left, right) -> Texts.compare(keys[left], keys[right]));
-      positions = new int[boxed.length];
-      Arrays.setAll(positions, each -> boxed[each]);
+      positions = sortPositions();
       sorted = positions;
     }
     return positions[rank];
+  }
+
+  private int[] sortPositions() {
+    String[] inOrder = keys.clone();
+    Arrays.sort(inOrder, Texts::compare);
+    int[] positions = new int[keys.length];
+    for (int rank = 0; rank < positions.length; rank++) {
+      positions[rank] = find(keys, keys.length, index, inOrder[rank]);
+    }
+    return positions;
   }
 
   /** A copy with the same keys, which throws {@link WithheldException} when a value is read. */
@@ -172,6 +178,7 @@ public final class MapValue implements Value {
 
     /** A bit for each key so far, which spares most new keys the search for a namesake. */
     private long marks;
+
     private @Nullable Map<String, Integer> index;
 
     private Builder() {}

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fleetgate.policies.RandomValues;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Random;
@@ -52,6 +54,37 @@ class JsonTest {
         .isInstanceOfSatisfying(
             JacksonException.class,
             error -> assertThat(Json.cause(error)).isEqualTo("nesting is deeper than 256 levels"));
+  }
+
+  @Test
+  void theLaterOfTwoMembersWins() {
+    assertThat(Json.text(Json.parse("{\"ab\": 1, \"\": 2, \"ac\": 3, \"ab\": 4, \"\": 5}")))
+        .isEqualTo("{\"ab\":4,\"\":5,\"ac\":3}");
+  }
+
+  @Test
+  void readsABrokenCharacterAsGoDoes() {
+    assertThat(Json.parse(new byte[] {'"', 'a', (byte) 0xff, 'b', '"'}).text())
+        .isEqualTo("a\uFFFDb");
+  }
+
+  @Test
+  void ranksKeysByCodePoint() {
+    Random random = new Random(3);
+    int[] letters = {'a', 'b', 0xe9, 0xffee, 0x1f600};
+    for (int size = 0; size < 40; size++) {
+      MapValue.Builder members = MapValue.builder();
+      for (int i = 0; i < size; i++) {
+        int[] key =
+            random.ints(random.nextInt(4), 0, letters.length).map(at -> letters[at]).toArray();
+        members.put(new String(key, 0, key.length), i);
+      }
+      MapValue map = members.build();
+      assertThat(IntStream.range(0, map.size()).map(map::positionOfRank).mapToObj(map::keyAt))
+          .containsExactlyInAnyOrderElementsOf(map.keys())
+          .isSortedAccordingTo(
+              Comparator.comparing(key -> key.codePoints().toArray(), Arrays::compare));
+    }
   }
 
   @Test

@@ -29,7 +29,8 @@ record CallPlanner(Linkage linkage, Emitter emitter, OperandPlanner operands) {
       return Calls.replaceable(replaced, callee(function), arguments);
     }
     if (!(function instanceof Routine.BuiltIn builtIn)) {
-      return Calls.function(defined(function).code(), arguments);
+      return Calls.function(
+          defined(function).code(), ((Routine.Defined) function).place().number, arguments);
     }
     @Nullable Value[] constants = new Value[arguments.size()];
     for (int i = 0; i < constants.length; i++) {

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.rego.eval;
 
+import dev.fleetgate.policies.value.StringValue;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +39,37 @@ public final class Body {
   private boolean passes(Frame frame) {
     frame.meter.work(1L + checks.length);
     for (Check check : checks) {
-      if (!check.holds(frame)) {
+      if (!holds(check, frame)) {
         return false;
       }
     }
     return true;
+  }
+
+  /** As in {@link Frame#value}. */
+  private static boolean holds(Check check, Frame frame) {
+    if (check instanceof Check.Bind bind) {
+      return bind.holds(frame);
+    } else if (check instanceof Check.Equal equal) {
+      return equal.holds(frame);
+    }
+    return check instanceof Check.Truth truth ? truth.holds(frame) : check.holds(frame);
+  }
+
+  Choices.@Nullable Guard guard() {
+    if (checks.length == 0 || !(checks[0] instanceof Check.Equal equal)) {
+      return null;
+    }
+    Choices.Guard guard = guard(equal.left(), equal.right());
+    return guard != null ? guard : guard(equal.right(), equal.left());
+  }
+
+  private static Choices.@Nullable Guard guard(Node one, Node other) {
+    return one instanceof Node.Slot slot
+            && other instanceof Node.Constant constant
+            && constant.value() instanceof StringValue text
+        ? new Choices.Guard(slot.index(), text.value())
+        : null;
   }
 
   boolean forks() {

@@ -18,11 +18,17 @@ public final class Calls {
     };
   }
 
-  public static Node function(SingleValue function, List<Node> arguments) {
+  public static Node function(SingleValue function, int number, List<Node> arguments) {
     Node[] nodes = arguments.toArray(new Node[0]);
+    if (nodes.length == 0) {
+      // It is a rule too, whose value has this place in the memo.
+      return caller -> function.solve(caller.child(function.slots));
+    }
     return caller -> {
       Frame frame = caller.child(function.slots);
-      return caller.evaluate(nodes, frame.slots) ? function.solve(frame) : null;
+      return caller.evaluate(nodes, frame.slots)
+          ? RecentCalls.call(function, number, nodes.length, frame)
+          : null;
     };
   }
 

@@ -15,7 +15,7 @@ public interface Check {
   record Truth(Node node) implements Check {
     @Override
     public boolean holds(Frame frame) {
-      Value value = node.evaluate(frame);
+      Value value = frame.value(node);
       return value != null && value != BoolValue.FALSE;
     }
   }
@@ -23,7 +23,7 @@ public interface Check {
   record Bind(int slot, Node node) implements Check {
     @Override
     public boolean holds(Frame frame) {
-      Value value = node.evaluate(frame);
+      Value value = frame.value(node);
       if (value == null) {
         return false;
       }
@@ -35,11 +35,11 @@ public interface Check {
   record Equal(Node left, Node right) implements Check {
     @Override
     public boolean holds(Frame frame) {
-      Value first = left.evaluate(frame);
+      Value first = frame.value(left);
       if (first == null) {
         return false;
       }
-      Value second = right.evaluate(frame);
+      Value second = frame.value(right);
       return second != null && Ordering.equal(first, second, frame.meter);
     }
   }

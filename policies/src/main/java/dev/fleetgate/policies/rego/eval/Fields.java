@@ -22,7 +22,7 @@ public final class Fields implements Node {
   @Override
   public @Nullable Value evaluate(Frame frame) {
     frame.meter.work(cost);
-    Value value = base.evaluate(frame);
+    Value value = frame.value(base);
     for (String name : names) {
       if (value instanceof MapValue map) {
         value = map.get(name);

@@ -36,7 +36,7 @@ public final class Frame {
   boolean evaluate(Node[] nodes, Value[] values) {
     meter.work(1L + nodes.length);
     for (int i = 0; i < nodes.length; i++) {
-      Value value = nodes[i].evaluate(this);
+      Value value = value(nodes[i]);
       if (value == null) {
         return false;
       }
@@ -47,6 +47,18 @@ public final class Frame {
 
   /** For a constant or a variable, which cannot be undefined. */
   Value read(Node node) {
-    return requireNonNull(node.evaluate(this));
+    return requireNonNull(value(node));
+  }
+
+  /** Testing for the commonest nodes is faster than a call through the interface. */
+  @Nullable Value value(Node node) {
+    if (node instanceof Node.Slot slot) {
+      return slots[slot.index()];
+    } else if (node instanceof Node.Constant constant) {
+      return constant.value();
+    } else if (node instanceof Node.Input) {
+      return context.input;
+    }
+    return node instanceof Fields fields ? fields.evaluate(this) : node.evaluate(this);
   }
 }

@@ -52,8 +52,8 @@ public interface Node {
     @Override
     public @Nullable Value evaluate(Frame frame) {
       frame.meter.work(1);
-      Value members = collection.evaluate(frame);
-      Value wanted = members == null ? null : key.evaluate(frame);
+      Value members = frame.value(collection);
+      Value wanted = members == null ? null : frame.value(key);
       return members == null || wanted == null ? null : Members.get(members, wanted, frame.meter);
     }
   }

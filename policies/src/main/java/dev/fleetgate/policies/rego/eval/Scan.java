@@ -10,7 +10,7 @@ public record Scan(Node collection, int keySlot, int valueSlot, Body rest) imple
 
   @Override
   public boolean solve(Frame frame, Body.Sink sink) {
-    Value value = collection.evaluate(frame);
+    Value value = frame.value(collection);
     if (value == null) {
       return false;
     }

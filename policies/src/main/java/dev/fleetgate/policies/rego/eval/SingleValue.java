@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The definitions of a complete rule or of a function, which must agree on one value. */
 public final class SingleValue {
-  private final Definition[] definitions;
+  private final Choices choices;
   private final @Nullable Definition fallback;
   private final String conflict;
 
@@ -17,7 +17,7 @@ public final class SingleValue {
 
   public SingleValue(
       List<Definition> definitions, @Nullable Definition fallback, boolean function) {
-    this.definitions = definitions.toArray(new Definition[0]);
+    this.choices = new Choices(definitions);
     this.fallback = fallback;
     this.conflict =
         function
@@ -31,7 +31,7 @@ public final class SingleValue {
 
   @Nullable Value solve(Frame frame) {
     Value found = null;
-    for (Definition definition : definitions) {
+    for (Definition definition : choices.of(frame)) {
       if (found == null || !repeats(definition, found, frame)) {
         Value value = solve(definition, frame);
         found = value == null ? found : agreed(found, value, definition, frame);

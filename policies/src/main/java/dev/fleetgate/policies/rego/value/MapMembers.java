@@ -1,13 +1,10 @@
 package dev.fleetgate.policies.rego.value;
 
 import com.google.common.math.IntMath;
-import java.math.RoundingMode;
-
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.math.RoundingMode;
 
 /** A map seen in the order of its keys. */
 final class MapMembers implements Members {

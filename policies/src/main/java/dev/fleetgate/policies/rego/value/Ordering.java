@@ -1,12 +1,11 @@
 package dev.fleetgate.policies.rego.value;
 
-import dev.fleetgate.policies.value.Texts;
-
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Texts;
 import dev.fleetgate.policies.value.Value;
 
 /** Rego's total order and its equality, in which 1 and 1.0 are the same. */
