@@ -1,25 +1,29 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.ArrayList;
-import dev.fleetgate.registry.testbed.ControlPlane;
-import java.time.Duration;
-import dev.fleetgate.gateway.testing.Endpoint;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.fleetgate.gateway.testing.Identity;
-import java.util.stream.IntStream;
-import dev.fleetgate.gateway.testing.Jar;
-import java.util.List;
-import java.nio.file.Path;
-import java.net.URI;
-import dev.fleetgate.gateway.testing.Workspace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Identity;
+import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.registry.testbed.ControlPlane;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Starts the servers to be measured, and the real API server behind the gateway's clusters. */
 final class Bench implements AutoCloseable {
@@ -32,6 +36,7 @@ final class Bench implements AutoCloseable {
 
   private final Workspace files = new Workspace(Files.createTempDirectory("fleetgate-benchmark"));
   private final ControlPlane api = ControlPlane.start();
+  private final Map<String, Subject> shared = new HashMap<>();
   private final Path kubeconfig;
   private final Path authority;
   private final String certificate;
@@ -102,8 +107,22 @@ final class Bench implements AutoCloseable {
     return files.folder().resolve(port + ".log");
   }
 
-  Server gateway(int clusters, String policies) throws IOException {
-    return start(clusters, policies, ONE_GIBIBYTE).server();
+  /** One cluster and twenty CEL policies, warm. It serves all parts, so leave it open. */
+  Subject cel() {
+    return shared.computeIfAbsent(Rules.cel(20), policies -> gateway(1, policies).warm());
+  }
+
+  /** As {@link #cel}. */
+  Subject rego() {
+    return shared.computeIfAbsent(Rules.rego(20), policies -> gateway(1, policies).warm());
+  }
+
+  Subject gateway(int clusters, String policies) {
+    try {
+      return new Subject(start(clusters, policies, ONE_GIBIBYTE).server(), Pods.USUAL);
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
   }
 
   /** With the default settings, so it checks tokens, and logs and records what it denies. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** Runs the parts that its arguments name, or all, and prints the tables of docs/performance.md. */
 final class Benchmark {
   private interface Measurement {

@@ -1,26 +1,26 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.ArrayDeque;
-import java.util.function.BooleanSupplier;
 import dev.fleetgate.gateway.CannotRunException;
-import io.vertx.core.Context;
-import java.util.Deque;
-import java.time.Duration;
 import dev.fleetgate.gateway.EventLoops;
-import io.vertx.core.Future;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
-import java.util.List;
 import dev.fleetgate.policies.value.NullValue;
-import io.vertx.core.Promise;
 import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpConnectOptions;
 import io.vertx.core.net.PemTrustOptions;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * Plays API servers, over TLS and HTTP/1.1, on an event loop of its own. A wrong verdict or a lost
@@ -60,21 +60,15 @@ final class Caller implements AutoCloseable {
 
   private Future<Line> open(Route route) {
     long start = System.nanoTime();
-    return client
-        .connect(new HttpConnectOptions().setHost("127.0.0.1").setPort(route.port()))
-        .map(connection -> new Line(connection, route))
-        .compose(line -> exchange(line, start, opening).map(line));
+    HttpConnectOptions address =
+        new HttpConnectOptions().setHost("127.0.0.1").setPort(route.port());
+    Line line = new Line(() -> client.connect(address), route);
+    return exchange(line, start, opening).map(line);
   }
 
   /** The first review of each connection, timed with its handshake. */
   Tally opening() {
     return opening;
-  }
-
-  void warmUp(int inFlight, int count) {
-    for (int sent = 0; sent < count; ) {
-      sent += flatOut(inFlight, Duration.ofSeconds(1)).all();
-    }
   }
 
   /** Keeps so many reviews in flight, as fast as they are answered. */
@@ -115,7 +109,8 @@ final class Caller implements AutoCloseable {
         reply.status() == 200 ? Json.parse(reply.body().getBytes()).at("response") : NullValue.NULL;
     if (reply.status() == 429) {
       tally.shed(time);
-    } else if (reply.status() == 503 || response.at("status").at("code").equals(new IntValue(503))) {
+    } else if (reply.status() == 503
+        || response.at("status").at("code").equals(new IntValue(503))) {
       tally.countUnavailable();
     } else if (review.isAnsweredBy(response)) {
       tally.judged(time);

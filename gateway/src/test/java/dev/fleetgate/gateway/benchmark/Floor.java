@@ -1,16 +1,16 @@
 package dev.fleetgate.gateway.benchmark;
 
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.DeploymentOptions;
 import dev.fleetgate.gateway.EventLoops;
-import io.vertx.core.Future;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.http.HttpServerRequest;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
 
 /** The least that a webhook on Vert.x does: it parses the review, and allows it. */

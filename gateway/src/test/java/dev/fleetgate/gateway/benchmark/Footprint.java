@@ -1,8 +1,9 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+
 /** A small fleet's start and memory, with the JVM set up as in a container of 512 MiB. */
 final class Footprint {
   static final List<String> AS_IN_THE_IMAGE = List.of("-XX:MaxRAM=512m", "-XX:MaxRAMPercentage=60");
@@ -12,14 +13,14 @@ final class Footprint {
   private Footprint() {}
 
   static void measure(Bench bench, Report report) throws IOException {
-    List<Review> pods = Pods.usual();
+    List<Review> pods = Pods.USUAL;
     String policies = Rules.cel(25) + Rules.rego(25);
     double ready = 0;
     double first = 0;
     // The first start warms the caller up.
     try (Server server = bench.start(10, policies, AS_IN_THE_IMAGE).server();
         Caller caller = new Caller(server, 200, pods)) {
-      caller.flatOut(32, Duration.ofSeconds(60)).whole();
+      caller.flatOut(32, Duration.ofSeconds(45)).whole();
       report.target(
           "10 clusters and 50 policies: resident memory under load",
           "512 MiB",

@@ -1,23 +1,26 @@
 package dev.fleetgate.gateway.benchmark;
 
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.Future;
-import io.vertx.core.http.HttpMethod;
-
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
+import java.util.function.Supplier;
 
 /** One of a cluster's connections. As with an API server, it carries one review at a time. */
 final class Line {
   /** A server's reply. */
   record Reply(int status, Buffer body) {}
 
-  private final HttpClientConnection connection;
+  private final Supplier<Future<HttpClientConnection>> connect;
   private final RequestOptions request;
+  private Future<HttpClientConnection> connection;
+  private boolean refused;
 
-  Line(HttpClientConnection connection, Route route) {
-    this.connection = connection;
+  Line(Supplier<Future<HttpClientConnection>> connect, Route route) {
+    this.connect = connect;
+    this.connection = connect.get();
     this.request =
         new RequestOptions()
             .setMethod(HttpMethod.POST)
@@ -28,9 +31,21 @@ final class Line {
             .putHeader("Authorization", "Bearer " + route.token());
   }
 
+  /** The gateway may cut a refused body off, and the connection with it. */
   Future<Reply> send(Review review) {
+    return attempt(review)
+        .recover(error -> refused ? reconnect(review) : Future.failedFuture(error))
+        .onSuccess(reply -> refused = reply.status != 200);
+  }
+
+  private Future<Reply> reconnect(Review review) {
+    connection = connect.get();
+    return attempt(review);
+  }
+
+  private Future<Reply> attempt(Review review) {
     return connection
-        .request(request)
+        .compose(open -> open.request(request))
         .compose(request -> request.send(review.body()).compose(Line::read));
   }
 

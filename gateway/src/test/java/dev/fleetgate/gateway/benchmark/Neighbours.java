@@ -1,72 +1,105 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import dev.fleetgate.registry.testbed.ControlPlane;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
 /** What one cluster's misbehaviour does to another's latency. */
 final class Neighbours {
   private static final double QUIET_RATE = 200;
   private static final int ROUNDS = 3;
-  private static final Duration ROUND = Duration.ofSeconds(8);
+  private static final Duration ROUND = Duration.ofSeconds(5);
   private static final Duration LEAD = Duration.ofSeconds(1);
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
 
-  /** The lookups of one cluster that may run at once, as docs/clusters.md says. */
+  /** Those of one cluster, as docs/clusters.md states. */
   private static final int LOOKUPS_AT_ONCE = 32;
 
-  private Neighbours() {}
+  private final Server server;
+  private final Report report;
+
+  private Neighbours(Server server, Report report) {
+    this.server = server;
+    this.report = report;
+  }
 
   static void measure(Bench bench, Report report) throws IOException {
-    List<Review> pods = Pods.usual();
-    try (Server server = bench.gateway(2, Rules.cel(20) + Rules.rego(20));
-        Caller quiet = new Caller(server, server.routes().subList(0, 1), 16, pods)) {
-      quiet.warmUp(8, Peers.WARM);
-      beside(server, quiet, "floods on 256 connections", 256, pods, report);
-      beside(server, quiet, "sends Pods of 1 MB on 32", 32, Pods.ofContainers(20, 1200, 1200), report);
-      long before = lookups(bench);
-      long start = System.nanoTime();
-      int asked =
-          beside(server, quiet, "names unknown namespaces on 256", 256, Pods.inUnknownNamespaces(), report);
-      long lookups = lookups(bench) - before;
-      System.err.println(asked + " " + lookups + " " + (System.nanoTime() - start) / 1e9);
+    try (Subject gateway = bench.gateway(2, Rules.rego(20)).warm()) {
+      Neighbours neighbours = new Neighbours(gateway.server(), report);
+      neighbours.latency("floods, on 256 connections", 256, Pods.USUAL);
+      neighbours.latency("sends Pods of 1 MB, on 32", 32, Pods.ofContainers(20, 1100, 1100));
+      List<Review> unknown = Pods.inUnknownNamespaces();
+      neighbours.latency("names unknown namespaces, on 256", 256, unknown);
+      neighbours.lookups(bench.api(), unknown);
     }
   }
 
-  /** Returns how many reviews the other cluster sent. */
-  private static int beside(
-      Server server, Caller quiet, String deed, int connections, List<Review> reviews, Report report) {
+  private void latency(String deed, int connections, List<Review> reviews) {
     Tally alone = new Tally();
     Tally crowded = new Tally();
-    Tally floods = new Tally();
-    try (Caller flooder = new Caller(server, server.routes().subList(1, 2), connections, reviews)) {
-      flooder.flatOut(connections, ROUND.multipliedBy(2));
+    try (Caller quiet = new Caller(server, server.routes().subList(0, 1), 16, Pods.USUAL);
+        Caller flooder = flooder(connections, reviews)) {
+      flooder.flatOut(connections, WARM_UP);
       for (int i = 0; i < ROUNDS; i++) {
+        quiet.atRate(QUIET_RATE, LEAD);
         alone.add(quiet.atRate(QUIET_RATE, ROUND).whole());
-        CompletableFuture<Tally> flood =
-            CompletableFuture.supplyAsync(
-                () -> flooder.flatOut(connections, ROUND.plus(LEAD)), task -> new Thread(task).start());
+        CompletableFuture<Tally> flood = flood(flooder, connections, ROUND.plus(LEAD));
         quiet.atRate(QUIET_RATE, LEAD);
         crowded.add(quiet.atRate(QUIET_RATE, ROUND).whole());
-        floods.add(flood.join());
+        flood.join();
       }
     }
     report.target(
         "p99 while another cluster " + deed,
         "2 times",
         crowded.latency(99) <= 2 * alone.latency(99),
-        "%.1f times: %.1f ms, from %.1f (p50 %.2f from %.2f; %d judged %d shed %d unavailable)",
+        "%.1f times: %.1f ms, from %.1f; p50 %.1f ms, from %.1f",
         crowded.latency(99) / alone.latency(99),
         crowded.latency(99),
-        alone.latency(99), crowded.latency(50), alone.latency(50), floods.judged(), floods.shed(), floods.unavailable());
-    return floods.all();
+        alone.latency(99),
+        crowded.latency(50),
+        alone.latency(50));
   }
 
-  /** As the API server counts them. */
-  private static long lookups(Bench bench) {
-    return bench.api().get("/metrics").body().lines()
-        .filter(line -> line.startsWith("apiserver_request_total{code=\"404\""))
-        .filter(line -> line.contains("resource=\"namespaces\""))
-        .mapToLong(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-        .sum();
+  private void lookups(ControlPlane api, List<Review> unknown) {
+    int connections = 1000;
+    try (Caller flooder = flooder(connections, unknown)) {
+      CompletableFuture<Tally> flood = flood(flooder, connections, WARM_UP);
+      long most = 0;
+      while (!flood.isDone()) {
+        most = Math.max(most, readsInFlight(api));
+      }
+      flood.join();
+      report.target(
+          "Reads at the API server, for unknown namespaces on 1,000 connections",
+          "bounded",
+          // One more is the scrape that counts them.
+          most > 1 && most <= LOOKUPS_AT_ONCE + 1,
+          "%d at once, at most",
+          most);
+    }
+  }
+
+  /** The most in the last second. */
+  private static long readsInFlight(ControlPlane api) {
+    String series = "apiserver_current_inflight_requests{request_kind=\"readOnly\"} ";
+    return api.get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(series))
+        .mapToLong(line -> Long.parseLong(line.substring(series.length())))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private Caller flooder(int connections, List<Review> reviews) {
+    return new Caller(server, server.routes().subList(1, 2), connections, reviews);
+  }
+
+  private static CompletableFuture<Tally> flood(Caller flooder, int connections, Duration length) {
+    return CompletableFuture.supplyAsync(
+        () -> flooder.flatOut(connections, length), task -> new Thread(task).start());
   }
 }

@@ -1,11 +1,12 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
+
 /** Twice the load that the gateway can carry. */
 final class Overload {
   /** Enough work for each review that the caller, on the same cores, can outrun the gateway. */
-  private static final String POLICIES = Rules.cel(100) + Rules.rego(100);
+  private static final String POLICIES = Rules.cel(60) + Rules.rego(60);
 
   /** Enough that no review waits for a connection, as none does in an API server. */
   private static final int CONNECTIONS = 3000;
@@ -16,8 +17,8 @@ final class Overload {
 
   static void measure(Bench bench, Report report) throws IOException {
     try (Server server = bench.start(10, POLICIES, Footprint.AS_IN_THE_IMAGE).server();
-        Caller caller = new Caller(server, CONNECTIONS, Pods.usual())) {
-      caller.warmUp(32, Peers.WARM / 4);
+        Caller caller =
+            new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL)) {
       double rate = 2 * caller.flatOut(32, Duration.ofSeconds(10)).whole().rate();
       caller.atRate(rate, THIRD);
       long early = server.residentMebibytes();

@@ -1,15 +1,15 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.ArrayList;
-import io.vertx.core.buffer.Buffer;
-import java.util.stream.Collectors;
 import dev.fleetgate.policies.value.Json;
+import io.vertx.core.buffer.Buffer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.Random;
-import java.util.stream.Stream;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reviews of Pods as a ReplicaSet makes them. Each differs, and every tenth breaks one rule. */
 final class Pods {
@@ -82,12 +82,10 @@ final class Pods {
           new Fault("limits", "Mi\"}", "Gi\"}"),
           new Fault("labels", "\"owner\": \"team-", "\"owner\": \"Team"));
 
-  private final Random random = new Random(9);
-
   /** Of one to three containers. */
-  static List<Review> usual() {
-    return new Pods().make(4000, 1, 3, Pods::namespace, false);
-  }
+  static final List<Review> USUAL = ofContainers(4000, 1, 3);
+
+  private final Random random = new Random(9);
 
   static List<Review> ofContainers(int count, int least, int most) {
     return new Pods().make(count, least, most, Pods::namespace, false);

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.benchmark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+
 /** The two tables, in Markdown. */
 final class Report {
   private final List<String> servers = new ArrayList<>();

@@ -1,9 +1,10 @@
 package dev.fleetgate.gateway.benchmark;
 
 import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.Value;
 import io.vertx.core.buffer.Buffer;
 import org.jspecify.annotations.Nullable;
-import dev.fleetgate.policies.value.Value;
+
 /**
  * An AdmissionReview as it is sent.
  *

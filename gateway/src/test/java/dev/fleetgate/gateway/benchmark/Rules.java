@@ -1,25 +1,24 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.stream.Collectors;
-import dev.fleetgate.policies.source.Documents;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.fleetgate.policies.value.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import dev.fleetgate.policies.value.ListValue;
-import java.util.Locale;
-import java.util.Map;
-import dev.fleetgate.policies.value.MapValue;
-import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.SourceFile;
-import dev.fleetgate.policies.value.StringValue;
-import java.io.UncheckedIOException;
-import dev.fleetgate.policies.value.Value;
-import java.util.function.IntFunction;
-
 import com.google.common.base.CaseFormat;
 import com.google.common.io.Resources;
+import dev.fleetgate.policies.source.Documents;
+import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
+import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
+import dev.fleetgate.policies.value.MapValue;
+import dev.fleetgate.policies.value.StringValue;
+import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The benchmark's twenty rules, in the form that each server takes. */
 final class Rules {

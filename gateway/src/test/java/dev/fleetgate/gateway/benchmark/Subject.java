@@ -1,67 +1,88 @@
 package dev.fleetgate.gateway.benchmark;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.Stream;
 import com.google.common.math.Quantiles;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A server with a load, and the CPU time that a review took in each round. */
-final class Subject implements AutoCloseable {
+/** A server, and the reviews that it is sent. */
+record Subject(Server server, List<Review> reviews) implements AutoCloseable {
   private static final int IN_FLIGHT = 8;
   private static final int ROUNDS = 9;
   private static final Duration ROUND = Duration.ofSeconds(2);
+  private static final int QUIET_ROUNDS = 3;
+  private static final int MOST_WARM_UP_ROUNDS = 100;
 
-  private final Server server;
-  private final Caller caller;
-  private final List<Double> microseconds = new ArrayList<>();
-  private final List<Double> rates = new ArrayList<>();
+  /** Each round's CPU time for a review, in microseconds, and its reviews per second. */
+  record Cost(List<Double> cpus, List<Double> rates) {
+    Cost() {
+      this(new ArrayList<>(), new ArrayList<>());
+    }
 
-  Subject(Server server, List<Review> reviews) {
-    this.server = server;
-    this.caller = new Caller(server, Math.max(IN_FLIGHT, server.routes().size()), reviews);
+    double cpu() {
+      return Quantiles.median().compute(cpus);
+    }
+
+    double topRate() {
+      return Quantiles.median().compute(rates);
+    }
+
+    /** The median of the ratios within each round. */
+    double times(Cost other) {
+      return Quantiles.median()
+          .compute(
+              IntStream.range(0, ROUNDS)
+                  .mapToDouble(i -> cpus.get(i) / other.cpus.get(i))
+                  .toArray());
+    }
   }
 
-  Subject warmedBy(int reviews) {
-    caller.warmUp(IN_FLIGHT, reviews);
+  /** Sends load until the JVM's compilers take under 2% of the process's time. */
+  Subject warm() {
+    try (Caller caller = caller()) {
+      Cost cost = new Cost();
+      for (int quiet = 0; quiet < QUIET_ROUNDS && cost.cpus.size() < MOST_WARM_UP_ROUNDS; ) {
+        Duration all = server.cpu();
+        Duration compiling = server.compilerCpu();
+        round(caller, cost);
+        Duration compiled = server.compilerCpu().minus(compiling);
+        quiet = compiled.multipliedBy(50).compareTo(server.cpu().minus(all)) < 0 ? quiet + 1 : 0;
+      }
+      System.err.println(
+          "warmed up, in µs per review: " + cost.cpus.stream().map(Math::round).toList());
+    }
     return this;
   }
 
   /** They take turns, so that a busy spell of the machine falls on all. */
-  static void measure(Subject... subjects) {
-    for (int i = 0; i < ROUNDS; i++) {
-      Stream.of(subjects).forEach(Subject::round);
+  static List<Cost> costs(Subject... subjects) {
+    List<Caller> callers = Stream.of(subjects).map(Subject::caller).toList();
+    List<Cost> costs = Stream.generate(Cost::new).limit(subjects.length).toList();
+    for (int round = 0; round < ROUNDS; round++) {
+      for (int i = 0; i < subjects.length; i++) {
+        subjects[i].round(callers.get(i), costs.get(i));
+      }
     }
+    callers.forEach(Caller::close);
+    return costs;
   }
 
-  private void round() {
+  private void round(Caller caller, Cost cost) {
     Duration before = server.cpu();
     Tally tally = caller.flatOut(IN_FLIGHT, ROUND).whole();
-    microseconds.add(server.cpu().minus(before).toNanos() / 1e3 / tally.judged());
-    rates.add(tally.rate());
+    cost.cpus.add(server.cpu().minus(before).toNanos() / 1e3 / tally.judged());
+    cost.rates.add(tally.rate());
   }
 
-  /** The median, in microseconds. */
-  double cpu() {
-    return Quantiles.median().compute(microseconds);
-  }
-
-  /** The median of the ratios of the same round. */
-  double times(Subject other) {
-    return Quantiles.median()
-        .compute(
-            IntStream.range(0, ROUNDS)
-                .mapToDouble(i -> microseconds.get(i) / other.microseconds.get(i))
-                .toArray());
-  }
-
-  double topRate() {
-    return Quantiles.median().compute(rates);
+  /** Every cluster has a connection, and they are used in turn. */
+  private Caller caller() {
+    return new Caller(server, Math.max(IN_FLIGHT, server.routes().size()), reviews);
   }
 
   @Override
   public void close() {
-    caller.close();
+    server.close();
   }
 }

@@ -1,8 +1,8 @@
 package dev.fleetgate.gateway.benchmark;
 
+import com.google.common.math.Quantiles;
 import java.util.ArrayList;
 import java.util.List;
-import com.google.common.math.Quantiles;
 
 /** What a stretch of load got. Times are in milliseconds. */
 final class Tally {
