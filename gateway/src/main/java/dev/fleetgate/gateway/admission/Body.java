@@ -40,7 +40,8 @@ final class Body {
    * Throws if the headers already show that it will not be read; else the future may fail with a
    * refusal.
    */
-  Future<byte[]> read(Station station, HttpServerRequest request, Deadline deadline) throws Refusal {
+  Future<byte[]> read(Station station, HttpServerRequest request, Deadline deadline)
+      throws Refusal {
     Vertx vertx = station.vertx();
     String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     long announced =

@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.admission;
 
-import io.vertx.core.Promise;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.auth.Claim;
@@ -18,6 +17,7 @@ import dev.fleetgate.policies.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.value.Json;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -55,7 +55,8 @@ final class Exchange {
     Proof proof = cluster.caller().check(claim);
     if (proof instanceof Proof.Pending pending) {
       http.pause();
-      station.doorman()
+      station
+          .doorman()
           .settle(cluster, pending)
           .onSuccess(proven -> proceed(proven, arrival))
           .onFailure(this::refuse);

@@ -1,12 +1,12 @@
 package dev.fleetgate.gateway.admission;
 
-import java.util.ArrayDeque;
+import com.google.common.primitives.Longs;
 import io.vertx.core.Context;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import com.google.common.primitives.Longs;
 
 /**
  * The work that waits for one event loop. Lanes take turns, and the loop looks at its sockets
@@ -109,7 +109,8 @@ final class FairQueue {
         // However busy the sockets are, what has been let in gets a third of the time.
         long end = loop.nanoTime();
         loop.afterSockets(
-            () -> runFor(Longs.constrainToRange((loop.nanoTime() - end) / 2, SLICE, LONGEST_SLICE)));
+            () ->
+                runFor(Longs.constrainToRange((loop.nanoTime() - end) / 2, SLICE, LONGEST_SLICE)));
       }
     }
   }

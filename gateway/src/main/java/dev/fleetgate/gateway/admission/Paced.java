@@ -1,8 +1,9 @@
 package dev.fleetgate.gateway.admission;
 
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.Handler;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
+
 /** Has a large body arrive in turns, since decrypting it is an event loop's work too. */
 final class Paced implements Handler<Buffer> {
   private static final int BYTES_IN_A_TURN = 64 << 10;

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.admission;
 
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+
 /** One event loop, and what its requests share. */
 record Station(Context context, FairQueue queue, Doorman doorman) {
   Station(Context context) {

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One request on its way to a decision. All but the work given to a worker runs on its event loop.
  */
 final class Judgement {
-  /** Under a millisecond of work, and many times what usual policies take. */
-  private static final long STEPS_ON_EVENT_LOOP = 20_000;
+  /** About half a millisecond: what sixty of Gatekeeper's usual constraints take for a Pod. */
+  private static final long STEPS_ON_EVENT_LOOP = 40_000;
 
   /**
    * Enough for the 28 authorization checks, one after another, that a policy's cost budget allows.
@@ -130,7 +130,7 @@ final class Judgement {
       finish(
           standby != null
               ? standby
-              : judge.engine().conclude(question, 2 * STEPS_ON_EVENT_LOOP, cause));
+              : judge.engine().conclude(question, STEPS_ON_EVENT_LOOP, cause));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admin.Api;
 import dev.fleetgate.gateway.admission.AdmissionServer;
+import dev.fleetgate.gateway.admission.MockTrial;
 import dev.fleetgate.gateway.admission.WarmUp;
 import dev.fleetgate.gateway.auth.AdminGuard;
 import dev.fleetgate.gateway.config.ServerSettings;
@@ -156,11 +157,10 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void warmUp() {
+    Future<?> calls = WarmUp.of(vertx, settings.admission().listener().host(), admissionPort());
+    MockTrial.with(keeper.get());
     try {
-      EventLoops.await(
-          WarmUp.of(vertx, settings.admission().listener().host(), admissionPort()),
-          PATIENCE,
-          "warm the admission port up");
+      EventLoops.await(calls, PATIENCE, "warm the admission port up");
     } catch (CannotRunException error) {
       LOG.warn("{}", error.getMessage());
     }

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.admission;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Strings;
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
@@ -28,6 +29,9 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -197,6 +201,33 @@ class AdmissionRoutesTest {
             untilClosed(
                 endpoint.begin(head(ROUTE + query, "Content-Length: 0\r\nConnection: close"))))
         .startsWith("HTTP/1.1 400");
+  }
+
+  /** A large body is read in turns, and may end at any point of one. */
+  @ParameterizedTest
+  @ValueSource(strings = {"HTTP_1_1", "HTTP_2"})
+  void takesOrRefusesBodiesOfAnyLengthOnOneConnection(HttpVersion version, Vertx vertx)
+      throws TimeoutException {
+    WebClient client =
+        WebClient.create(
+            vertx,
+            new WebClientOptions()
+                .setProtocolVersion(version)
+                .setUseAlpn(true)
+                .setTrustOptions(
+                    new PemTrustOptions().addCertPath(workspace.authority().toString())));
+    Random random = new Random(5);
+    for (int i = 0; i < 60; i++) {
+      int length = (64 << 10) * random.nextInt(1, 4) + random.nextInt(-2, i % 3 == 0 ? 3 : 30_000);
+      Buffer body = Buffer.buffer(Strings.padEnd(Reviews.review(GOLD), length, ' '));
+      assertThat(
+              client
+                  .postAbs(endpoint.url(i % 2 == 0 ? ROUTE : "/clusters/locked/validate"))
+                  .sendBuffer(body)
+                  .await(30, TimeUnit.SECONDS)
+                  .statusCode())
+          .isEqualTo(i % 2 == 0 ? 200 : 401);
+    }
   }
 
   @Test

@@ -1,0 +1,140 @@
+package dev.fleetgate.gateway.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class FairQueueTest {
+  private static final long MILLISECOND = 1_000_000;
+  private static final String SOCKETS = "|";
+
+  private final List<String> done = new ArrayList<>();
+  private final Deque<Runnable> tasks = new ArrayDeque<>();
+  private long now;
+  private long forSockets;
+
+  private final FairQueue queue =
+      new FairQueue(
+          new FairQueue.Loop() {
+            @Override
+            public void soon(Runnable task) {
+              tasks.add(task);
+            }
+
+            @Override
+            public void afterSockets(Runnable task) {
+              tasks.add(
+                  () -> {
+                    done.add(SOCKETS);
+                    now += forSockets;
+                    task.run();
+                  });
+            }
+
+            @Override
+            public long nanoTime() {
+              return now;
+            }
+          });
+
+  private void add(String lane, int jobs, long nanoseconds) {
+    for (int i = 0; i < jobs; i++) {
+      queue.add(
+          lane,
+          () -> {
+            done.add(lane);
+            now += nanoseconds;
+          });
+    }
+  }
+
+  private String drain() {
+    while (!tasks.isEmpty()) {
+      tasks.remove().run();
+    }
+    return String.join("", done);
+  }
+
+  @Test
+  void lanesTakeTurnsAndTheSocketsAreReadBetweenSlices() {
+    add("a", 5, MILLISECOND / 10);
+    add("b", 2, MILLISECOND / 10);
+    assertThat(drain()).isEqualTo("ab|ab|aa|a");
+  }
+
+  @Test
+  void busySocketsDoNotStarveWhatWasLetIn() {
+    forSockets = 6 * MILLISECOND;
+    add("a", 7, MILLISECOND);
+    assertThat(drain()).isEqualTo("a|aaa|aaa");
+  }
+
+  @Test
+  void aTurnAtReadingFillsASlice() {
+    queue.addReading("a", () -> done.add("a"));
+    queue.addReading("a", () -> done.add("a"));
+    assertThat(drain()).isEqualTo("a|a");
+  }
+
+  @Test
+  void aFloodIsAheadOfItsOwnLaneOnly() {
+    add("a", 1000, MILLISECOND);
+    drain();
+    assertThat(queue.workAhead("a")).isZero();
+    add("a", 500, MILLISECOND);
+    assertThat(queue.workAhead("a")).isBetween(499 * MILLISECOND, 500 * MILLISECOND);
+    assertThat(queue.workAhead("b")).isBetween(MILLISECOND / 2, MILLISECOND);
+  }
+
+  @Test
+  void aPauseOfTheProcessIsNotTakenForOverload() {
+    add("a", 1000, MILLISECOND / 10);
+    add("a", 1, 5000 * MILLISECOND);
+    drain();
+    add("a", 100, MILLISECOND / 10);
+    assertThat(queue.workAhead("a")).isLessThan(20 * MILLISECOND);
+  }
+
+  @Test
+  void aJobThatThrowsStopsNoOther() {
+    queue.add(
+        "a",
+        () -> {
+          throw new IllegalStateException();
+        });
+    add("a", 1, 0);
+    assertThatThrownBy(this::drain).isInstanceOf(IllegalStateException.class);
+    assertThat(drain()).isEqualTo("|a");
+  }
+
+  @Test
+  void everyJobRunsOnceAndInItsLanesOrder() {
+    Random random = new Random(4);
+    Map<Integer, List<Integer>> added = new HashMap<>();
+    Map<Integer, List<Integer>> ran = new HashMap<>();
+    for (int i = 0; i < 5000; i++) {
+      int job = i;
+      int lane = random.nextInt(7);
+      added.computeIfAbsent(lane, unused -> new ArrayList<>()).add(job);
+      queue.add(
+          lane,
+          () -> {
+            ran.computeIfAbsent(lane, unused -> new ArrayList<>()).add(job);
+            now += random.nextLong(MILLISECOND / 2);
+          });
+      if (random.nextBoolean()) {
+        tasks.remove().run();
+      }
+    }
+    drain();
+    assertThat(ran).isEqualTo(added);
+  }
+}
