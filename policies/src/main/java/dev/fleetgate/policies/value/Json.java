@@ -1,11 +1,16 @@
 package dev.fleetgate.policies.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayOutputStream;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -56,6 +61,14 @@ public final class Json {
         }
       };
 
+  /** In a larger document, a string for each use of a name would add half to its memory. */
+  private static final int LARGEST_WITH_OWN_NAMES = 8 << 10;
+
+  private static final int MOST_SHARED_NAMES = 1 << 16;
+
+  private static final IntValue[] SMALL =
+      IntStream.range(0, 100).mapToObj(IntValue::new).toArray(IntValue[]::new);
+
   private Json() {}
 
   public static Value parse(String json) {
@@ -66,7 +79,7 @@ public final class Json {
   public static Value parse(byte[] json) {
     try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), json)) {
       parser.nextToken();
-      Value value = read(parser);
+      Value value = read(parser, json.length > LARGEST_WITH_OWN_NAMES ? new HashMap<>() : null);
       if (parser.nextToken() != null) {
         throw new StreamReadException(parser, "more follows the JSON value");
       }
@@ -80,18 +93,22 @@ public final class Json {
 
   /** Reads the value that starts at the current token, and stops on its last token. */
   public static Value read(JsonParser parser) {
+    return read(parser, null);
+  }
+
+  private static Value read(JsonParser parser, @Nullable Map<String, String> names) {
     JsonToken token = parser.currentToken();
     if (token == null) {
       throw new StreamReadException(parser, "there is no JSON value");
     }
     return switch (token) {
-      case START_OBJECT -> readMap(parser);
-      case START_ARRAY -> readList(parser);
+      case START_OBJECT -> readMap(parser, names);
+      case START_ARRAY -> readList(parser, names);
       case VALUE_STRING -> new StringValue(parser.getString());
       case VALUE_NUMBER_INT ->
           parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
               ? readDouble(parser)
-              : new IntValue(parser.getLongValue());
+              : integer(parser.getLongValue());
       case VALUE_NUMBER_FLOAT -> readDouble(parser);
       case VALUE_TRUE -> BoolValue.TRUE;
       case VALUE_FALSE -> BoolValue.FALSE;
@@ -120,19 +137,30 @@ public final class Json {
     return new DoubleValue(number);
   }
 
-  private static MapValue readMap(JsonParser parser) {
+  private static IntValue integer(long number) {
+    return number >= 0 && number < SMALL.length ? SMALL[(int) number] : new IntValue(number);
+  }
+
+  private static String shared(String name, Map<String, String> names) {
+    if (names.size() == MOST_SHARED_NAMES) {
+      names.clear();
+    }
+    return requireNonNullElse(names.putIfAbsent(name, name), name);
+  }
+
+  private static MapValue readMap(JsonParser parser, @Nullable Map<String, String> names) {
     MapValue.Builder members = MapValue.builder();
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       parser.nextToken();
-      members.put(name, read(parser));
+      members.put(names == null ? name : shared(name, names), read(parser, names));
     }
     return members.build();
   }
 
-  private static ListValue readList(JsonParser parser) {
+  private static ListValue readList(JsonParser parser, @Nullable Map<String, String> names) {
     List<Value> items = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      items.add(read(parser));
+      items.add(read(parser, names));
     }
     return ListValue.copyOf(items);
   }

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.RandomValues;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -60,6 +61,13 @@ class JsonTest {
   void theLaterOfTwoMembersWins() {
     assertThat(Json.text(Json.parse("{\"ab\": 1, \"\": 2, \"ac\": 3, \"ab\": 4, \"\": 5}")))
         .isEqualTo("{\"ab\":4,\"\":5,\"ac\":3}");
+  }
+
+  /** The bound on bytes in flight counts on it. */
+  @Test
+  void aLargeDocumentSharesItsNames() {
+    List<Value> items = Json.parse("[" + "{\"a\":0},".repeat(2000) + "{\"a\":0}]").items();
+    assertThat(((MapValue) items.get(2000)).keyAt(0)).isSameAs(((MapValue) items.get(0)).keyAt(0));
   }
 
   @Test
