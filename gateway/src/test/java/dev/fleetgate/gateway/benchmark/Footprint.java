@@ -6,7 +6,8 @@ import java.util.List;
 
 /** A small fleet's start and memory, with the JVM set up as in a container of 512 MiB. */
 final class Footprint {
-  static final List<String> AS_IN_THE_IMAGE = List.of("-XX:MaxRAM=512m", "-XX:MaxRAMPercentage=60");
+  static final List<String> AS_IN_THE_IMAGE =
+      List.of("-XX:MaxRAM=512m", "-XX:MaxRAMPercentage=60", "-XX:+UseSerialGC");
 
   private static final int STARTS = 3;
 

@@ -13,6 +13,8 @@ final class Line {
   /** A server's reply. */
   record Reply(int status, Buffer body) {}
 
+  private static final int LARGE = 64 << 10;
+
   private final Supplier<Future<HttpClientConnection>> connect;
   private final RequestOptions request;
   private Future<HttpClientConnection> connection;
@@ -31,11 +33,11 @@ final class Line {
             .putHeader("Authorization", "Bearer " + route.token());
   }
 
-  /** The gateway may cut a refused body off, and the connection with it. */
+  /** The gateway may cut a large, refused body off, and the connection with it. */
   Future<Reply> send(Review review) {
     return attempt(review)
         .recover(error -> refused ? reconnect(review) : Future.failedFuture(error))
-        .onSuccess(reply -> refused = reply.status != 200);
+        .onSuccess(reply -> refused = reply.status != 200 && review.body().length() > LARGE);
   }
 
   private Future<Reply> reconnect(Review review) {

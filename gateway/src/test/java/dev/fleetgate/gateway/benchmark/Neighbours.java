@@ -39,6 +39,7 @@ final class Neighbours {
   private void latency(String deed, int connections, List<Review> reviews) {
     Tally alone = new Tally();
     Tally crowded = new Tally();
+    Tally floods = new Tally();
     try (Caller quiet = new Caller(server, server.routes().subList(0, 1), 16, Pods.USUAL);
         Caller flooder = flooder(connections, reviews)) {
       flooder.flatOut(connections, WARM_UP);
@@ -48,19 +49,18 @@ final class Neighbours {
         CompletableFuture<Tally> flood = flood(flooder, connections, ROUND.plus(LEAD));
         quiet.atRate(QUIET_RATE, LEAD);
         crowded.add(quiet.atRate(QUIET_RATE, ROUND).whole());
-        flood.join();
+        floods.add(flood.join());
       }
     }
     report.target(
         "p99 while another cluster " + deed,
         "2 times",
-        crowded.latency(99) <= 2 * alone.latency(99),
-        "%.1f times: %.1f ms, from %.1f; p50 %.1f ms, from %.1f",
+        crowded.latency(99) <= 2 * alone.latency(99) && floods.judged() > 0,
+        "%.1f times: %.1f ms, from %.1f; %.0f%% of the flood judged",
         crowded.latency(99) / alone.latency(99),
         crowded.latency(99),
         alone.latency(99),
-        crowded.latency(50),
-        alone.latency(50));
+        100.0 * floods.judged() / floods.all());
   }
 
   private void lookups(ControlPlane api, List<Review> unknown) {

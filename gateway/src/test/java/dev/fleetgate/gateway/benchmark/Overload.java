@@ -13,6 +13,8 @@ final class Overload {
 
   private static final Duration THIRD = Duration.ofSeconds(20);
 
+  private static final int TIMEOUT_MILLISECONDS = 3000;
+
   private Overload() {}
 
   static void measure(Bench bench, Report report) throws IOException {
@@ -21,26 +23,32 @@ final class Overload {
             new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL)) {
       double rate = 2 * caller.flatOut(32, Duration.ofSeconds(10)).whole().rate();
       caller.atRate(rate, THIRD);
-      long early = server.residentMebibytes();
+      long early = server.liveHeapMebibytes();
       Tally tally = caller.atRate(rate, THIRD.multipliedBy(2));
-      long late = server.residentMebibytes();
+      long late = server.liveHeapMebibytes();
       report.target(
-          "Twice the load that it can carry",
-          "sheds at once; memory flat",
+          Report.text("Twice the load that it can carry (%,.0f a second)", rate),
+          "sheds at once",
           tally.shed() > 0
+              && tally.judged() > tally.all() / 4
               && tally.unavailable() == 0
-              && tally.latencyOfShed(99) < 100
-              && late <= 1.05 * early,
-          "of %,.0f a second, %.0f%% judged (p99 %.0f ms), %.0f%% shed (p99 %.0f ms), %d unavailable;"
-              + " resident %d MiB after 20 s, %d after 60",
-          rate,
-          100.0 * tally.judged() / tally.all(),
-          tally.latency(99),
+              && tally.latency(100) < TIMEOUT_MILLISECONDS
+              && tally.latencyOfShed(50) < 10,
+          "%.0f%% get 429 (p50 %.1f ms, p99 %.0f), %.0f%% a verdict (within %.1f s), %d a 503",
           100.0 * tally.shed() / tally.all(),
+          tally.latencyOfShed(50),
           tally.latencyOfShed(99),
-          tally.unavailable(),
+          100.0 * tally.judged() / tally.all(),
+          tally.latency(100) / 1000,
+          tally.unavailable());
+      report.target(
+          "The same: memory",
+          "flat",
+          late <= 1.05 * early,
+          "%d MiB of live heap after 20 s, %d after 60 s; %d MiB resident at most",
           early,
-          late);
+          late,
+          server.peakResidentMebibytes());
     }
   }
 }

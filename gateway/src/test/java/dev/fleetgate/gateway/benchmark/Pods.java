@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -69,19 +68,6 @@ final class Pods {
       "k:{\\"name\\":\\"%s\\"}": {".": {}, "f:env": {}, "f:image": {}, "f:name": {}, "f:resources": {".": {}, "f:limits": {}}}
       """;
 
-  /** Changes the first place where a Pod has this text, so that it breaks the rule. */
-  private record Fault(String rule, String text, String replacement) {}
-
-  private static final List<Fault> FAULTS =
-      List.of(
-          new Fault("privileged", "\"capabilities\"", "\"privileged\": true, \"capabilities\""),
-          new Fault("capabilities", "\"drop\"", "\"add\": [\"SYS_ADMIN\"], \"drop\""),
-          new Fault("host-namespaces", "\"priority\"", "\"hostNetwork\": true, \"priority\""),
-          new Fault("registries", "registry.example/", "elsewhere.example/"),
-          new Fault("tags", ".0\",", ".0:latest\","),
-          new Fault("limits", "Mi\"}", "Gi\"}"),
-          new Fault("labels", "\"owner\": \"team-", "\"owner\": \"Team"));
-
   /** Of one to three containers. */
   static final List<Review> USUAL = ofContainers(4000, 1, 3);
 
@@ -111,9 +97,9 @@ final class Pods {
       String text = review(uid, namespace.apply(i), random.nextInt(least, most + 1));
       String denial = unknown ? "is unknown to cluster" : null;
       if (i % 10 == 9 && !unknown) {
-        Fault fault = FAULTS.get(random.nextInt(FAULTS.size()));
-        text = text.replaceFirst(Pattern.quote(fault.text), fault.replacement);
-        denial = fault.rule + ": ";
+        Fault fault = Fault.ALL.get(i / 10 % Fault.ALL.size());
+        text = fault.applyTo(text);
+        denial = fault.rule() + ": ";
       }
       reviews.add(new Review(uid, Buffer.buffer(Json.bytes(Json.parse(text))), denial));
     }

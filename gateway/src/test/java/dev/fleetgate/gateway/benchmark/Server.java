@@ -39,10 +39,6 @@ record Server(ProcessHandle process, Path authority, List<Route> routes) impleme
     return status("Threads");
   }
 
-  long residentMebibytes() {
-    return status("VmRSS") >> 10;
-  }
-
   long peakResidentMebibytes() {
     return status("VmHWM") >> 10;
   }
