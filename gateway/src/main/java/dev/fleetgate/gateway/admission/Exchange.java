@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.auth.Claim;
 import dev.fleetgate.gateway.auth.Proof;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.judge.Deadline;
+import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
@@ -17,12 +18,12 @@ import dev.fleetgate.policies.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.value.Json;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,8 @@ final class Exchange {
 
   /** The queue may be ahead by one such part of a request's time. Reading can triple the wait. */
   private static final int PARTS_OF_THE_TIME = 4;
+
+  private static final long LONG_QUEUE = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final Station station;
   private final Context context;
@@ -74,12 +77,13 @@ final class Exchange {
       Duration usable =
           Timeouts.usable(
               http.getParam("timeout"), cluster.member().config().webhook().unstatedTimeout());
-      if (station.queue().workAhead(cluster.name()) > usable.toNanos() / PARTS_OF_THE_TIME) {
+      if (station.queue().hasAhead(cluster.name(), usable.toNanos() / PARTS_OF_THE_TIME)) {
         throw new Refusal(429, "too many of this cluster's requests are waiting");
       }
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
-      body.read(station, http, deadline)
-          .compose(this::inTurn)
+      station
+          .queue()
+          .inTurn(cluster.name(), body.read(station, http, deadline))
           .compose(bytes -> parse(bytes, deadline))
           .compose(
               review ->
@@ -93,14 +97,10 @@ final class Exchange {
     }
   }
 
-  /** What is chained to the future runs within the turn. */
-  private Future<byte[]> inTurn(byte[] bytes) {
-    Promise<byte[]> turn = Promise.promise();
-    station.queue().add(cluster.name(), () -> turn.complete(bytes));
-    return turn.future();
-  }
-
   private Future<AdmissionReview> parse(byte[] bytes, Deadline deadline) {
+    if (http.response().closed()) {
+      return Future.failedFuture(new Refusal(408, "the caller left before its turn"));
+    }
     if (bytes.length <= LARGEST_ON_EVENT_LOOP) {
       try {
         return Future.succeededFuture(AdmissionReview.parse(bytes));
@@ -135,9 +135,12 @@ final class Exchange {
     if (http.response().ended()) {
       return Future.failedFuture(new Refusal(503, "already answered"));
     }
-    return cluster
-        .judge()
-        .decide(context, phase, review.request(), deadline)
+    Judge judge = cluster.judge();
+    // With none behind it, a late request can still have its verdict within the margin.
+    boolean hurry = deadline.passed() && station.queue().hasAhead(cluster.name(), LONG_QUEUE);
+    return (hurry
+            ? judge.concede(context, phase, review.request(), deadline)
+            : judge.decide(context, phase, review.request(), deadline))
         .map(
             judged -> {
               answer(review, judged.decision(), deadline);

@@ -1,7 +1,11 @@
 package dev.fleetgate.gateway.admission;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -59,19 +63,49 @@ final class FairQueue {
   private final Loop loop;
   private final Map<Object, Lane> lanes = new HashMap<>();
   private final Deque<Lane> turns = new ArrayDeque<>();
+  private final Multiset<Object> expected = HashMultiset.create();
   private int waiting;
-  private long meanJob;
+
+  /** It starts at what a job takes in a JVM that has just started. */
+  private long meanJob = TimeUnit.MILLISECONDS.toNanos(1);
+
   private boolean due;
 
   FairQueue(Loop loop) {
     this.loop = loop;
   }
 
-  /** The nanoseconds of work that would be done before a job that is added now. */
-  long workAhead(Object key) {
-    Lane lane = lanes.get(key);
-    long rounds = lane == null ? 1 : lane.jobs.size() + 1L;
-    return meanJob * Math.min(waiting, rounds * turns.size());
+  /** True if more than so much work would be done before the next job that this lane expects. */
+  boolean hasAhead(Object key, long nanoseconds) {
+    Lane own = lanes.get(key);
+    int coming = expected.count(key);
+    long ahead = coming;
+    if (meanJob * (ahead + waiting) > nanoseconds) {
+      int rounds = (own == null ? 0 : own.jobs.size()) + coming + 1;
+      for (Lane lane : turns) {
+        ahead += Math.min(lane.jobs.size(), rounds);
+      }
+    }
+    return meanJob * ahead > nanoseconds;
+  }
+
+  /**
+   * Gives a future that completes in the lane's turn, once the given one has succeeded. Until then
+   * it counts as a job too, since a burst's headers can all arrive before its bodies.
+   */
+  <T> Future<T> inTurn(Object key, Future<T> arrival) {
+    Promise<T> turn = Promise.promise();
+    expected.add(key);
+    arrival.onComplete(
+        arrived -> {
+          expected.remove(key);
+          if (arrived.succeeded()) {
+            add(key, () -> turn.handle(arrived));
+          } else {
+            turn.handle(arrived);
+          }
+        });
+    return turn.future();
   }
 
   void add(Object key, Runnable work) {

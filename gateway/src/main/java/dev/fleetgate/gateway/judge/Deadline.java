@@ -10,6 +10,10 @@ public record Deadline(long arrival, long due) {
     return new Deadline(now, now + time.toNanos());
   }
 
+  public boolean passed() {
+    return System.nanoTime() - due > 0;
+  }
+
   /** At least 1, the shortest time that a timer takes. */
   public long millisLeft() {
     return Math.max(1, TimeUnit.NANOSECONDS.toMillis(due - System.nanoTime()));

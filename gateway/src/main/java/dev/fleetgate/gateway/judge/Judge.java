@@ -33,4 +33,10 @@ public record Judge(
       Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
     return new Judgement(this, context, phase, request, deadline).start();
   }
+
+  /** For a request whose deadline has passed: no policy runs, and each is unavailable. */
+  public Future<Judged> concede(
+      Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
+    return new Judgement(this, context, phase, request, deadline).concede();
+  }
 }

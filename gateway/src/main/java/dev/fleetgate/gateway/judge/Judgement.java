@@ -55,6 +55,11 @@ final class Judgement {
     return decision.future();
   }
 
+  Future<Judged> concede() {
+    finish(judge.engine().conclude(question, 0, TOO_LATE));
+    return decision.future();
+  }
+
   private void concludeIn(long millis) {
     long timer = context.owner().setTimer(millis, unused -> conclude(TOO_LATE));
     decision.future().onComplete(unused -> context.owner().cancelTimer(timer));

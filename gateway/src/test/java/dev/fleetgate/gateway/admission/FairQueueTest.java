@@ -3,6 +3,8 @@ package dev.fleetgate.gateway.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,6 +12,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FairQueueTest {
@@ -88,10 +92,33 @@ class FairQueueTest {
   void aFloodIsAheadOfItsOwnLaneOnly() {
     add("a", 1000, MILLISECOND);
     drain();
-    assertThat(queue.workAhead("a")).isZero();
+    assertThat(queue.hasAhead("a", 0)).isFalse();
     add("a", 500, MILLISECOND);
-    assertThat(queue.workAhead("a")).isBetween(499 * MILLISECOND, 500 * MILLISECOND);
-    assertThat(queue.workAhead("b")).isBetween(MILLISECOND / 2, MILLISECOND);
+    add("b", 40, MILLISECOND);
+    IntStream.range(0, 30).forEach(i -> add("small-" + i, 1, MILLISECOND));
+    assertAhead("a", 500 + 40 + 30);
+    assertAhead("b", 41 + 40 + 30);
+    assertAhead("new", 1 + 1 + 30);
+  }
+
+  private void assertAhead(String lane, int milliseconds) {
+    assertThat(queue.hasAhead(lane, (milliseconds - 1) * MILLISECOND)).isTrue();
+    assertThat(queue.hasAhead(lane, milliseconds * MILLISECOND)).isFalse();
+  }
+
+  @Test
+  void aRequestCountsFromItsHeadersUntilItsTurnOrItsFailure() {
+    List<Promise<String>> bodies = Stream.generate(Promise::<String>promise).limit(3).toList();
+    List<Future<String>> turns =
+        bodies.stream().map(body -> queue.inTurn("a", body.future())).toList();
+    assertAhead("a", 3);
+    assertThat(queue.hasAhead("b", 0)).isFalse();
+    bodies.get(0).complete("body");
+    bodies.get(1).fail("broken");
+    assertAhead("a", 2);
+    assertThat(turns).map(Future::isComplete).containsExactly(false, true, false);
+    drain();
+    assertThat(turns.get(0).result()).isEqualTo("body");
   }
 
   @Test
@@ -100,7 +127,7 @@ class FairQueueTest {
     add("a", 1, 5000 * MILLISECOND);
     drain();
     add("a", 100, MILLISECOND / 10);
-    assertThat(queue.workAhead("a")).isLessThan(20 * MILLISECOND);
+    assertThat(queue.hasAhead("a", 20 * MILLISECOND)).isFalse();
   }
 
   @Test

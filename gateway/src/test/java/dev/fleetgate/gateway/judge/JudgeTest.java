@@ -90,8 +90,9 @@ class JudgeTest {
     Promise<Decision> decision = Promise.promise();
     context.runOnContext(
         unused ->
-            judge
-                .decide(context, Phase.VALIDATE, request, Deadline.in(time))
+            (time.isZero()
+                    ? judge.concede(context, Phase.VALIDATE, request, Deadline.in(time))
+                    : judge.decide(context, Phase.VALIDATE, request, Deadline.in(time)))
                 .map(Judged::decision)
                 .onComplete(decision));
     return decision.future().await(30, TimeUnit.SECONDS);
@@ -136,9 +137,10 @@ class JudgeTest {
     assertThat(decision.message()).endsWith("the cluster's share of the worker pool is full");
   }
 
-  @Test
-  void theDeadlineEndsTheWaitForAWorker(Vertx vertx) throws Exception {
-    Decision decision = decide(vertx, busyLane(vertx, 1), Duration.ofMillis(200));
+  @ParameterizedTest
+  @ValueSource(ints = {0, 200})
+  void theDeadlineEndsTheWaitForATurnOrAWorker(int milliseconds, Vertx vertx) throws Exception {
+    Decision decision = decide(vertx, busyLane(vertx, 1), Duration.ofMillis(milliseconds));
     assertThat(decision.status()).isEqualTo(Status.UNAVAILABLE);
     assertThat(decision.message()).endsWith("the request's deadline passed");
   }
