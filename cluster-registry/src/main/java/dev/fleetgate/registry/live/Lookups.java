@@ -105,8 +105,16 @@ final class Lookups {
     // A lookup that ends at once comes back here, and must not deepen the stack.
     if (!starting) {
       starting = true;
-      while (running < loop.limits().lookupsRunning() && !ready.isEmpty() && probing.takeTurn()) {
-        start(ready.iterator().next());
+      while (running < loop.limits().lookupsRunning() && !ready.isEmpty()) {
+        Shared<?> next = ready.iterator().next();
+        // One that ran out of time would cost its connection, while the server works on.
+        if (next.deadline - System.nanoTime() < loop.limits().lookupTimeout().toNanos() / 4) {
+          expire(next);
+        } else if (probing.takeTurn()) {
+          start(next);
+        } else {
+          break;
+        }
       }
       starting = false;
     }

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -138,6 +139,27 @@ class LookupFaultsTest extends FakeFixture {
             Stream.of(first, sharing, late)
                 .map(each -> decoder.identify(found(result(each))).resourceVersion()))
         .containsExactly("1", "1", "2");
+  }
+
+  @Test
+  void aLookupThatWaitedMostOfItsTimeIsNotSent() throws InterruptedException {
+    Limits usual = Limits.DEFAULT;
+    limits =
+        new Limits(
+            Duration.ofSeconds(3),
+            usual.pluginTimeout(),
+            1,
+            1,
+            usual.answerBytes(),
+            usual.bufferedBytes(),
+            usual.cache());
+    Cluster<JsonNode> cluster = connect(kubeconfig(serve(request -> {}), ""), LONG);
+    cluster.fetchObject(Kind.NAMESPACE, "", "a", System.nanoTime());
+    var waiting = cluster.fetchObject(Kind.NAMESPACE, "", "b", System.nanoTime());
+    Thread.sleep(2300);
+    requests.get(0).response().end(object("a", 1));
+    assertThat(cause(result(waiting))).isEqualTo("too many lookups are in flight");
+    assertThat(requests).hasSize(1);
   }
 
   @Test
