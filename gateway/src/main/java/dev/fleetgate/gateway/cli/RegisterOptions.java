@@ -70,7 +70,10 @@ final class RegisterOptions {
           "For --admission-config: where the files will lie. Default: /etc/kubernetes/fleetgate.")
   @Nullable String apiServerDir;
 
-  @Option(names = "--force", description = "Also change what belongs to another cluster name.")
+  @Option(
+      names = "--force",
+      description =
+          "Also change what belongs to another cluster name, and RBAC that was made by hand.")
   boolean force;
 
   @Option(
