@@ -24,6 +24,7 @@ public final class EventLoops {
         new VertxOptions()
             .setEventLoopPoolSize(COUNT)
             .setWorkerPoolSize(BLOCKING_THREADS)
+            .setInternalBlockingPoolSize(Math.max(BLOCKING_THREADS, COUNT))
             // Otherwise Vert.x needs a writable folder for a file cache that nothing here uses.
             .setFileSystemOptions(
                 new FileSystemOptions()

@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
  * JVM's keys, and ignore {@code tls-server-name}.
  */
 final class Tls extends JdkSSLEngineOptions {
+  /** It has one peer. By default, each handshake's session would be kept. */
+  private static final int SESSIONS = 4;
+
   private final SslContext context;
 
   Tls(Endpoint endpoint, @Nullable ClientCertificate certificate) {
+    // A handshake takes milliseconds, on an event loop that other clusters share.
+    setUseWorkerThread(true);
     SslContextBuilder builder =
         SslContextBuilder.forClient()
+            .sessionCacheSize(SESSIONS)
             .sslProvider(SslProvider.JDK)
             .endpointIdentificationAlgorithm(endpoint.insecure() ? null : "HTTPS");
     if (endpoint.insecure()) {

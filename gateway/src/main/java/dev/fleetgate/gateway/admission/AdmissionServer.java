@@ -14,6 +14,7 @@ import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.Http2Settings;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.JdkSSLEngineOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
@@ -57,6 +58,8 @@ public final class AdmissionServer extends VerticleBase {
     this.options =
         new HttpServerOptions()
             .setSsl(true)
+            // A burst of writes brings a burst of handshakes, of milliseconds each.
+            .setSslEngineOptions(new JdkSSLEngineOptions().setUseWorkerThread(true))
             .setUseAlpn(true)
             .setKeyCertOptions(certificate)
             .setClientAuth(ClientAuth.REQUEST)

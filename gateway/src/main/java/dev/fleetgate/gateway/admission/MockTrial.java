@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.admission;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.register.Probe;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.engine.PolicyIndex;
@@ -62,6 +63,7 @@ public final class MockTrial {
     } catch (InvalidReviewException impossible) {
       throw new AssertionError(impossible);
     }
+    Probe.denial(review.request(), engine.cluster());
     Facts facts =
         (key, steps) ->
             key.equals(FactKey.namespace(NAMESPACE)) ? new Fact.Found(MapValue.EMPTY) : null;

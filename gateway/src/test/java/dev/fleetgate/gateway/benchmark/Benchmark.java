@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
 
 /** Runs the parts that its arguments name, or all, and prints the tables of docs/performance.md. */
 final class Benchmark {
@@ -33,6 +35,8 @@ final class Benchmark {
               error.printStackTrace();
               System.exit(1);
             });
+    // This is how exactly a start is timed.
+    Awaitility.setDefaultPollInterval(20, TimeUnit.MILLISECONDS);
     Report report = new Report();
     try (Bench bench = new Bench()) {
       for (String name : names.length == 0 ? parts.keySet() : List.of(names)) {
