@@ -10,6 +10,7 @@ import dev.fleetgate.registry.testbed.ControlPlane;
 import dev.fleetgate.registry.testbed.Response;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -97,7 +98,14 @@ final class ClusterPair implements AutoCloseable {
    * used it is gone, so only one test may install such policies in each server.
    */
   void install(List<Path> paths, Call probe, Predicate<Response> inForce) {
-    undo.push(() -> await().atMost(Jar.PATIENCE).until(() -> !inForce.test(toReference(probe))));
+    // An API server takes its policies in once a second, and may do so midway through their
+    // removal, when only the probed one is gone.
+    undo.push(
+        () ->
+            await()
+                .atMost(Jar.PATIENCE)
+                .during(Duration.ofSeconds(3))
+                .until(() -> !inForce.test(toReference(probe))));
     for (Path path : paths) {
       for (ObjectNode object : Trees.documents(path)) {
         String kind = object.get("kind").asString().toLowerCase(Locale.ROOT);
