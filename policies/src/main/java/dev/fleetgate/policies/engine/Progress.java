@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * stands: it is not computed again, and not lost when time runs out. Safe on any thread.
  */
 public final class Progress {
-  private final Map<Turn, Object> results = new ConcurrentHashMap<>();
+  private final Map<Turn, Object> results = new ConcurrentHashMap<>(32);
 
   /**
    * A policy's go at an object in a round. By identity, since a later pass reuses the same objects.

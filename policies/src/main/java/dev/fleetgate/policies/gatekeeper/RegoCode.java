@@ -13,6 +13,7 @@ import dev.fleetgate.policies.rego.Mistake;
 import dev.fleetgate.policies.rego.Program;
 import dev.fleetgate.policies.rego.Result;
 import dev.fleetgate.policies.rego.Syntax;
+import dev.fleetgate.policies.rego.eval.Reused;
 import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
@@ -49,6 +50,7 @@ record RegoCode(
     boolean readsNamespace,
     List<IntFunction<Location>> lines)
     implements Code {
+  private static final String PARAMETERS = "parameters";
   private static final Pattern POSITION =
       Pattern.compile("\\((?:library (\\d+), )?line (\\d+)\\)$");
 
@@ -142,6 +144,7 @@ record RegoCode(
         this,
         environment.auditing() ? program.forStoredObjects() : program,
         parameters.isNull() ? MapValue.EMPTY : parameters,
+        new Reused.Shelf(),
         environment.inventory(),
         reachable,
         environment.testing());
@@ -151,6 +154,7 @@ record RegoCode(
       RegoCode code,
       Program program,
       Value parameters,
+      Reused.Shelf ofParameters,
       Inventory inventory,
       Map<DataReference, List<ObjectType>> reachable,
       boolean testing)
@@ -200,11 +204,15 @@ record RegoCode(
       MapValue input =
           MapValue.builder()
               .put("review", ReviewInput.of(evaluation, code.readsNamespace))
-              .put("parameters", parameters)
+              .put(PARAMETERS, parameters)
               .build();
       return part.evaluate(
           input,
           reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
+          member ->
+              member.equals(PARAMETERS)
+                  ? ofParameters
+                  : evaluation.shared(Reused.Shelf.class, request -> new Reused.Shelf()),
           evaluation.steps());
     }
 

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.rego.compile.EntryRule;
 import dev.fleetgate.policies.rego.compile.ExternalUse;
 import dev.fleetgate.policies.rego.eval.Conflict;
 import dev.fleetgate.policies.rego.eval.Query;
+import dev.fleetgate.policies.rego.eval.Reused;
 import dev.fleetgate.policies.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.rego.syntax.Position;
 import dev.fleetgate.policies.rego.value.BudgetExceeded;
@@ -91,11 +92,17 @@ public final class Program {
     return new Program(entry, entry.bodies().get(body).alone(), references);
   }
 
-  /** An interruption, from the steps or from the data, passes through. */
+  /** As {@link #evaluate(Value, ExternalData, Reused.Shelves, Steps)}, with nothing to reuse. */
   public Result evaluate(Value input, ExternalData data, Steps steps) {
+    return evaluate(input, data, member -> new Reused.Shelf(), steps);
+  }
+
+  /** An interruption, from the steps or from the data, passes through. */
+  public Result evaluate(Value input, ExternalData data, Reused.Shelves shelves, Steps steps) {
     try {
       return new Result.Members(
-          query.members(input, index -> data.read(references.get(index)), new Meter(steps)));
+          query.members(
+              input, index -> data.read(references.get(index)), shelves, new Meter(steps)));
     } catch (Conflict | BudgetExceeded e) {
       return new Result.Failed(String.valueOf(e.getMessage()));
     }

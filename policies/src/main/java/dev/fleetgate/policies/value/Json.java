@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -66,9 +65,6 @@ public final class Json {
 
   private static final int MOST_SHARED_NAMES = 1 << 16;
 
-  private static final IntValue[] SMALL =
-      IntStream.range(0, 100).mapToObj(IntValue::new).toArray(IntValue[]::new);
-
   private Json() {}
 
   public static Value parse(String json) {
@@ -108,7 +104,7 @@ public final class Json {
       case VALUE_NUMBER_INT ->
           parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
               ? readDouble(parser)
-              : integer(parser.getLongValue());
+              : IntValue.of(parser.getLongValue());
       case VALUE_NUMBER_FLOAT -> readDouble(parser);
       case VALUE_TRUE -> BoolValue.TRUE;
       case VALUE_FALSE -> BoolValue.FALSE;
@@ -135,10 +131,6 @@ public final class Json {
       throw new StreamReadException(parser, "a number is too large");
     }
     return new DoubleValue(number);
-  }
-
-  private static IntValue integer(long number) {
-    return number >= 0 && number < SMALL.length ? SMALL[(int) number] : new IntValue(number);
   }
 
   private static String shared(String name, Map<String, String> names) {

@@ -34,6 +34,8 @@ final class CallPlanner {
           "type",
           "uint");
 
+  private static final Set<String> PARSERS = Set.of("cidr", "ip", "quantity", "semver", "url");
+
   private final Planner planner;
   private final CelExpr expr;
   private final String function;
@@ -143,6 +145,9 @@ final class CallPlanner {
       }
     }
     Node call = new Invocation(function, overloads, arguments, !overloadId.isEmpty());
+    if (PARSERS.contains(function) && arguments.stream().allMatch(Constant.class::isInstance)) {
+      return Precomputed.of(call);
+    }
     if (!CONVERSIONS.contains(function) || !(arguments.get(0) instanceof Constant)) {
       return call;
     }

@@ -39,14 +39,14 @@ final class Aggregates {
 
   private static @Nullable Value count(Value value, Meter meter) {
     if (value instanceof ListValue list) {
-      return Numbers.of(list.size());
+      return IntValue.of(list.size());
     } else if (value instanceof MapValue map) {
-      return Numbers.of(map.size());
+      return IntValue.of(map.size());
     } else if (value instanceof StringValue) {
       String text = Operands.scanned(value, meter);
-      return Numbers.of(text.codePointCount(0, text.length()));
+      return IntValue.of(text.codePointCount(0, text.length()));
     }
-    return value instanceof Members members ? Numbers.of(members.size()) : null;
+    return value instanceof Members members ? IntValue.of(members.size()) : null;
   }
 
   /** A sum of nothing but 64-bit integers wraps around, as OPA's does. */
@@ -60,12 +60,12 @@ final class Aggregates {
       }
       sum += whole.value();
     }
-    return Numbers.of(sum);
+    return IntValue.of(sum);
   }
 
   private static Value fold(
       List<Value> items, int start, BinaryOperator<WideFloat> operation, Meter meter) {
-    WideFloat result = WideFloat.of(Numbers.of(start), meter);
+    WideFloat result = WideFloat.of(IntValue.of(start), meter);
     for (Value item : items) {
       meter.scan(Math.abs(result.exponent()));
       result = operation.apply(result, WideFloat.of(item, meter));

@@ -1,7 +1,6 @@
 package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.Numbers;
 import dev.fleetgate.policies.rego.value.SetValue;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
@@ -28,7 +27,7 @@ final class Arithmetic {
     if (left instanceof IntValue a && right instanceof IntValue b) {
       long sum = a.value() + b.value();
       if (((a.value() ^ sum) & (b.value() ^ sum)) >= 0) {
-        return Numbers.of(sum);
+        return IntValue.of(sum);
       }
     }
     return WideFloat.of(left, meter).plus(WideFloat.of(right, meter)).toValue(meter);
@@ -40,7 +39,7 @@ final class Arithmetic {
     } else if (left instanceof IntValue a && right instanceof IntValue b) {
       long difference = a.value() - b.value();
       if (((a.value() ^ b.value()) & (a.value() ^ difference)) >= 0) {
-        return Numbers.of(difference);
+        return IntValue.of(difference);
       }
     }
     return WideFloat.of(left, meter).plus(WideFloat.of(right, meter).negate()).toValue(meter);
@@ -51,7 +50,7 @@ final class Arithmetic {
       long product = a.value() * b.value();
       boolean fits = Math.multiplyHigh(a.value(), b.value()) == product >> 63;
       if (fits && (product != 0 || Math.min(a.value(), b.value()) > -SMALL)) {
-        return Numbers.of(product);
+        return IntValue.of(product);
       }
     }
     return WideFloat.of(left, meter).times(WideFloat.of(right, meter)).toValue(meter);
@@ -62,14 +61,14 @@ final class Arithmetic {
         && right instanceof IntValue b
         && b.value() > 0
         && a.value() % b.value() == 0) {
-      return Numbers.of(a.value() / b.value());
+      return IntValue.of(a.value() / b.value());
     }
     return WideFloat.of(left, meter).over(WideFloat.of(right, meter)).toValue(meter);
   }
 
   private static Value remainder(Value left, Value right, Meter meter) {
     if (left instanceof IntValue a && right instanceof IntValue b && b.value() != 0) {
-      return Numbers.of(a.value() % b.value());
+      return IntValue.of(a.value() % b.value());
     }
     BigInteger divisor = Operands.bigInteger(right, meter);
     // OPA looks for zero in the lowest 64 bits only.

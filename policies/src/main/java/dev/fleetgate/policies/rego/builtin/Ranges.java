@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigInteger;
@@ -11,7 +11,7 @@ final class Ranges {
   private Ranges() {}
 
   static void define(Table table) {
-    table.add("numbers.range", (first, last, meter) -> range(first, last, Numbers.of(1), meter));
+    table.add("numbers.range", (first, last, meter) -> range(first, last, IntValue.of(1), meter));
     table.add("numbers.range_step", Ranges::range);
   }
 

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.rego.builtin;
 import dev.fleetgate.policies.golang.GoBytes;
 import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -57,7 +58,7 @@ final class Results {
 
   static Value integers(long... numbers) {
     Value[] items = new Value[numbers.length];
-    Arrays.setAll(items, i -> Numbers.of(numbers[i]));
+    Arrays.setAll(items, i -> IntValue.of(numbers[i]));
     return ListValue.of(items);
   }
 }

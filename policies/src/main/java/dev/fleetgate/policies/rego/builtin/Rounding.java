@@ -1,7 +1,6 @@
 package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.Numbers;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigInteger;
@@ -39,7 +38,7 @@ final class Rounding {
 
   private static Value abs(Value number, Meter meter) {
     return number instanceof IntValue whole && whole.value() != Long.MIN_VALUE
-        ? Numbers.of(Math.abs(whole.value()))
+        ? IntValue.of(Math.abs(whole.value()))
         : WideFloat.of(number, meter).abs().toValue(meter);
   }
 

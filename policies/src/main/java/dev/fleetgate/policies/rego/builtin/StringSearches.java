@@ -2,8 +2,8 @@ package dev.fleetgate.policies.rego.builtin;
 
 import dev.fleetgate.policies.golang.TextSearch;
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.Numbers;
 import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class StringSearches {
     String text = Operands.string(haystack);
     Undefined.unless(!Operands.string(needle).isEmpty());
     int at = find(text, needle.text(), 0, meter);
-    return Numbers.of(at < 0 ? -1 : text.codePointCount(0, at));
+    return IntValue.of(at < 0 ? -1 : text.codePointCount(0, at));
   }
 
   private static Value indexesOf(Value haystack, Value needle, Meter meter) {
@@ -58,7 +58,7 @@ final class StringSearches {
       index += text.codePointCount(previous, at);
       previous = at;
       meter.allocateItems(0);
-      found.add(Numbers.of(index));
+      found.add(IntValue.of(index));
     }
     return Results.array(found, meter);
   }
@@ -67,7 +67,7 @@ final class StringSearches {
     String text = Operands.scanned(haystack, meter);
     String part = Operands.string(needle);
     if (part.isEmpty()) {
-      return Numbers.of(text.codePointCount(0, text.length()) + 1L);
+      return IntValue.of(text.codePointCount(0, text.length()) + 1L);
     }
     long count = 0;
     for (int at = find(text, part, 0, meter);
@@ -75,7 +75,7 @@ final class StringSearches {
         at = find(text, part, at + part.length(), meter)) {
       count++;
     }
-    return Numbers.of(count);
+    return IntValue.of(count);
   }
 
   private static Value anyMatch(

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.golang.GoDuration;
 import dev.fleetgate.policies.golang.GoText;
 import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -93,7 +94,7 @@ final class Times {
               Undefined.unless(Double.isFinite(hours));
               return GoText.shortest(hours).toPlainString() + "h";
             });
-    return Numbers.of(GoDuration.parse(inHours).orElseThrow(Undefined::new));
+    return IntValue.of(GoDuration.parse(inHours).orElseThrow(Undefined::new));
   }
 
   /** A day past the end of its month runs on into the next. */

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.rego.value.Numbers;
 import dev.fleetgate.policies.rego.value.SetValue;
 import dev.fleetgate.policies.value.BoolValue;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.StringValue;
 import dev.fleetgate.policies.value.Value;
@@ -48,7 +49,7 @@ final class Types {
 
   private static @Nullable Value toNumber(Value value, Meter meter) {
     return switch (Kind.of(value)) {
-      case NULL, BOOLEAN -> Numbers.of(value == BoolValue.TRUE ? 1 : 0);
+      case NULL, BOOLEAN -> IntValue.of(value == BoolValue.TRUE ? 1 : 0);
       case NUMBER -> value;
       case STRING -> parse(Operands.parsed(value, meter), meter);
       case ARRAY, OBJECT, SET -> null;

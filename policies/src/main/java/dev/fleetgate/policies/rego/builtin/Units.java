@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.math.LongMath;
 import dev.fleetgate.policies.rego.value.Meter;
 import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -49,7 +50,7 @@ final class Units {
     Matcher parts = split(text, meter);
     WideFloat amount = WideFloat.of(Numbers.parse(parts.group(1), meter), meter);
     return Results.integer(
-        amount.times(WideFloat.of(Numbers.of(factor(parts)), meter)).truncate(), meter);
+        amount.times(WideFloat.of(IntValue.of(factor(parts)), meter)).truncate(), meter);
   }
 
   private static Matcher split(Value text, Meter meter) {

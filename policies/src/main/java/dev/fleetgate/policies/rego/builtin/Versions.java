@@ -5,7 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
 import com.google.common.primitives.Longs;
 import dev.fleetgate.policies.rego.value.Meter;
-import dev.fleetgate.policies.rego.value.Numbers;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -39,7 +39,7 @@ final class Versions {
     table.add(
         "semver.compare",
         (a, b, meter) ->
-            Numbers.of(Integer.signum(PRECEDENCE.compare(parse(a, meter), parse(b, meter)))));
+            IntValue.of(Integer.signum(PRECEDENCE.compare(parse(a, meter), parse(b, meter)))));
   }
 
   private static Version parse(Value value, Meter meter) {

@@ -46,8 +46,7 @@ public final class Compiler {
       mistakes.add(new InvalidSource(position, "the rule " + entryRule + problem));
       return null;
     }
-    Query query =
-        new Query(document.code(), linkage.externalUses.size(), linkage.places.all.size());
+    Query query = new Query(document.code(), linkage.externalUses.size(), linkage.documentCount());
     return EntryRule.of(query, entry, planners);
   }
 

@@ -40,9 +40,19 @@ final class Linkage {
   private final Meter folding = new Meter(Steps.atMost(2_000_000));
   private boolean folds = true;
   private long effort;
+  private int placeless;
 
   Linkage(String externalRoot) {
     this.externalRoot = externalRoot;
+  }
+
+  /** A number for a document that is no place's. All places must be known. */
+  int newDocument() {
+    return places.all.size() + placeless++;
+  }
+
+  int documentCount() {
+    return places.all.size() + placeless;
   }
 
   /** Bounds the parts of compiling that are not linear in the source. */

@@ -82,6 +82,17 @@ record OperandPlanner(
   }
 
   private Node comprehension(Operand.Comprehension comprehension) {
+    Footprint footprint = Footprint.of(comprehension, linkage);
+    if (footprint.usesAnyOf(bindings)) {
+      return collector(comprehension);
+    }
+    emitter.descend(2);
+    Node node = footprint.reusing(collector(comprehension));
+    emitter.ascend(2);
+    return Document.of(linkage.newDocument(), node);
+  }
+
+  private Node collector(Operand.Comprehension comprehension) {
     List<Node> head = new ArrayList<>();
     Body body =
         emitter.closure(

@@ -81,7 +81,9 @@ final class PlacePlanner {
   }
 
   private Node collection(List<Definition> some) {
-    return place.keyed ? Document.object(place.number, some) : Document.set(place.number, some);
+    return place.keyed
+        ? Document.object(place.number, some)
+        : Document.of(place.number, Document.set(some));
   }
 
   private Node document(@Nullable Definition fallback) {
@@ -90,7 +92,11 @@ final class PlacePlanner {
     } else if (place.keyed) {
       return Document.object(place.number, definitions);
     } else if (place.entries.get(0).rule().kind() == Rule.Kind.MEMBER) {
-      return Document.set(place.number, definitions);
+      Footprint footprint = new Footprint(linkage);
+      for (Resolved definition : resolved) {
+        definition.branches().forEach(branch -> footprint.addRule(branch.body(), branch.head()));
+      }
+      return Document.of(place.number, footprint.reusing(Document.set(definitions)));
     }
     if (definitions.size() == 1 && !linkage.replacesRules) {
       Definition.Branch only = definitions.get(0).branches().get(0);

@@ -32,7 +32,10 @@ final class Context {
   /** By the number of the document. */
   final @Nullable Value[] memo;
 
-  Context(Value input, Query.Source source, int references, int documents) {
+  final Reused.Shelves shelves;
+
+  Context(Value input, Query.Source source, Reused.Shelves shelves, int references, int documents) {
+    this.shelves = shelves;
     this.input = input;
     this.source = source;
     this.externalReads = new Value[references];
@@ -44,6 +47,7 @@ final class Context {
     meter.work(10L + outer.memo.length + outer.externalPatches.size() + outer.functions.size());
     input = outer.input;
     source = outer.source;
+    shelves = outer.shelves;
     externalReads = outer.externalReads;
     externalPatches = new ArrayList<>(outer.externalPatches);
     replaced = new HashMap<>(outer.replaced);

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A rule or a package. It is computed at most once in a context. */
+/**
+ * A rule, a package, or a comprehension that uses no variable from outside. It is computed at most
+ * once in a context.
+ */
 public final class Document implements Node {
   private final int number;
   private final Node content;
@@ -25,20 +28,23 @@ public final class Document implements Node {
     return new Document(number, caller -> rule.solve(caller.child(rule.slots)));
   }
 
-  public static Document set(int number, List<Definition> definitions) {
+  public static Document of(int number, Node content) {
+    return new Document(number, content);
+  }
+
+  /** The content of a rule that makes a set. */
+  public static Node set(List<Definition> definitions) {
     int slots = Definition.slots(definitions);
     Branch[] branches =
         definitions.stream().map(definition -> definition.branches().get(0)).toArray(Branch[]::new);
-    return new Document(
-        number,
-        caller -> {
-          Frame frame = caller.child(slots);
-          SetValue.Builder set = SetValue.builder(frame.meter);
-          for (Branch branch : branches) {
-            Composites.collect(branch.body(), branch.result(), frame, set);
-          }
-          return set.build();
-        });
+    return caller -> {
+      Frame frame = caller.child(slots);
+      SetValue.Builder set = SetValue.builder(frame.meter);
+      for (Branch branch : branches) {
+        Composites.collect(branch.body(), branch.result(), frame, set);
+      }
+      return set.build();
+    };
   }
 
   /** A rule with a variable in its head's reference. */

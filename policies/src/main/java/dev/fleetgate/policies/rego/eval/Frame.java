@@ -23,8 +23,9 @@ public final class Frame {
 
   /** The value of a node that is made of constants alone. */
   public static @Nullable Value fold(Node node, Meter meter) {
-    return node.evaluate(
-        new Frame(new Value[0], meter, new Context(NullValue.NULL, reference -> null, 0, 0)));
+    Context empty =
+        new Context(NullValue.NULL, reference -> null, member -> new Reused.Shelf(), 0, 0);
+    return node.evaluate(new Frame(new Value[0], meter, empty));
   }
 
   Frame child(int size) {

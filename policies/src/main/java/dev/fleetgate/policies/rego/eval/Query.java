@@ -15,9 +15,9 @@ public record Query(Node entry, int references, int documents) {
   }
 
   /** Throws {@link Conflict}, and whatever the meter and the source throw. */
-  public List<Value> members(Value input, Source source, Meter meter) {
+  public List<Value> members(Value input, Source source, Reused.Shelves shelves, Meter meter) {
     meter.work(1 + (references + documents) / 16);
-    Context context = new Context(input, source, references, documents);
+    Context context = new Context(input, source, shelves, references, documents);
     Value document = entry.evaluate(new Frame(new Value[0], meter, context));
     if (document == null) {
       return List.of();

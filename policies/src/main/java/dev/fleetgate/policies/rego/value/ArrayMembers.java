@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.rego.value;
 
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.Value;
 
@@ -11,7 +12,7 @@ record ArrayMembers(ListValue list) implements Members {
 
   @Override
   public Value keyAt(int position) {
-    return Numbers.of(position);
+    return IntValue.of(position);
   }
 
   @Override

@@ -28,6 +28,9 @@ public final class Meter implements Work {
   private static final int HEADER_BYTES = 32;
   private static final int ITEM_BYTES = 8;
 
+  /** What has been used of the limits. */
+  public record Bill(long work, long memory) {}
+
   private final Steps steps;
   private long work = WORK;
   private long memory = MEMORY;
@@ -41,11 +44,30 @@ public final class Meter implements Work {
   /** Pays for time: one step is a node evaluated or an item visited. */
   @Override
   public void work(long amount) {
+    spend(amount);
+    steps.take(amount);
+  }
+
+  private void spend(long amount) {
     if (amount > work) {
       throw new BudgetExceeded("more than " + WORK + " steps of work");
     }
     work -= amount;
-    steps.take(amount);
+  }
+
+  /** A new budget on the same thread, for work whose {@link #bill} does not depend on this one. */
+  public Meter apart() {
+    return new Meter(steps);
+  }
+
+  public Bill bill() {
+    return new Bill(workDone(), MEMORY - memory);
+  }
+
+  /** Counts work that is done already against the limits. */
+  public void pay(Bill bill) {
+    spend(bill.work);
+    occupy(bill.memory);
   }
 
   /** Pays for reading so many characters once. */
@@ -55,11 +77,15 @@ public final class Meter implements Work {
 
   /** Pays for memory, and for the time to fill it. */
   public void allocate(long bytes) {
+    occupy(bytes);
+    scan(bytes);
+  }
+
+  private void occupy(long bytes) {
     if (bytes > memory) {
       throw new BudgetExceeded("more than " + (MEMORY >> 20) + " MiB of memory");
     }
     memory -= bytes;
-    scan(bytes);
   }
 
   /** Pays for a new array, or the like, of so many values that exist already. */

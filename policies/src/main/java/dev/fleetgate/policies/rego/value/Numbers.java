@@ -7,7 +7,6 @@ import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, spells and compares numbers, whichever of the three types holds them. */
@@ -18,21 +17,12 @@ public final class Numbers {
   private static final int DIGITS_OF_LONG = 18;
   private static final long EXACT_IN_DOUBLE = 1L << 53;
   private static final CharMatcher SIGN_OR_DIGIT = CharMatcher.anyOf("+-0123456789");
-  private static final IntValue[] SMALL = new IntValue[1024];
-
-  static {
-    Arrays.setAll(SMALL, IntValue::new);
-  }
 
   private Numbers() {}
 
-  public static IntValue of(long value) {
-    return value >= 0 && value < SMALL.length ? SMALL[(int) value] : new IntValue(value);
-  }
-
   public static Value of(BigInteger value) {
     return value.bitLength() < Long.SIZE
-        ? of(value.longValue())
+        ? IntValue.of(value.longValue())
         : new DecimalValue(value.toString(), new BigDecimal(value));
   }
 
@@ -56,7 +46,7 @@ public final class Numbers {
     if (exact.scale() == 0 && exact.precision() <= DIGITS_OF_LONG + 1) {
       long whole = exact.longValue();
       if (Long.toString(whole).equals(literal)) {
-        return of(whole);
+        return IntValue.of(whole);
       }
     }
     return new DecimalValue(literal, exact);
@@ -108,7 +98,7 @@ public final class Numbers {
     } else if (value instanceof DoubleValue real) {
       long whole = (long) real.value();
       return whole == real.value() && Math.abs(real.value()) < 0x1p63
-          ? of(exact(real).longValue())
+          ? IntValue.of(exact(real).longValue())
           : null;
     } else if (value instanceof DecimalValue decimal && decimal.exact().scale() == 0) {
       String spelling = decimal.spelling();
@@ -116,7 +106,7 @@ public final class Numbers {
       return whole.bitLength() < Long.SIZE
               && spelling.length() <= 2 * DIGITS_OF_LONG
               && isPlainInteger(spelling)
-          ? of(whole.longValue())
+          ? IntValue.of(whole.longValue())
           : null;
     }
     return null;

@@ -10,6 +10,8 @@ import dev.fleetgate.policies.value.Value;
 
 /** Rego's total order and its equality, in which 1 and 1.0 are the same. */
 public final class Ordering {
+  private static final int FEW = 24;
+
   private Ordering() {}
 
   public static boolean equal(Value left, Value right, Meter meter) {
@@ -23,7 +25,7 @@ public final class Ordering {
 
   public static int compare(String left, String right, Meter meter) {
     meter.scan(Math.min(left.length(), right.length()));
-    return Texts.compare(left, right);
+    return left.equals(right) ? 0 : Texts.compare(left, right);
   }
 
   private static boolean equal(Value left, Value right, Meter meter, int depth) {
@@ -77,6 +79,12 @@ public final class Ordering {
     if (left instanceof IntValue first && right instanceof IntValue second) {
       return Long.compare(first.value(), second.value());
     }
+    if (left instanceof MapValue first
+        && right instanceof MapValue second
+        && first.size() <= FEW
+        && second.size() <= FEW) {
+      return compareSmall(first, second, meter, depth + 1);
+    }
     Kind kind = Kind.of(left);
     if (kind != Kind.of(right)) {
       return kind.compareTo(Kind.of(right));
@@ -88,6 +96,24 @@ public final class Ordering {
       case ARRAY, OBJECT, SET ->
           compare(Members.of(left, meter), Members.of(right, meter), kind, meter, depth + 1);
     };
+  }
+
+  /** Sets of objects, such as of containers, are common enough to be spared the views. */
+  private static int compareSmall(MapValue left, MapValue right, Meter meter, int depth) {
+    meter.work((long) left.size() + right.size());
+    int shared = Math.min(left.size(), right.size());
+    for (int rank = 0; rank < shared; rank++) {
+      int first = left.positionOfRank(rank);
+      int second = right.positionOfRank(rank);
+      int order = compare(left.keyAt(first), right.keyAt(second), meter);
+      if (order == 0) {
+        order = compare(left.valueAt(first), right.valueAt(second), meter, depth);
+      }
+      if (order != 0) {
+        return order;
+      }
+    }
+    return left.size() - right.size();
   }
 
   private static int compare(Members left, Members right, Kind kind, Meter meter, int depth) {

@@ -83,7 +83,7 @@ public final class SetValue implements ExtensionValue, Members {
 
   /** The sort is stable, and merges runs that are in order in linear time. */
   private static int sortDistinct(Value[] values, int count, Meter meter) {
-    if (count < 2) {
+    if (ascends(values, count, meter)) {
       return count;
     }
     Arrays.sort(values, 0, count, (left, right) -> Ordering.compare(left, right, meter));
@@ -94,6 +94,16 @@ public final class SetValue implements ExtensionValue, Members {
       }
     }
     return distinct;
+  }
+
+  /** As they often do, having come from another set. */
+  private static boolean ascends(Value[] values, int count, Meter meter) {
+    for (int i = 1; i < count; i++) {
+      if (Ordering.compare(values[i - 1], values[i], meter) >= 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

@@ -68,16 +68,16 @@ class ValuesTest {
   @Test
   void anObjectTellsARepeatFromAConflict() {
     ObjectBuilder object = new ObjectBuilder(meter);
-    assertThat(object.add(Numbers.of(1), Numbers.of(2))).isTrue();
+    assertThat(object.add(IntValue.of(1), IntValue.of(2))).isTrue();
     assertThat(object.add(Numbers.parse("1.0"), Numbers.parse("2.0"))).isTrue();
-    assertThat(object.add(Numbers.of(1), Numbers.of(3))).isFalse();
+    assertThat(object.add(IntValue.of(1), IntValue.of(3))).isFalse();
     assertThat(Printer.source(object.build(), meter)).isEqualTo("{1: 2}");
   }
 
   @Test
   void plainJsonHasNoSetsAndOnlyStringKeys() {
     Value set = SetValue.builder(meter).add(Numbers.parse("1.50")).add(NullValue.NULL).build();
-    Value object = new ObjectBuilder(meter).put(ListValue.of(Numbers.of(1)), set).build();
+    Value object = new ObjectBuilder(meter).put(ListValue.of(IntValue.of(1)), set).build();
     assertThat(Json.text(PlainJson.of(object, meter))).isEqualTo("{\"[1]\":[null,1.5]}");
   }
 
