@@ -6,13 +6,10 @@ import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
-import dev.fleetgate.policies.value.IntValue;
-import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -40,7 +37,7 @@ class CostlyObjectsIT {
     workspace.configure(
         "{name: costly, snapshot: shop.yaml, auth: none}",
         "{name: calm, snapshot: shop.yaml, auth: none}");
-    MapValue costly = withItems(3000);
+    MapValue costly = Reviews.withItems(3000);
     try (Jar jar = Jar.serve(workspace)) {
       Endpoint gateway = jar.endpoint(workspace);
       assertThat(Endpoint.verdict(gateway.validate("costly", costly)))
@@ -58,7 +55,8 @@ class CostlyObjectsIT {
       while (!flood.stream().allMatch(CompletableFuture::isDone)) {
         assertThat(gateway.verdict("calm", "shop", "gold")).isEqualTo("allowed");
         // Too much for an event loop, so it needs a worker too.
-        assertThat(Endpoint.verdict(gateway.validate("calm", withItems(100)))).isEqualTo("allowed");
+        assertThat(Endpoint.verdict(gateway.validate("calm", Reviews.withItems(100))))
+            .isEqualTo("allowed");
         answeredMeanwhile++;
       }
       assertThat(answeredMeanwhile).isGreaterThan(1);
@@ -69,13 +67,5 @@ class CostlyObjectsIT {
                   verdict.contains("running out of cost budget") || verdict.startsWith("503 "));
       assertThat(jar.err()).doesNotContain("has been blocked");
     }
-  }
-
-  private static MapValue withItems(int count) {
-    MapValue object =
-        MapValue.builder()
-            .put("items", ListValue.copyOf(Collections.nCopies(count, new IntValue(1))))
-            .build();
-    return Reviews.request("shop", "gold").with("object", object);
   }
 }

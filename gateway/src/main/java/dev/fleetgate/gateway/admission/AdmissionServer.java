@@ -65,6 +65,9 @@ public final class AdmissionServer extends VerticleBase {
             .setClientAuth(ClientAuth.REQUEST)
             .setTrustOptions(TrustOptions.wrap(new AnyClientCertificate()))
             .setIdleTimeout(IDLE_SECONDS)
+            // Either would add a handler that looks at every request.
+            .setPerFrameWebSocketCompressionSupported(false)
+            .setPerMessageWebSocketCompressionSupported(false)
             .setHttp2ConnectionWindowSize(FLOW_WINDOW)
             .setInitialSettings(
                 new Http2Settings()

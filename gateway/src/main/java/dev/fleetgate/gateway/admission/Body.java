@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Longs;
 import dev.fleetgate.gateway.fleet.BytesInFlight;
+import dev.fleetgate.gateway.fleet.Shares;
+import dev.fleetgate.gateway.fleet.Turnstile;
 import dev.fleetgate.gateway.judge.Deadline;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -11,7 +13,9 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a request's body within its limits, and holds its cluster's bytes until it is released. */
 final class Body {
@@ -25,31 +29,87 @@ final class Body {
 
   private static final int FIRST_BUFFER = 64 << 10;
 
+  /** What a connection may have read by the time that it is paused. */
+  private static final int WHILE_PAUSED = 256 << 10;
+
+  /** About a third of a millisecond of parsing. */
+  private static final int LARGEST_ON_EVENT_LOOP = 64 << 10;
+
+  private final Station station;
+  private final HttpServerRequest request;
   private final BytesInFlight.Share share;
+  private final Turnstile turnstile;
   private final Promise<byte[]> read = Promise.promise();
+  private Turnstile.@Nullable Visit visit;
   private long taken;
   private long reserved;
   private byte[] bytes = new byte[0];
   private int length;
 
-  Body(BytesInFlight.Share share) {
-    this.share = share;
+  Body(Station station, HttpServerRequest request, Shares shares) {
+    this.station = station;
+    this.request = request;
+    this.share = shares.bytes();
+    this.turnstile = shares.largeBodies();
   }
 
-  /**
-   * Throws if the headers already show that it will not be read; else the future may fail with a
-   * refusal.
-   */
-  Future<byte[]> read(Station station, HttpServerRequest request, Deadline deadline)
-      throws Refusal {
-    Vertx vertx = station.vertx();
+  /** The future may fail with a refusal. */
+  Future<byte[]> read(Deadline deadline) {
     String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     long announced =
         header == null ? 0 : requireNonNullElse(Longs.tryParse(header), Long.MAX_VALUE);
-    reserve(announced, 429);
+    // In HTTP/2, a paused stream would hold up the others of its connection.
+    if (announced <= LARGEST_ON_EVENT_LOOP
+        || announced > MAX_BYTES
+        || request.version() == HttpVersion.HTTP_2) {
+      return readNow(announced, deadline);
+    }
+    try {
+      reserve(Math.min(announced, WHILE_PAUSED), 429);
+    } catch (Refusal refusal) {
+      return Future.failedFuture(refusal);
+    }
+    request.pause();
+    return visit()
+        .mayRead(deadline.millisLeft() / 4)
+        .compose(
+            turn ->
+                turn
+                    ? readNow(announced, deadline)
+                    : Future.failedFuture(
+                        new Refusal(429, "too many of this cluster's large requests are waiting")));
+  }
+
+  /** Too large to parse on an event loop. */
+  boolean isLarge() {
+    return length > LARGEST_ON_EVENT_LOOP;
+  }
+
+  /** For a large one. An eighth of the time is left for the parsing, and for an answer. */
+  Future<?> turnToParse(Deadline deadline) {
+    return visit().mayParse(length, deadline.millisLeft() * 7 / 8);
+  }
+
+  private Turnstile.Visit visit() {
+    if (visit == null) {
+      visit = turnstile.visit(station.context());
+    }
+    return visit;
+  }
+
+  private Future<byte[]> readNow(long announced, Deadline deadline) {
+    if (request.response().closed()) {
+      return Future.failedFuture(Refusal.callerLeft());
+    }
+    try {
+      reserve(announced, 429);
+    } catch (Refusal refusal) {
+      return Future.failedFuture(refusal);
+    }
     if (request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
       request.response().writeContinue();
     }
+    Vertx vertx = station.vertx();
     long timer =
         vertx.setTimer(
             Math.min(MAX_MILLIS, deadline.millisLeft()),
@@ -102,5 +162,8 @@ final class Body {
   void release() {
     share.give(taken);
     taken = 0;
+    if (visit != null) {
+      visit.leave();
+    }
   }
 }

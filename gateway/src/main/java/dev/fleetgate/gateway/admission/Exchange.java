@@ -8,6 +8,7 @@ import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
 import dev.fleetgate.gateway.judge.Judged;
+import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
 import dev.fleetgate.gateway.register.Probe;
@@ -31,10 +32,7 @@ import org.slf4j.LoggerFactory;
 final class Exchange {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
-  /** About a third of a millisecond of parsing. */
-  private static final int LARGEST_ON_EVENT_LOOP = 64 << 10;
-
-  /** The queue may be ahead by one such part of a request's time. Reading can triple the wait. */
+  /** The queue may be ahead by one such part of a request's time. */
   private static final int PARTS_OF_THE_TIME = 4;
 
   private static final long LONG_QUEUE = TimeUnit.MILLISECONDS.toNanos(20);
@@ -69,7 +67,6 @@ final class Exchange {
   }
 
   private void proceed(boolean proven, long arrival) {
-    Body body = new Body(cluster.shares().bytes());
     try {
       if (!proven) {
         throw new Refusal(401, "the caller did not prove that it is this cluster");
@@ -81,10 +78,11 @@ final class Exchange {
         throw new Refusal(429, "too many of this cluster's requests are waiting");
       }
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
+      Body body = new Body(station, http, cluster.shares());
       station
           .queue()
-          .inTurn(cluster.name(), body.read(station, http, deadline))
-          .compose(bytes -> parse(bytes, deadline))
+          .inTurn(cluster.name(), body.read(deadline))
+          .compose(bytes -> body.isLarge() ? parseOnWorker(body, bytes, deadline) : parse(bytes))
           .compose(
               review ->
                   answeredProbe(review)
@@ -97,17 +95,18 @@ final class Exchange {
     }
   }
 
-  private Future<AdmissionReview> parse(byte[] bytes, Deadline deadline) {
+  private Future<AdmissionReview> parse(byte[] bytes) {
     if (http.response().closed()) {
-      return Future.failedFuture(new Refusal(408, "the caller left before its turn"));
+      return Future.failedFuture(Refusal.callerLeft());
     }
-    if (bytes.length <= LARGEST_ON_EVENT_LOOP) {
-      try {
-        return Future.succeededFuture(AdmissionReview.parse(bytes));
-      } catch (InvalidReviewException error) {
-        return Future.failedFuture(error);
-      }
+    try {
+      return Future.succeededFuture(AdmissionReview.parse(bytes));
+    } catch (InvalidReviewException error) {
+      return Future.failedFuture(error);
     }
+  }
+
+  private Future<AdmissionReview> parseOnWorker(Body body, byte[] bytes, Deadline deadline) {
     // Only the answer is hurried: the body stays counted for as long as it waits.
     long timer =
         context
@@ -116,8 +115,13 @@ final class Exchange {
                 deadline.millisLeft(),
                 unused ->
                     refuse(new Refusal(503, "the deadline passed before the body was parsed")));
-    return requireNonNull(
-            cluster.shares().parsing().submit(context, () -> AdmissionReview.parse(bytes)))
+    WorkerPool.Lane parsing = cluster.shares().parsing();
+    return body.turnToParse(deadline)
+        .compose(
+            turn ->
+                http.response().closed() || http.response().ended()
+                    ? Future.failedFuture(Refusal.callerLeft())
+                    : requireNonNull(parsing.submit(context, () -> AdmissionReview.parse(bytes))))
         .andThen(parsed -> context.owner().cancelTimer(timer));
   }
 

@@ -66,7 +66,10 @@ final class FairQueue {
   private final Multiset<Object> expected = HashMultiset.create();
   private int waiting;
 
-  /** It starts at what a job takes in a JVM that has just started. */
+  /** Of the sockets' last time, what the jobs since then have not been charged. */
+  private long unshared;
+
+  /** With its part of the sockets' time. It starts at what it is in a JVM that has just started. */
   private long meanJob = TimeUnit.MILLISECONDS.toNanos(1);
 
   private boolean due;
@@ -128,23 +131,23 @@ final class FairQueue {
     waiting++;
     if (!due) {
       due = true;
-      loop.soon(() -> runFor(SLICE));
+      loop.soon(() -> runAfter(0));
     }
   }
 
-  private void runFor(long slice) {
+  /** However long the sockets took, what has been let in gets a third of the time. */
+  private void runAfter(long forSockets) {
+    unshared = forSockets;
     try {
-      for (long left = slice; left > 0 && waiting > 0; ) {
+      for (long left = Longs.constrainToRange(forSockets / 2, SLICE, LONGEST_SLICE);
+          left > 0 && waiting > 0; ) {
         left -= run(next());
       }
     } finally {
       due = waiting > 0;
       if (due) {
-        // However busy the sockets are, what has been let in gets a third of the time.
         long end = loop.nanoTime();
-        loop.afterSockets(
-            () ->
-                runFor(Longs.constrainToRange((loop.nanoTime() - end) / 2, SLICE, LONGEST_SLICE)));
+        loop.afterSockets(() -> runAfter(loop.nanoTime() - end));
       }
     }
   }
@@ -153,7 +156,10 @@ final class FairQueue {
     long start = loop.nanoTime();
     job.work.run();
     long took = loop.nanoTime() - start + job.later;
-    meanJob += (Math.min(took, LONGEST_JOB) - meanJob) / JOBS_IN_MEAN;
+    long own = Math.min(took, LONGEST_JOB);
+    long ofSockets = Math.min(unshared, 2 * own);
+    unshared -= ofSockets;
+    meanJob += (own + ofSockets - meanJob) / JOBS_IN_MEAN;
     return took;
   }
 

@@ -23,7 +23,7 @@ import java.util.Set;
  * Judges a made-up Pod before the gateway is ready, so that no request waits while the policies'
  * code is loaded. No cluster is asked, and nothing is counted, logged or recorded.
  */
-public final class MockTrial {
+final class MockTrial {
   private static final int MOST_ENGINES = 4;
   private static final int STEPS = 100_000;
   private static final String NAMESPACE = "trial";
@@ -47,7 +47,7 @@ public final class MockTrial {
   private MockTrial() {}
 
   /** Blocks. */
-  public static void with(Fleet fleet) {
+  static void with(Fleet fleet) {
     Set<PolicyIndex> seen = new HashSet<>();
     fleet.clusters().values().stream()
         .map(cluster -> cluster.judge().engine())

@@ -20,6 +20,10 @@ final class Refusal extends Exception {
     this.code = code;
   }
 
+  static Refusal callerLeft() {
+    return new Refusal(408, "the caller left before its turn");
+  }
+
   int code() {
     return code;
   }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Commons implements AutoCloseable {
   private static final int WAITING_EVALUATIONS = 256;
   private static final int WAITING_ADVICE = 16;
+  private static final long PARSED_FOR_EACH_WORKER = 1 << 20;
 
   /** Long enough for the requests that still hold a replaced context. */
   private static final Duration BEFORE_CLOSING = Duration.ofSeconds(10);
@@ -59,6 +60,7 @@ public final class Commons implements AutoCloseable {
     // The bodies that wait to be parsed are bounded by the bytes in flight.
     return new Shares(
         bytes.share(),
+        new Turnstile(PARSED_FOR_EACH_WORKER * judges.share()),
         parsers.lane(Integer.MAX_VALUE),
         judges.lane(WAITING_EVALUATIONS),
         advisers.lane(WAITING_ADVICE),

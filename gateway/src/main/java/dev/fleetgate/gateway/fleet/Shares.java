@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.record.Recorder;
 /** A cluster's part of what the process has. It outlives changes to the cluster's settings. */
 public record Shares(
     BytesInFlight.Share bytes,
+    Turnstile largeBodies,
     WorkerPool.Lane parsing,
     WorkerPool.Lane judging,
     WorkerPool.Lane advising,

@@ -27,6 +27,11 @@ public final class WorkerPool implements AutoCloseable {
     this.share = Math.max(1, size / 2);
   }
 
+  /** How many of the threads one cluster can have. */
+  public int share() {
+    return share;
+  }
+
   /** One cluster's way in. At most {@code capacity} of its jobs wait. */
   public Lane lane(int capacity) {
     return new Lane(capacity);

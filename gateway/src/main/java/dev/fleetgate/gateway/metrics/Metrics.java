@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.engine.Placed;
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -24,7 +26,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The process's metrics. Safe on any thread. */
-public final class Metrics {
+public final class Metrics implements AutoCloseable {
   public static final String CLUSTER = "cluster";
 
   /** Takes a gauge's series, with the values of its labels in their order. */
@@ -38,6 +40,7 @@ public final class Metrics {
   private final ExemptionHits exemptionHits = new ExemptionHits(registry);
 
   private final PolicyHits policyHits = new PolicyHits(registry.getPrometheusRegistry());
+  private final JvmGcMetrics collections = new JvmGcMetrics();
   private final Counter applied = reloads("applied");
   private final Counter refused = reloads("refused");
   private final Counter unknownCluster =
@@ -48,7 +51,9 @@ public final class Metrics {
   public Metrics() {
     List.of(
             new JvmMemoryMetrics(),
+            collections,
             new JvmThreadMetrics(),
+            new UptimeMetrics(),
             new ProcessorMetrics(),
             new FileDescriptorMetrics())
         .forEach(binder -> binder.bindTo(registry));
@@ -126,5 +131,10 @@ public final class Metrics {
   /** Takes time in proportion to the fleet, so it is not for an event loop. */
   public String scrape() {
     return registry.scrape();
+  }
+
+  @Override
+  public void close() {
+    collections.close();
   }
 }

@@ -8,7 +8,6 @@ import dev.fleetgate.gateway.EventLoops;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admin.Api;
 import dev.fleetgate.gateway.admission.AdmissionServer;
-import dev.fleetgate.gateway.admission.MockTrial;
 import dev.fleetgate.gateway.admission.WarmUp;
 import dev.fleetgate.gateway.auth.AdminGuard;
 import dev.fleetgate.gateway.config.ServerSettings;
@@ -95,6 +94,7 @@ public final class Gateway implements AutoCloseable {
     try {
       gateway.listen();
       gateway.keepUp(replicaUrl);
+      gateway.getReady();
       return gateway;
     } catch (CannotRunException error) {
       gateway.close();
@@ -111,7 +111,6 @@ public final class Gateway implements AutoCloseable {
           vertx.deployVerticle(listener), PATIENCE, listenOn(settings.admission().listener()));
       listeners.add(listener);
     }
-    warmUp();
     AdminRoutes.bindGauges(metrics, keeper, duties.audits());
     HttpServer admin =
         vertx
@@ -130,7 +129,14 @@ public final class Gateway implements AutoCloseable {
                 PATIENCE,
                 listenOn(settings.admin().listener()))
             .actualPort();
+  }
 
+  private void getReady() {
+    try {
+      WarmUp.run(vertx, settings.admission().listener().host(), admissionPort(), keeper.get());
+    } catch (CannotRunException error) {
+      LOG.warn("{}", error.getMessage());
+    }
     serving = true;
     LOG.atInfo()
         .addKeyValue(
@@ -154,16 +160,6 @@ public final class Gateway implements AutoCloseable {
         () -> certificates.poll(this::serve), millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(api::tick, millis, millis, TimeUnit.MILLISECONDS);
     upkeep.scheduleWithFixedDelay(guard::poll, millis, millis, TimeUnit.MILLISECONDS);
-  }
-
-  private void warmUp() {
-    Future<?> calls = WarmUp.of(vertx, settings.admission().listener().host(), admissionPort());
-    MockTrial.with(keeper.get());
-    try {
-      EventLoops.await(calls, PATIENCE, "warm the admission port up");
-    } catch (CannotRunException error) {
-      LOG.warn("{}", error.getMessage());
-    }
   }
 
   private void serve(KeyCertOptions certificate) throws CannotRunException {
@@ -221,6 +217,7 @@ public final class Gateway implements AutoCloseable {
     api.close();
     keeper.close();
     commons.close();
+    metrics.close();
     try {
       EventLoops.await(vertx.close(), PATIENCE, "stop");
     } catch (CannotRunException error) {

@@ -131,6 +131,15 @@ class FairQueueTest {
   }
 
   @Test
+  void theTimeForTheSocketsCountsAsWorkAhead() {
+    forSockets = MILLISECOND;
+    add("a", 1000, MILLISECOND);
+    drain();
+    add("a", 100, MILLISECOND);
+    assertAhead("a", 200);
+  }
+
+  @Test
   void aJobThatThrowsStopsNoOther() {
     queue.add(
         "a",

@@ -6,21 +6,14 @@ import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
-import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
-import dev.fleetgate.policies.value.ListValue;
-import dev.fleetgate.policies.value.MapValue;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientAgent;
-import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
-import io.vertx.core.http.HttpVersion;
-import io.vertx.core.net.PemTrustOptions;
 import io.vertx.junit5.VertxExtension;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -52,16 +45,7 @@ class SheddingTest {
             "{name: flood, snapshot: shop.yaml, auth: none}",
             "{name: calm, snapshot: shop.yaml, auth: none}");
     try (Gateway gateway = Gateway.start(config)) {
-      HttpClientAgent client =
-          vertx.createHttpClient(
-              new HttpClientOptions()
-                  .setSsl(true)
-                  .setUseAlpn(true)
-                  .setProtocolVersion(HttpVersion.HTTP_2)
-                  .setDefaultHost("127.0.0.1")
-                  .setDefaultPort(gateway.admissionPort())
-                  .setTrustOptions(
-                      new PemTrustOptions().addCertPath(workspace.authority().toString())));
+      HttpClientAgent client = Endpoint.of(gateway).overHttp2(vertx);
       assertThat(answers(send(client, "flood", "30s", 200))).containsOnly("allowed");
 
       List<Future<String>> patient = send(client, "flood", "30s", 600);
@@ -75,11 +59,7 @@ class SheddingTest {
 
   private static List<Future<String>> send(
       HttpClientAgent client, String cluster, String timeout, int count) {
-    MapValue object =
-        MapValue.builder()
-            .put("items", ListValue.copyOf(Collections.nCopies(65, new IntValue(1))))
-            .build();
-    String review = Reviews.review(Reviews.request("shop", "gold").with("object", object));
+    String review = Reviews.review(Reviews.withItems(65));
     return Stream.generate(
             () ->
                 client

@@ -8,7 +8,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TimeoutsTest {
   @ParameterizedTest
-  @CsvSource({"1s,700", "3s,2400", "10s,9000", "1m30s,29000", "0.5s,250", "100ms,50", ",4000"})
+  @CsvSource({
+    "1s,700",
+    "3s,2400",
+    "10s,9000",
+    "30s,29000",
+    "31s,29000",
+    "1m30s,29000",
+    "0.5s,250",
+    "100ms,50",
+    ",4000"
+  })
   void leavesTimeForTheAnswerToTravel(String parameter, long usableMillis) throws Refusal {
     assertThat(Timeouts.usable(parameter, Duration.ofSeconds(5)))
         .isEqualTo(Duration.ofMillis(usableMillis));

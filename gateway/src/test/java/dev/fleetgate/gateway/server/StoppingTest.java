@@ -10,11 +10,9 @@ import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientAgent;
-import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
-import io.vertx.core.net.PemTrustOptions;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,10 +54,7 @@ class StoppingTest {
   }
 
   private HttpClientResponse overHttp2(HttpClientAgent client) {
-    return client
-        .request(HttpMethod.POST, gateway.admissionPort(), "127.0.0.1", ROUTE)
-        .compose(request -> request.send(REVIEW))
-        .await();
+    return client.request(HttpMethod.POST, ROUTE).compose(request -> request.send(REVIEW)).await();
   }
 
   @Test
@@ -74,14 +69,7 @@ class StoppingTest {
         .until(() -> endpoint.verdict("east", "shop", "gold").equals("allowed"));
     assertThat(endpoint.metric("fleetgate_certificate_valid")).isOne();
     assertThat(endpoint.post(ROUTE, REVIEW).headers().firstValue("Connection")).isEmpty();
-    HttpClientAgent client =
-        vertx.createHttpClient(
-            new HttpClientOptions()
-                .setSsl(true)
-                .setUseAlpn(true)
-                .setProtocolVersion(HttpVersion.HTTP_2)
-                .setTrustOptions(
-                    new PemTrustOptions().addCertPath(workspace.authority().toString())));
+    HttpClientAgent client = endpoint.overHttp2(vertx);
     HttpClientResponse first = overHttp2(client);
     assertThat(first.version()).isEqualTo(HttpVersion.HTTP_2);
     CompletableFuture<?> sentAway = new CompletableFuture<>();

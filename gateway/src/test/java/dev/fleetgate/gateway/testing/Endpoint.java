@@ -8,6 +8,11 @@ import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClientAgent;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
@@ -28,12 +33,14 @@ import javax.net.ssl.TrustManagerFactory;
 
 /** Calls a running gateway, trusting only the given CA. */
 public final class Endpoint {
+  private final Path authority;
   private final int admissionPort;
   private final int adminPort;
   private final SSLContext trust;
   private final HttpClient client;
 
   public Endpoint(Path authority, int admissionPort, int adminPort, KeyManager... identity) {
+    this.authority = authority;
     this.admissionPort = admissionPort;
     this.adminPort = adminPort;
     this.trust = trusting(authority, identity);
@@ -65,6 +72,18 @@ public final class Endpoint {
     } catch (IOException | GeneralSecurityException error) {
       throw new IllegalStateException(error);
     }
+  }
+
+  /** A client of the admission port, with one connection and no identity. */
+  public HttpClientAgent overHttp2(Vertx vertx) {
+    return vertx.createHttpClient(
+        new HttpClientOptions()
+            .setSsl(true)
+            .setUseAlpn(true)
+            .setProtocolVersion(HttpVersion.HTTP_2)
+            .setDefaultHost("127.0.0.1")
+            .setDefaultPort(admissionPort)
+            .setTrustOptions(new PemTrustOptions().addCertPath(authority.toString())));
   }
 
   public String url(String path) {

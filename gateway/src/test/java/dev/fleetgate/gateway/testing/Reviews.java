@@ -3,8 +3,11 @@ package dev.fleetgate.gateway.testing;
 import dev.fleetgate.policies.kubernetes.AdmissionReview;
 import dev.fleetgate.policies.kubernetes.ApiResource;
 import dev.fleetgate.policies.kubernetes.ObjectType;
+import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
+import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
+import java.util.Collections;
 import java.util.UUID;
 
 /** Makes AdmissionReviews. */
@@ -31,6 +34,15 @@ public final class Reviews {
         .put("userInfo", MapValue.builder().put("username", "developer").build())
         .put("object", Json.parse(pod("web", tier)))
         .build();
+  }
+
+  /** A request in "shop" whose object is just {@code items}, a list of so many ones. */
+  public static MapValue withItems(int count) {
+    MapValue object =
+        MapValue.builder()
+            .put("items", ListValue.copyOf(Collections.nCopies(count, IntValue.of(1))))
+            .build();
+    return request("shop", "gold").with("object", object);
   }
 
   public static String review(MapValue request) {
