@@ -117,6 +117,17 @@ final class Bench implements AutoCloseable {
     return shared.computeIfAbsent(Rules.rego(20), policies -> gateway(1, policies).warm());
   }
 
+  /** Makes the archive of classes as the Dockerfile does, and gives the option that uses it. */
+  String classArchive() throws IOException {
+    Path archive = files.folder().resolve("fleetgate.jsa");
+    List<String> options = List.of("-XX:ArchiveClassesAtExit=" + archive, "-Xlog:disable");
+    try (Jar demo = new Jar(files.folder(), options, "demo", "--once")) {
+      assertThat(demo.exitStatus()).as(demo.err()).isZero();
+    }
+    assertThat(archive).exists();
+    return "-XX:SharedArchiveFile=" + archive;
+  }
+
   Subject gateway(int clusters, String policies) {
     try {
       return new Subject(start(clusters, policies, ONE_GIBIBYTE).server(), Pods.USUAL);

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.fleetgate.gateway.testing.Endpoint;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /** How a review's cost grows with the policies, the clusters and its own size. */
@@ -36,7 +37,10 @@ final class Growth {
         .until(() -> synced(started.endpoint()) == CLUSTERS);
     double seconds = (System.nanoTime() - launch) / 1e9;
     try (Subject fleet = new Subject(started.server(), Pods.USUAL).warm()) {
-      double times = times(fleet, one);
+      List<Route> asMany = Collections.nCopies(CLUSTERS, one.server().routes().get(0));
+      Server wide = new Server(one.server().process(), one.server().authority(), asMany);
+      List<Subject.Cost> costs = Subject.costs(fleet, one, new Subject(wide, Pods.USUAL).warm());
+      double times = costs.get(0).times(costs.get(1));
       long threads = fleet.server().threads();
       report.target(
           "1,000 live clusters of 100 namespaces, in 1 GiB of heap",
@@ -48,7 +52,12 @@ final class Growth {
           fleet.server().liveHeapMebibytes(),
           one.server().liveHeapMebibytes());
       report.target(
-          "The same: CPU per review", "1.2 times that with one", times <= 1.2, "%.2f times", times);
+          "The same: CPU per review",
+          "1.2 times that with one",
+          times <= 1.2,
+          "%.2f times; %.2f times that with one on as many connections",
+          times,
+          costs.get(0).times(costs.get(2)));
     }
   }
 

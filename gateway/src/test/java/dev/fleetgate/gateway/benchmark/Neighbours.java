@@ -18,16 +18,21 @@ final class Neighbours {
   private static final int LOOKUPS_AT_ONCE = 32;
 
   private final Server server;
+
+  /** It shares only the machine with the flood, so it shows what no gateway could avoid. */
+  private final Server bystander;
+
   private final Report report;
 
-  private Neighbours(Server server, Report report) {
+  private Neighbours(Server server, Server bystander, Report report) {
     this.server = server;
+    this.bystander = bystander;
     this.report = report;
   }
 
   static void measure(Bench bench, Report report) throws IOException {
     try (Subject gateway = bench.gateway(2, Rules.rego(20)).warm()) {
-      Neighbours neighbours = new Neighbours(gateway.server(), report);
+      Neighbours neighbours = new Neighbours(gateway.server(), bench.rego().server(), report);
       neighbours.latency("floods, on 256 connections", 256, Pods.USUAL);
       neighbours.latency("sends Pods of 1 MB, on 32", 32, Pods.ofContainers(20, 1100, 1100));
       List<Review> unknown = Pods.inUnknownNamespaces();
@@ -39,16 +44,20 @@ final class Neighbours {
   private void latency(String deed, int connections, List<Review> reviews) {
     Tally alone = new Tally();
     Tally crowded = new Tally();
+    Tally apart = new Tally();
     Tally floods = new Tally();
     try (Caller quiet = new Caller(server, server.routes().subList(0, 1), 16, Pods.USUAL);
+        Caller elsewhere = new Caller(bystander, 16, Pods.USUAL);
         Caller flooder = flooder(connections, reviews)) {
       flooder.flatOut(connections, WARM_UP);
       for (int i = 0; i < ROUNDS; i++) {
         quiet.atRate(QUIET_RATE, LEAD);
         alone.add(quiet.atRate(QUIET_RATE, ROUND).whole());
-        CompletableFuture<Tally> flood = flood(flooder, connections, ROUND.plus(LEAD));
+        CompletableFuture<Tally> flood =
+            flood(flooder, connections, ROUND.multipliedBy(2).plus(LEAD));
         quiet.atRate(QUIET_RATE, LEAD);
         crowded.add(quiet.atRate(QUIET_RATE, ROUND).whole());
+        apart.add(elsewhere.atRate(QUIET_RATE, ROUND).whole());
         floods.add(flood.join());
       }
     }
@@ -56,10 +65,11 @@ final class Neighbours {
         "p99 while another cluster " + deed,
         "2 times",
         crowded.latency(99) <= 2 * alone.latency(99) && floods.judged() > 0,
-        "%.1f times: %.1f ms, from %.1f; %.0f%% of the flood judged",
+        "%.1f times: %.1f ms, from %.1f; %.1f at a gateway of its own; %.0f%% of the flood judged",
         crowded.latency(99) / alone.latency(99),
         crowded.latency(99),
         alone.latency(99),
+        apart.latency(99),
         100.0 * floods.judged() / floods.all());
   }
 

@@ -18,7 +18,7 @@ final class Overload {
   private Overload() {}
 
   static void measure(Bench bench, Report report) throws IOException {
-    try (Server server = bench.start(10, POLICIES, Footprint.AS_IN_THE_IMAGE).server();
+    try (Server server = bench.start(10, POLICIES, Footprint.IN_A_CONTAINER).server();
         Caller caller =
             new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL)) {
       double rate = 2 * caller.flatOut(32, Duration.ofSeconds(10)).whole().rate();
