@@ -9,7 +9,7 @@ export type Cache = { apiVersion: string; kind: string; state: string; objects: 
 export type Cluster = {
   name: string;
   labels: Record<string, string>;
-  source: string;
+  type: string;
   origin?: string;
   error?: string;
   failurePolicy: string;
@@ -26,7 +26,7 @@ export type Status = {
 };
 
 export type Series = { requests: number[]; denials: number[]; unavailable: number[] };
-export type Traffic = Merged & { step: number; start: number; clusters: (Series & { name: string })[]; total: Series };
+export type Traffic = Merged & { step: number; start: string; clusters: (Series & { name: string })[]; total: Series };
 
 export type Heading = {
   uid: string;
@@ -68,7 +68,7 @@ export type Explained = {
   facts?: string[];
   exemption?: Partial<Place> & { name: string; reason?: string; owner?: string; expires?: string };
 };
-export type Fact = { what: string; from: string; state: string; value?: unknown; cause?: string };
+export type Fact = { fact: string; from: string; state: string; value?: unknown; cause?: string };
 export type Decision = Heading & {
   revision: string;
   redacted: boolean;

@@ -24,8 +24,8 @@ import { href } from "../route.js";
 /** @import { Cluster } from "../types.js" */
 
 /** @param {Cluster} cluster */
-function caches({ caches, source }) {
-  if (caches.length === 0) return empty(source === "snapshot" ? "A snapshot needs no cache." : "Nothing is cached.");
+function caches({ caches, type }) {
+  if (caches.length === 0) return empty(type === "snapshot" ? "A snapshot needs no cache." : "Nothing is cached.");
   return table("Caches", caches, ({ apiVersion, kind }) => `${apiVersion} ${kind}`, [
     { name: "Kind", style: "tight", heads: true, cell: ({ kind }) => kind },
     { name: "API version", style: "tight muted", cell: ({ apiVersion }) => apiVersion },
@@ -35,12 +35,12 @@ function caches({ caches, source }) {
 }
 
 /** @param {Cluster} cluster */
-const settings = ({ source, origin, labels, policySets, failurePolicy, observe, registration }) =>
+const settings = ({ type, origin, labels, policySets, failurePolicy, observe, registration }) =>
   html(
     "div",
     { class: "panel padded" },
     properties({
-      Source: [source, origin && `, from ${origin}`],
+      Source: [type, origin && `, from ${origin}`],
       Labels: pairs(labels).join(", "),
       "Policy sets": policySets.join(", "),
       "Failure policy": failurePolicy,

@@ -50,8 +50,8 @@ const about = ({ time, cluster, namespace, user, request, route, dryRun, code: s
 
 /** @param {Fact[]} facts */
 const factTable = (facts) =>
-  table("Facts", facts, ({ what }) => what, [
-    { name: "Fact", heads: true, cell: ({ what, value }) => (value === undefined ? what : folded(what, json(value))) },
+  table("Facts", facts, ({ fact }) => fact, [
+    { name: "Fact", heads: true, cell: ({ fact, value }) => (value === undefined ? fact : folded(fact, json(value))) },
     { name: "From", style: "tight", cell: ({ from }) => (from === "lookup" ? "direct lookup" : from) },
     {
       name: "State",

@@ -54,8 +54,8 @@ function healthCell({ cluster, health: { tone, label, troubles } }) {
 }
 
 /** @param {Row} row */
-function cachesCell({ cluster: { caches, source } }) {
-  if (caches.length === 0) return muted(source === "snapshot" ? "snapshot" : "none");
+function cachesCell({ cluster: { caches, type } }) {
+  if (caches.length === 0) return muted(type === "snapshot" ? "snapshot" : "none");
   return `${caches.filter(({ state }) => state === "synced").length} of ${caches.length} synced`;
 }
 

@@ -9,7 +9,7 @@ const AVERAGED_STEPS = 5;
 
 /** For each minute, over the last steps, of which one is still filling. @param {Traffic} traffic @param {number[]} counts */
 export function rate({ start, step, total }, counts) {
-  const filled = Math.min(1, Math.max(0, (Date.now() / 1000 - start) / step - (counts.length - 1)));
+  const filled = Math.min(1, Math.max(0, (Date.now() - Date.parse(start)) / 1000 / step - (counts.length - 1)));
   // The time before the gateway started must not dilute the average.
   const steps = Math.min(AVERAGED_STEPS, counts.length - total.requests.findIndex(Boolean));
   return (sum(counts.slice(-steps)) * 60) / (Math.max(1, steps - 1 + filled) * step);
@@ -41,7 +41,7 @@ function ceiling(most) {
 /** @param {Traffic} traffic @param {Series} series */
 export function chart({ start, step }, { requests, denials, unavailable }) {
   const top = ceiling(Math.max(...requests));
-  const timeOf = (/** @type {number} */ index) => clock(new Date((start + index * step) * 1000)).slice(0, 5);
+  const timeOf = (/** @type {number} */ index) => clock(new Date(Date.parse(start) + index * step * 1000)).slice(0, 5);
   const bars = requests.map((all, index) => {
     const [denied, failed] = [denials[index] ?? 0, unavailable[index] ?? 0];
     const bar = (/** @type {string} */ kind, /** @type {number} */ height) =>

@@ -22,6 +22,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -75,15 +76,7 @@ public final class Api implements AutoCloseable {
 
   public void mount(
       Router router, Schedule audits, Function<String, Optional<MapValue>> registrations) {
-    router
-        .get("/api/v1/clusters")
-        .handler(
-            routing ->
-                Responses.send(
-                    routing,
-                    Responses.JSON,
-                    reports.run(
-                        () -> Responses.indented(FleetReport.of(fleet.get(), registrations)))));
+    router.get("/api/v1/clusters").handler(routing -> clusters(routing, registrations));
     // By the path as it was sent, since a uid such as ".." does not survive normalizing.
     router.route().method(HttpMethod.GET).handler(this::oneDecision);
     Map.<String, Report>of(
@@ -98,6 +91,19 @@ public final class Api implements AutoCloseable {
         .forEach(
             (path, report) ->
                 router.get(path).handler(routing -> gathering.answer(routing, report)));
+  }
+
+  private void clusters(
+      RoutingContext routing, Function<String, Optional<MapValue>> registrations) {
+    Query query = Query.of(routing).without("local");
+    Responses.send(
+        routing,
+        Responses.JSON,
+        reports.run(
+            () -> {
+              query.allow(List.of());
+              return Responses.indented(FleetReport.of(fleet.get(), registrations));
+            }));
   }
 
   private void oneDecision(RoutingContext routing) {

@@ -54,7 +54,7 @@ final class FleetReport {
     return MapValue.builder()
         .put("name", config.name())
         .put("labels", config.labels())
-        .put("source", config.isSnapshot() ? "snapshot" : "kubeconfig")
+        .put("type", config.isSnapshot() ? "snapshot" : "kubeconfig")
         .putUnlessEmpty("origin", origin(config.source()))
         .putUnlessEmpty(
             "error",

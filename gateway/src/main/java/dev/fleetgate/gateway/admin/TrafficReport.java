@@ -7,6 +7,7 @@ import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import io.vertx.core.Future;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -76,7 +77,7 @@ record TrafficReport(Traffic traffic, Pool pool) implements Report {
     clusters.forEach((name, sum) -> rows.add(sum.describe(MapValue.builder().put("name", name))));
     return MapValue.builder()
         .put("step", Traffic.STEP_SECONDS)
-        .put("start", start)
+        .put("start", Instant.ofEpochSecond(start).toString())
         .put("clusters", ListValue.copyOf(rows))
         .put("total", total.describe(MapValue.builder()))
         .build();

@@ -84,7 +84,9 @@ final class CheckCommand implements Callable<Integer> {
   private void checkPaths(Problems problems) throws IOException, CannotRunException {
     PolicySet set =
         PolicySet.compile(
-            Location.of(subject.paths.get(0)), InputFiles.read(subject.paths, problems), problems);
+            Location.of(InputFiles.nameOf(subject.paths.get(0))),
+            InputFiles.read(subject.paths, problems),
+            problems);
     Linker.linkAlone(set, Linkage.Purpose.ADMISSION, Instant.now(), problems);
   }
 

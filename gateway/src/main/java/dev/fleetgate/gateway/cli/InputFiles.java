@@ -18,15 +18,21 @@ import java.util.Set;
 
 /** Reads the paths given on a command line, where {@code -} is standard input. */
 final class InputFiles {
+  private static final Path STDIN = Path.of("-");
+
   private InputFiles() {}
+
+  static String nameOf(Path path) {
+    return path.equals(STDIN) ? "<stdin>" : path.toString();
+  }
 
   static List<SourceFile> read(List<Path> paths, Problems problems)
       throws IOException, CannotRunException {
     List<SourceFile> files = new ArrayList<>();
     Set<String> names = new HashSet<>();
     for (Path path : paths) {
-      if (path.toString().equals("-")) {
-        Optional.ofNullable(Disk.read("<stdin>", System.in, problems)).ifPresent(files::add);
+      if (path.equals(STDIN)) {
+        Optional.ofNullable(Disk.read(nameOf(path), System.in, problems)).ifPresent(files::add);
       } else if (!Files.exists(path)) {
         throw new CannotRunException(path + ": no such file or folder");
       } else {

@@ -57,7 +57,7 @@ final class RegisterCommand implements Callable<Integer> {
           .println(Json.indented(options.writesToCluster() ? report : Manifests.list(printed)));
     }
     if (options.all && options.out == null && results.size() > 1 && !printed.isEmpty()) {
-      say("fleetgate: these objects are for several clusters; --out DIR keeps them apart");
+      say("fleetgate: these objects are for several clusters; --out-dir DIR keeps them apart");
     }
     return status;
   }

@@ -35,7 +35,7 @@ import java.util.function.Supplier;
 final class RegisterJob {
   final ClusterConfig cluster;
 
-  /** By the name of their file under {@code --out}. */
+  /** By the name of their file under {@code --out-dir}. */
   final Map<String, List<MapValue>> files = new LinkedHashMap<>();
 
   final List<String> remarks = new ArrayList<>();
@@ -106,7 +106,7 @@ final class RegisterJob {
             secret ->
                 remarks.add(
                     options.out == null
-                        ? "the URLs hold the path secret; --out writes files without it"
+                        ? "the URLs hold the path secret; --out-dir writes files without it"
                         : "before applying, replace "
                             + Address.PLACEHOLDER
                             + " with the output of: "

@@ -26,7 +26,7 @@ final class RegisterOptions {
   boolean apply;
 
   @Option(
-      names = "--out",
+      names = "--out-dir",
       paramLabel = "DIR",
       description = "Write files without secrets, in DIR/CLUSTER.")
   @Nullable Path out;
@@ -102,14 +102,14 @@ final class RegisterOptions {
     refuse(all == (cluster != null), "give either --cluster NAME or --all");
     refuse(
         Stream.of(apply, out != null, suspend, resume, remove).filter(given -> given).count() > 1,
-        "give only one of --apply, --out, --suspend, --resume and --remove");
-    refuse(rbac && needsNoPolicies(), "--rbac goes only with --apply or --out");
-    refuse(admissionConfig && writesToCluster(), "--admission-config goes only with --out");
+        "give only one of --apply, --out-dir, --suspend, --resume and --remove");
+    refuse(rbac && needsNoPolicies(), "--rbac goes only with --apply or --out-dir");
+    refuse(admissionConfig && writesToCluster(), "--admission-config goes only with --out-dir");
     refuse(!rbac && (subject != null || withAudit), "--subject and --with-audit need --rbac");
     refuse(!admissionConfig && apiServerDir != null, "--api-server-dir needs --admission-config");
     refuse(skipUrlCheck && (!apply || rbac), "--skip-url-check needs --apply, without --rbac");
     refuse(force && !writesToCluster(), "--force needs --apply, --suspend, --resume or --remove");
-    refuse(out != null && format == Format.JSON, "--out writes only YAML");
+    refuse(out != null && format == Format.JSON, "--out-dir writes only YAML");
     admin.check(all);
   }
 

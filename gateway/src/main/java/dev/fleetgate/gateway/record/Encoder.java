@@ -174,7 +174,7 @@ final class Encoder {
     MapValue.Builder fact =
         MapValue.builder()
             .put("key", key)
-            .put("what", read.key().describe())
+            .put("fact", read.key().describe())
             .put("from", read.fetched() ? "lookup" : "cache");
     if (read.fact() instanceof Fact.Unavailable unavailable) {
       return fact.put("state", "unavailable").put("cause", unavailable.cause()).build();

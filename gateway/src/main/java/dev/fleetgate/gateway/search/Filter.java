@@ -14,10 +14,10 @@ import java.util.Set;
 /** Which records are wanted. Each criterion needs one of its values. */
 public final class Filter {
   public static final List<String> CRITERIA =
-      List.of("cluster", "namespace", "name", "user", "verdict", "policy", "kind", "uid");
+      List.of("cluster", "namespace", "name", "user", "verdict", "set", "policy", "kind", "uid");
 
   private static final Set<String> BY_PART = Set.of("name", "user");
-  private static final String POLICY = "policy";
+  private static final Set<String> OF_RESULTS = Set.of("set", "policy");
 
   /** A line that has none of the {@code needles} cannot match. */
   private record Criterion(String member, List<String> values, List<String> needles) {
@@ -43,9 +43,9 @@ public final class Filter {
     }
 
     boolean holdsFor(MapValue head) {
-      if (member.equals(POLICY)) {
+      if (OF_RESULTS.contains(member)) {
         return head.at("results").items().stream()
-            .anyMatch(result -> values.contains(result.at(POLICY).text()));
+            .anyMatch(result -> values.contains(result.at(member).text()));
       }
       String text = head.at(member).text();
       return BY_PART.contains(member)
@@ -69,7 +69,7 @@ public final class Filter {
   Optional<MapValue> match(Line line) {
     String heading = line.heading();
     for (Criterion criterion : criteria) {
-      if (!criterion.mayBeIn(criterion.member.equals(POLICY) ? line.bytes() : heading)) {
+      if (!criterion.mayBeIn(OF_RESULTS.contains(criterion.member) ? line.bytes() : heading)) {
         return Optional.empty();
       }
     }

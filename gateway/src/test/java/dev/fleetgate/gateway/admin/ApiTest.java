@@ -16,6 +16,7 @@ import java.net.Socket;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
@@ -76,6 +77,8 @@ class ApiTest {
         .containsExactly("c", "b", "a");
     assertThat(found("name=eb-")).containsExactly("b", "a");
     assertThat(found("policy=tier/tier")).containsExactly("c", "a");
+    assertThat(found("set=all")).containsExactly("c", "a");
+    assertThat(found("set=al")).isEmpty();
     assertThat(found("uid=a&uid=b&verdict=allowed")).containsExactly("b");
     assertThat(found("cluster=two")).isEmpty();
     assertThat(found("since=" + api.get("decisions/b").at("recorded").text()))
@@ -89,6 +92,8 @@ class ApiTest {
 
     Value traffic = api.get("traffic?cluster=one");
     assertThat(column(traffic.at("clusters"), "name")).containsExactly("one");
+    assertThat(Instant.parse(traffic.at("start").text()))
+        .isBetween(Instant.now().minusSeconds(62 * 60), Instant.now().minusSeconds(59 * 60));
     assertThat(
             Stream.of("requests", "denials", "unavailable")
                 .map(
@@ -208,6 +213,7 @@ class ApiTest {
                 "decisions?continue=x",
                 "decisions?local=yes",
                 "decisions/a?limit=1",
+                "clusters?cluster=one",
                 "traffic?cluster=three",
                 "traffic?step=1",
                 "policies?set=all"))

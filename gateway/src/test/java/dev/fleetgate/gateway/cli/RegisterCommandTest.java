@@ -67,7 +67,7 @@ class RegisterCommandTest {
   void filesHoldNoPathSecret() throws IOException {
     Path config = configure("{pathSecretFile: secret}", Workspace.TIER_POLICY);
     assertThat(register(config).expect(0).out()).contains("/clusters/one/0123456789abcdef");
-    Ran ran = register(config, "--out", folder.resolve("out")).expect(0);
+    Ran ran = register(config, "--out-dir", folder.resolve("out")).expect(0);
     String file = Files.readString(folder.resolve("out/one/webhooks.yaml"));
     assertThat(file).contains("https://gate.example.com/clusters/one/%PATH_SECRET%/validate");
     assertThat(file + ran.out() + ran.err()).doesNotContain("0123456789abcdef");

@@ -104,7 +104,7 @@ class RecorderTest {
     assertThat(Json.text(record.at("labels"))).isEqualTo("{\"env\":\"prod\"}");
     assertThat(
             record.at("facts").items().stream()
-                .map(fact -> fact.at("what").text() + " " + fact.at("from").text()))
+                .map(fact -> fact.at("fact").text() + " " + fact.at("from").text()))
         .contains("namespace \"shop\" cache", "ConfigMap \"shop/tier\" cache");
     assertThat(Json.text(record.at("results")).replace(folder + "/", ""))
         .endsWith(
