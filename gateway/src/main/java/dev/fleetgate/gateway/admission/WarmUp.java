@@ -23,7 +23,7 @@ import java.time.Duration;
 public final class WarmUp {
   private static final Duration QUICK = Duration.ofMillis(60);
   private static final int QUICK_ROUNDS = 2;
-  private static final Duration LONGEST = Duration.ofMillis(1500);
+  private static final Duration LONGEST = Duration.ofSeconds(1);
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private WarmUp() {}

@@ -37,6 +37,7 @@ final class Bench implements AutoCloseable {
   private final Workspace files = new Workspace(Files.createTempDirectory("fleetgate-benchmark"));
   private final ControlPlane api = ControlPlane.start();
   private final Map<String, Subject> shared = new HashMap<>();
+  private final Identity issuer = Identity.authority("benchmark");
   private final Path kubeconfig;
   private final Path authority;
   private final String certificate;
@@ -51,7 +52,6 @@ final class Bench implements AutoCloseable {
           .orFail();
     }
     kubeconfig = api.admin().kubeconfig();
-    Identity issuer = Identity.authority("benchmark");
     Identity server = issuer.server("CN=peer");
     authority = files.write("ca.crt", issuer.pem());
     certificate = files.write("peer.crt", server.pem()).toString();
@@ -147,6 +147,8 @@ final class Bench implements AutoCloseable {
               .formatted(i, kubeconfig, workspace.write(i + ".token", token(i)));
     }
     workspace.configure(members);
+    workspace.write("kept/ca.crt", issuer.pem());
+    workspace.write("kept/ca.key", issuer.keyPem());
     long launch = System.nanoTime();
     Jar jar = new Jar(workspace.folder(), javaOptions, "serve", "--config", "fleetgate.yaml");
     Endpoint endpoint = jar.endpoint(workspace);

@@ -34,7 +34,7 @@ final class Caller implements AutoCloseable {
   private final HttpClientAgent client;
   private final List<Review> reviews;
   private final Deque<Line> idle = new ArrayDeque<>();
-  private final Tally opening = new Tally();
+
   private int next;
 
   /** Opens the connections, to each route in turn, and sends a review on each. */
@@ -47,10 +47,7 @@ final class Caller implements AutoCloseable {
                 .setKeepAliveTimeout(0)
                 .setTrustOptions(new PemTrustOptions().addCertPath(server.authority().toString())));
     for (int i = 0; i < connections; i++) {
-      Route route = routes.get(i % routes.size());
-      Promise<Line> opened = Promise.promise();
-      context.runOnContext(unused -> open(route).onSuccess(idle::add).onComplete(opened));
-      wait(opened.future(), Duration.ZERO);
+      open(routes.get(i % routes.size()));
     }
   }
 
@@ -58,17 +55,20 @@ final class Caller implements AutoCloseable {
     this(server, server.routes(), connections, reviews);
   }
 
-  private Future<Line> open(Route route) {
-    long start = System.nanoTime();
+  /** Adds a connection and sends a review on it, which is timed with the handshake. */
+  Tally open(Route route) {
+    Tally tally = new Tally();
     HttpConnectOptions address =
         new HttpConnectOptions().setHost("127.0.0.1").setPort(route.port());
-    Line line = new Line(() -> client.connect(address), route);
-    return exchange(line, start, opening).map(line);
-  }
-
-  /** The first review of each connection, timed with its handshake. */
-  Tally opening() {
-    return opening;
+    Promise<Line> opened = Promise.promise();
+    long start = System.nanoTime();
+    context.runOnContext(
+        unused -> {
+          Line line = new Line(() -> client.connect(address), route);
+          exchange(line, start, tally).map(line).onSuccess(idle::add).onComplete(opened);
+        });
+    wait(opened.future(), Duration.ZERO);
+    return tally;
   }
 
   /** Keeps so many reviews in flight, as fast as they are answered. */

@@ -21,19 +21,23 @@ final class Footprint {
   static void measure(Bench bench, Report report) throws IOException {
     List<String> image =
         Stream.concat(IN_A_CONTAINER.stream(), Stream.of(bench.classArchive())).toList();
-    // The first start warms the caller up.
-    try (Server server = bench.start(10, POLICIES, image).server();
-        Caller caller = new Caller(server, 200, Pods.USUAL)) {
-      caller.flatOut(32, Duration.ofSeconds(45)).whole();
-      report.target(
-          "10 clusters and 50 policies: resident memory under load",
-          "512 MiB",
-          server.peakResidentMebibytes() <= 512,
-          "%d MiB at most",
-          server.peakResidentMebibytes());
+    // The first start warms the caller up, which then serves the others.
+    Server loaded = bench.start(10, POLICIES, image).server();
+    try (Caller caller = new Caller(loaded, 200, Pods.USUAL)) {
+      try (loaded) {
+        caller.flatOut(32, Duration.ofSeconds(45)).whole();
+        report.target(
+            "10 clusters and 50 policies: resident memory under load",
+            "512 MiB",
+            loaded.peakResidentMebibytes() <= 512,
+            "%d MiB at most",
+            loaded.peakResidentMebibytes());
+      }
+      report(start(bench, caller, image), start(bench, caller, IN_A_CONTAINER), report);
     }
-    Start archived = start(bench, image);
-    Start bare = start(bench, IN_A_CONTAINER);
+  }
+
+  private static void report(Start archived, Start bare, Report report) {
     report.target(
         "The same: ready, in the slowest of 3 starts",
         "5 s",
@@ -50,15 +54,15 @@ final class Footprint {
         bare.millisOfFirstReview);
   }
 
-  private static Start start(Bench bench, List<String> javaOptions) throws IOException {
+  private static Start start(Bench bench, Caller caller, List<String> javaOptions)
+      throws IOException {
     double ready = 0;
     double first = 0;
     for (int i = 0; i < STARTS; i++) {
       Bench.Started started = bench.start(10, POLICIES, javaOptions);
-      try (Server server = started.server();
-          Caller caller = new Caller(server, 1, Pods.USUAL)) {
+      try (Server server = started.server()) {
         ready = Math.max(ready, started.untilReady().toMillis() / 1e3);
-        first = Math.max(first, caller.opening().whole().latency(100));
+        first = Math.max(first, caller.open(server.routes().get(0)).whole().latency(100));
       }
     }
     return new Start(ready, first);

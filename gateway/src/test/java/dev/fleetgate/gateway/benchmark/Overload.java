@@ -2,10 +2,14 @@ package dev.fleetgate.gateway.benchmark;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Twice the load that the gateway can carry. */
+/**
+ * Twice the load that the gateway can carry. It has cores of its own, or the load would take them.
+ */
 final class Overload {
-  /** Enough work for each review that the caller, on the same cores, can outrun the gateway. */
+  /** Enough work for each review that the caller can outrun the gateway. */
   private static final String POLICIES = Rules.cel(60) + Rules.rego(60);
 
   /** Enough that no review waits for a connection, as none does in an API server. */
@@ -18,9 +22,12 @@ final class Overload {
   private Overload() {}
 
   static void measure(Bench bench, Report report) throws IOException {
-    try (Server server = bench.start(10, POLICIES, Footprint.IN_A_CONTAINER).server();
+    List<String> options = new ArrayList<>(Footprint.IN_A_CONTAINER);
+    options.add("-XX:ActiveProcessorCount=" + Partition.CORES_OF_SERVER);
+    try (Server server = bench.start(10, POLICIES, options).server();
         Caller caller =
-            new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL)) {
+            new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL);
+        Partition unused = new Partition(server)) {
       double rate = 2 * caller.flatOut(32, Duration.ofSeconds(10)).whole().rate();
       caller.atRate(rate, THIRD);
       long early = server.liveHeapMebibytes();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,17 +37,22 @@ record Server(ProcessHandle process, Path authority, List<Route> routes) impleme
   }
 
   long threads() {
-    return status("Threads");
+    return Long.parseLong(status("Threads"));
   }
 
   long peakResidentMebibytes() {
-    return status("VmHWM") >> 10;
+    return Long.parseLong(status("VmHWM")) >> 10;
   }
 
-  private long status(String field) {
+  /** One bit for each. */
+  BigInteger allowedCores() {
+    return new BigInteger(status("Cpus_allowed").replace(",", ""), 16);
+  }
+
+  private String status(String field) {
     try (Stream<String> lines = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
       String line = lines.filter(each -> each.startsWith(field + ":")).findFirst().orElseThrow();
-      return Long.parseLong(line.replaceAll("\\D", ""));
+      return line.split("\\s+", 3)[1];
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
