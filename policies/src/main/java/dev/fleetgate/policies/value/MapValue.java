@@ -62,11 +62,20 @@ public final class MapValue implements Value {
   }
 
   private int[] sortPositions() {
-    String[] inOrder = keys.clone();
-    Arrays.sort(inOrder, Texts::compare);
     int[] positions = new int[keys.length];
-    for (int rank = 0; rank < positions.length; rank++) {
-      positions[rank] = find(keys, keys.length, index, inOrder[rank]);
+    if (index != null) {
+      String[] inOrder = keys.clone();
+      Arrays.sort(inOrder, Texts::compare);
+      Arrays.setAll(positions, rank -> find(keys, keys.length, index, inOrder[rank]));
+      return positions;
+    }
+    // The library sorts no ints by a comparator, and these are few.
+    for (int next = 1; next < keys.length; next++) {
+      int rank = next;
+      for (; rank > 0 && Texts.compare(keys[positions[rank - 1]], keys[next]) > 0; rank--) {
+        positions[rank] = positions[rank - 1];
+      }
+      positions[rank] = next;
     }
     return positions;
   }

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.cel.library;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
@@ -9,8 +10,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a quantity, and finds how Kubernetes would hold it. */
 final class QuantityParser {
@@ -24,9 +27,43 @@ final class QuantityParser {
   private static final int NANO_SCALE = 9;
   private static final int COMPACT_DIGITS = 18;
 
+  private static final CharMatcher NO_DIGIT = CharMatcher.inRange('0', '9').negate();
+
+  /** With any of these units, so many digits are compact. */
+  private static final int USUAL_DIGITS = 5;
+
+  private static final Map<String, BigDecimal> USUAL_UNITS =
+      Map.of(
+          "", BigDecimal.ONE,
+          "m", BigDecimal.valueOf(1, 3),
+          "Ki", BigDecimal.valueOf(1 << 10),
+          "Mi", BigDecimal.valueOf(1 << 20),
+          "Gi", BigDecimal.valueOf(1 << 30));
+
   private QuantityParser() {}
 
   static Quantity parse(String text, Meter meter) {
+    Quantity usual = usual(text, meter);
+    return usual != null ? usual : general(text, meter);
+  }
+
+  /** Such as 500m or 8Gi, without the pattern and the big numbers. Null for any other. */
+  private static @Nullable Quantity usual(String text, Meter meter) {
+    int digits = NO_DIGIT.indexIn(text);
+    digits = digits < 0 ? text.length() : digits;
+    if (digits == 0 || digits > USUAL_DIGITS || text.charAt(0) == '0') {
+      return null;
+    }
+    BigDecimal unit = USUAL_UNITS.get(text.substring(digits));
+    if (unit == null) {
+      return null;
+    }
+    Quantity.pay(digits, meter);
+    return new Quantity(
+        BigDecimal.valueOf(Long.parseLong(text, 0, digits, 10)).multiply(unit), true, false);
+  }
+
+  private static Quantity general(String text, Meter meter) {
     Matcher parts = SYNTAX.matcher(text);
     if (text.isEmpty() || !parts.matches()) {
       throw new EvaluationException(

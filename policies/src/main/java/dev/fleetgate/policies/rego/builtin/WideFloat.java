@@ -16,6 +16,7 @@ import java.math.RoundingMode;
  */
 record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
   private static final int PRECISION = 64;
+  private static final int FEW_DIGITS = 15;
   private static final BigInteger FIVE = BigInteger.valueOf(5);
 
   /** Pays for reading the number and for one operation on it. */
@@ -25,6 +26,10 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
     pay(exact.precision() + Math.abs((long) exact.scale()), meter);
     boolean negative =
         exact.signum() == 0 ? Numbers.spelling(number).startsWith("-") : exact.signum() < 0;
+    return of(negative, exact);
+  }
+
+  private static WideFloat of(boolean negative, BigDecimal exact) {
     BigInteger digits = exact.unscaledValue().abs();
     BigInteger power = FIVE.pow(Math.abs(exact.scale()));
     return exact.scale() <= 0
@@ -118,6 +123,14 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
   private BigDecimal shortest() {
     if (mantissa.signum() == 0) {
       return BigDecimal.ZERO;
+    }
+    // No two numbers of a double's few digits round to the same one here, so none is shorter.
+    double near = Math.scalb(mantissa.doubleValue(), exponent);
+    if (near >= Double.MIN_NORMAL && near <= Double.MAX_VALUE) {
+      BigDecimal few = BigDecimal.valueOf(near);
+      if (few.precision() <= FEW_DIGITS && of(false, few).equals(abs())) {
+        return few.stripTrailingZeros();
+      }
     }
     BigDecimal half =
         exponent > 0
