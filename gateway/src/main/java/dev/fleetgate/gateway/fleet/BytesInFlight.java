@@ -24,7 +24,9 @@ public final class BytesInFlight {
     this.limit = limit;
   }
 
-  /** Parsed JSON can take twelve times its size. Half the limit always fits one body of 8 MiB. */
+  /**
+   * Parsed JSON takes up to twenty times its size. Half the limit always fits one body of 8 MiB.
+   */
   static BytesInFlight forThisHeap() {
     return new BytesInFlight(
         Math.max(20 << 20, Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 20)));

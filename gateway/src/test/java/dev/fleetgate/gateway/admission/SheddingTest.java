@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Reply;
 import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.value.Json;
@@ -59,29 +60,22 @@ class SheddingTest {
 
   private static List<Future<String>> send(
       HttpClientAgent client, String cluster, String timeout, int count) {
-    String review = Reviews.review(Reviews.withItems(65));
+    Buffer review = Buffer.buffer(Reviews.review(Reviews.withItems(65)));
     return Stream.generate(
             () ->
                 client
                     .request(
                         HttpMethod.POST, "/clusters/" + cluster + "/validate?timeout=" + timeout)
-                    .compose(
-                        request ->
-                            request
-                                .send(review)
-                                .compose(
-                                    response ->
-                                        response
-                                            .body()
-                                            .map(body -> word(response.statusCode(), body)))))
+                    .compose(request -> Reply.to(request, review))
+                    .map(SheddingTest::word))
         .limit(count)
         .toList();
   }
 
-  private static String word(int status, Buffer body) {
-    return status == 200
-        ? Endpoint.verdict(Json.parse(body.getBytes()).at("response"))
-        : status + " " + body;
+  private static String word(Reply reply) {
+    return reply.status() == 200
+        ? Endpoint.verdict(Json.parse(reply.body().getBytes()).at("response"))
+        : reply.status() + " " + reply.body();
   }
 
   private static List<String> answers(List<Future<String>> calls) throws TimeoutException {

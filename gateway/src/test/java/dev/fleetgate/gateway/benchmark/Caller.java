@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.benchmark;
 
 import dev.fleetgate.gateway.CannotRunException;
 import dev.fleetgate.gateway.EventLoops;
+import dev.fleetgate.gateway.testing.Reply;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.NullValue;
@@ -104,7 +105,7 @@ final class Caller implements AutoCloseable {
     return line.send(review).map(reply -> count(review, reply, System.nanoTime() - due, tally));
   }
 
-  private static Tally count(Review review, Line.Reply reply, long time, Tally tally) {
+  private static Tally count(Review review, Reply reply, long time, Tally tally) {
     Value response =
         reply.status() == 200 ? Json.parse(reply.body().getBytes()).at("response") : NullValue.NULL;
     if (reply.status() == 429) {

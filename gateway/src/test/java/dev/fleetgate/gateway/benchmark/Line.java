@@ -1,17 +1,14 @@
 package dev.fleetgate.gateway.benchmark;
 
+import dev.fleetgate.gateway.testing.Reply;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientConnection;
-import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
 import java.util.function.Supplier;
 
 /** One of a cluster's connections. As with an API server, it carries one review at a time. */
 final class Line {
-  /** A server's reply. */
-  record Reply(int status, Buffer body) {}
 
   private static final int LARGE = 64 << 10;
 
@@ -37,7 +34,7 @@ final class Line {
   Future<Reply> send(Review review) {
     return attempt(review)
         .recover(error -> refused ? reconnect(review) : Future.failedFuture(error))
-        .onSuccess(reply -> refused = reply.status != 200 && review.body().length() > LARGE);
+        .onSuccess(reply -> refused = reply.status() != 200 && review.body().length() > LARGE);
   }
 
   private Future<Reply> reconnect(Review review) {
@@ -48,10 +45,6 @@ final class Line {
   private Future<Reply> attempt(Review review) {
     return connection
         .compose(open -> open.request(request))
-        .compose(request -> request.send(review.body()).compose(Line::read));
-  }
-
-  private static Future<Reply> read(HttpClientResponse response) {
-    return response.body().map(body -> new Reply(response.statusCode(), body));
+        .compose(request -> Reply.to(request, review.body()));
   }
 }

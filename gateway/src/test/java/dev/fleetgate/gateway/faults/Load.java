@@ -5,8 +5,10 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Streams;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.Reply;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientAgent;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.core.http.HttpClientOptions;
@@ -126,25 +128,14 @@ final class Load implements AutoCloseable {
             .setMethod(HttpMethod.POST)
             .setURI(question.path())
             .putHeader("Authorization", "Bearer token-of-" + question.cluster());
-    String review = question.review();
+    Buffer review = Buffer.buffer(question.review());
     Duration sent = Span.now();
     connection
         .request(options)
-        .compose(
-            request ->
-                request
-                    .send(review)
-                    .compose(
-                        response ->
-                            response
-                                .body()
-                                .map(
-                                    body ->
-                                        Answer.read(
-                                            question,
-                                            Span.since(sent),
-                                            response.statusCode(),
-                                            body.toString()))))
+        .compose(request -> Reply.to(request, review))
+        .map(
+            reply ->
+                Answer.read(question, Span.since(sent), reply.status(), reply.body().toString()))
         .timeout(GIVING_UP.toSeconds(), TimeUnit.SECONDS)
         .otherwise(thrown -> Answer.failed(question, Span.since(sent), thrown.toString()))
         .onSuccess(

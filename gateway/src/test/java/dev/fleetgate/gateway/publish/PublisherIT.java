@@ -9,13 +9,12 @@ import static org.awaitility.Awaitility.await;
 import dev.fleetgate.gateway.audit.Breach;
 import dev.fleetgate.gateway.audit.ClusterAudit.Skipped;
 import dev.fleetgate.gateway.audit.ObjectRef;
+import dev.fleetgate.gateway.state.ValueDecoder;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.policies.engine.PolicyResult.Effect;
 import dev.fleetgate.policies.kubernetes.StoredObjects;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.Value;
-import dev.fleetgate.registry.Decoder;
-import dev.fleetgate.registry.Kind;
 import dev.fleetgate.registry.live.Connector;
 import dev.fleetgate.registry.live.Kubeconfig;
 import dev.fleetgate.registry.live.KubeconfigException;
@@ -31,7 +30,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
-import tools.jackson.core.JsonParser;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PublisherIT {
@@ -55,18 +53,6 @@ class PublisherIT {
           Rule.allow(Report.GROUP, "clusterpolicyreports", "list", "create", "update", "delete"),
           Rule.allow("", "events", "list", "create"));
   private List<String> withoutDefinitions = List.of();
-
-  private static final class Plain implements Decoder<Value> {
-    @Override
-    public Value decode(JsonParser parser, Kind kind) {
-      return Json.read(parser);
-    }
-
-    @Override
-    public Identity identify(Value object) {
-      throw new AssertionError("nothing is cached");
-    }
-  }
 
   @BeforeAll
   void install() throws KubeconfigException {
@@ -117,7 +103,7 @@ class PublisherIT {
   private Audits audits(String entry, User user) throws KubeconfigException {
     Kubeconfig kubeconfig = Kubeconfig.load(user.kubeconfig(), null);
     return new Audits(
-        entry, connector.connect(entry, kubeconfig, Duration.ZERO, new Plain()).api());
+        entry, connector.connect(entry, kubeconfig, Duration.ZERO, ValueDecoder.INSTANCE).api());
   }
 
   private List<Value> list(String path, String entry) {

@@ -7,12 +7,11 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import dev.fleetgate.gateway.state.ValueDecoder;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.Value;
 import dev.fleetgate.registry.Api;
-import dev.fleetgate.registry.Decoder;
-import dev.fleetgate.registry.Kind;
 import dev.fleetgate.registry.RefusingApi;
 import dev.fleetgate.registry.live.Connector;
 import dev.fleetgate.registry.live.Kubeconfig;
@@ -35,7 +34,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
-import tools.jackson.core.JsonParser;
 
 @Tag("alone")
 class LeasesIT {
@@ -190,7 +188,8 @@ class LeasesIT {
   private Api<Value> api(Path kubeconfig) throws KubeconfigException {
     Api<Value> api =
         connector
-            .connect("test", Kubeconfig.load(kubeconfig, null), Duration.ZERO, new Plain())
+            .connect(
+                "test", Kubeconfig.load(kubeconfig, null), Duration.ZERO, ValueDecoder.INSTANCE)
             .api();
     assertThat(api.get(Lease.RESOURCE, "default", "absent").await()).isEmpty();
     return api;
@@ -198,17 +197,5 @@ class LeasesIT {
 
   private static ConditionFactory soon() {
     return await().atMost(Duration.ofSeconds(20)).pollInterval(Duration.ofMillis(10));
-  }
-
-  private static final class Plain implements Decoder<Value> {
-    @Override
-    public Value decode(JsonParser parser, Kind kind) {
-      return Json.read(parser);
-    }
-
-    @Override
-    public Identity identify(Value object) {
-      throw new AssertionError("nothing is cached");
-    }
   }
 }

@@ -2,22 +2,16 @@ package dev.fleetgate.policies.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fleetgate.policies.Yaml;
 import dev.fleetgate.policies.budget.Steps;
 import dev.fleetgate.policies.fact.Fact;
 import dev.fleetgate.policies.fact.FactKey;
 import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.InvalidReviewException;
-import dev.fleetgate.policies.source.Documents;
-import dev.fleetgate.policies.source.Field;
-import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.Labels;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,24 +25,7 @@ import org.junit.jupiter.api.TestFactory;
 class DecisionCasesTest {
   @TestFactory
   List<DynamicTest> cases() throws IOException {
-    List<DynamicTest> tests = new ArrayList<>();
-    for (SourceFile file : Yaml.resources("decisions")) {
-      Problems problems = new Problems();
-      for (Field document : Documents.read(file, problems)) {
-        for (Field row : document.get("cases").nonEmptyList()) {
-          MapValue whole =
-              MapValue.builder()
-                  .putAll((MapValue) document.value())
-                  .putAll((MapValue) row.value())
-                  .build();
-          tests.add(
-              DynamicTest.dynamicTest(
-                  row.location() + " " + row.get("name").requiredString(), () -> run(whole)));
-        }
-      }
-      assertThat(problems.all()).isEmpty();
-    }
-    return tests;
+    return Scenario.cases("decisions", DecisionCasesTest::run);
   }
 
   private static void run(MapValue row) throws InvalidReviewException {

@@ -11,16 +11,11 @@ import dev.fleetgate.policies.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.kubernetes.SecretValues;
 import dev.fleetgate.policies.policy.Linkage;
-import dev.fleetgate.policies.source.Documents;
-import dev.fleetgate.policies.source.Field;
-import dev.fleetgate.policies.source.Problems;
-import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.value.IntValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -38,22 +33,7 @@ class ExplanationTest {
    */
   @TestFactory
   List<DynamicTest> cases() throws IOException {
-    List<DynamicTest> tests = new ArrayList<>();
-    Problems problems = new Problems();
-    for (SourceFile file : Yaml.resources("explanations")) {
-      for (Field document : Documents.read(file, problems)) {
-        for (Field row : document.get("cases").nonEmptyList()) {
-          MapValue whole =
-              MapValue.builder()
-                  .putAll((MapValue) document.value())
-                  .putAll((MapValue) row.value())
-                  .build();
-          tests.add(DynamicTest.dynamicTest(row.location().toString(), () -> run(whole)));
-        }
-      }
-    }
-    assertThat(problems.all()).isEmpty();
-    return tests;
+    return Scenario.cases("explanations", ExplanationTest::run);
   }
 
   private static void run(MapValue row) throws InvalidReviewException {

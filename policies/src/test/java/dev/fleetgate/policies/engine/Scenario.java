@@ -17,13 +17,17 @@ import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
 import dev.fleetgate.policies.match.NameGlob;
 import dev.fleetgate.policies.policy.Linkage;
+import dev.fleetgate.policies.source.Documents;
+import dev.fleetgate.policies.source.Field;
 import dev.fleetgate.policies.source.Location;
 import dev.fleetgate.policies.source.Problems;
+import dev.fleetgate.policies.source.SourceFile;
 import dev.fleetgate.policies.value.BoolValue;
 import dev.fleetgate.policies.value.Json;
 import dev.fleetgate.policies.value.ListValue;
 import dev.fleetgate.policies.value.MapValue;
 import dev.fleetgate.policies.value.Value;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +36,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.function.ThrowingConsumer;
 
 /**
  * A cluster named "one", described in YAML: its policies, what it holds, and what cannot be read.
@@ -56,6 +62,28 @@ final class Scenario implements Facts {
 
   Scenario(Value description) {
     this.description = description;
+  }
+
+  /** A test for each of the {@code cases} in a folder's documents, whose keys it may override. */
+  static List<DynamicTest> cases(String folder, ThrowingConsumer<MapValue> test)
+      throws IOException {
+    List<DynamicTest> tests = new ArrayList<>();
+    Problems problems = new Problems();
+    for (SourceFile file : Yaml.resources(folder)) {
+      for (Field document : Documents.read(file, problems)) {
+        for (Field row : document.get("cases").nonEmptyList()) {
+          MapValue whole =
+              MapValue.builder()
+                  .putAll((MapValue) document.value())
+                  .putAll((MapValue) row.value())
+                  .build();
+          String name = row.location() + " " + whole.at("name").text();
+          tests.add(DynamicTest.dynamicTest(name, () -> test.accept(whole)));
+        }
+      }
+    }
+    assertThat(problems.all()).isEmpty();
+    return tests;
   }
 
   /** The audit's request for the object {@code stored}, if there is one; else {@code request}. */
