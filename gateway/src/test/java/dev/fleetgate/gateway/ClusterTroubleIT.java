@@ -3,6 +3,7 @@ package dev.fleetgate.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Strings;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -161,6 +163,24 @@ class ClusterTroubleIT {
           .atMost(Jar.PATIENCE)
           .untilAsserted(() -> assertThat(cacheStatesOfOne()).containsOnly("synced"));
     }
+  }
+
+  @Test
+  void largeBodiesWaitForTheirLookupsSideBySide() throws IOException, InterruptedException {
+    serve(one.api().admin().kubeconfig(proxy), "");
+    proxy.blackHole();
+    String review =
+        Strings.padEnd(Reviews.review(Reviews.request("unheard-of", "gold")), 600_000, ' ');
+    List<CompletableFuture<HttpResponse<String>>> answers = new ArrayList<>();
+    for (int i = 0; i < 12; i++) {
+      answers.add(
+          gateway.postLater("/clusters/one/validate?timeout=3s", review, one.credentials()));
+      // All at once, they would be read before the first had its turn.
+      Thread.sleep(100);
+    }
+    assertThat(answers)
+        .map(answer -> Endpoint.verdict(Endpoint.responseOf(answer.join())))
+        .allMatch(verdict -> verdict.startsWith("503 namespace \"unheard-of\""));
   }
 
   @Test

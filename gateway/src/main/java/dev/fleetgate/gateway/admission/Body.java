@@ -59,19 +59,19 @@ final class Body {
     long announced =
         header == null ? 0 : requireNonNullElse(Longs.tryParse(header), Long.MAX_VALUE);
     // In HTTP/2, a paused stream would hold up the others of its connection.
-    if (announced <= LARGEST_ON_EVENT_LOOP
+    if (announced <= WHILE_PAUSED
         || announced > MAX_BYTES
         || request.version() == HttpVersion.HTTP_2) {
       return readNow(announced, deadline);
     }
     try {
-      reserve(Math.min(announced, WHILE_PAUSED), 429);
+      reserve(WHILE_PAUSED, 429);
     } catch (Refusal refusal) {
       return Future.failedFuture(refusal);
     }
     request.pause();
     return visit()
-        .mayRead(deadline.millisLeft() / 4)
+        .mayRead(deadline.millisLeft() / 2)
         .compose(
             turn ->
                 turn
@@ -85,9 +85,17 @@ final class Body {
     return length > LARGEST_ON_EVENT_LOOP;
   }
 
-  /** For a large one. An eighth of the time is left for the parsing, and for an answer. */
+  /** For a large one. Half of the time is left for the parsing, lookups and the policies. */
   Future<?> turnToParse(Deadline deadline) {
-    return visit().mayParse(length, deadline.millisLeft() * 7 / 8);
+    return visit().mayParse(length, deadline.millisLeft() / 2);
+  }
+
+  /** Lets the cluster's next large body in. */
+  void makeWay() {
+    if (visit != null) {
+      visit.leave();
+      visit = null;
+    }
   }
 
   private Turnstile.Visit visit() {
@@ -162,8 +170,6 @@ final class Body {
   void release() {
     share.give(taken);
     taken = 0;
-    if (visit != null) {
-      visit.leave();
-    }
+    makeWay();
   }
 }

@@ -87,7 +87,7 @@ final class Exchange {
               review ->
                   answeredProbe(review)
                       ? Future.<Judged>succeededFuture()
-                      : judge(review, deadline, body.size()))
+                      : judge(review, deadline, body))
           .onFailure(this::refuse)
           .onComplete(done -> body.release());
     } catch (Refusal refusal) {
@@ -135,7 +135,7 @@ final class Exchange {
     return denial.isPresent();
   }
 
-  private Future<Judged> judge(AdmissionReview review, Deadline deadline, int bytes) {
+  private Future<Judged> judge(AdmissionReview review, Deadline deadline, Body body) {
     if (http.response().ended()) {
       return Future.failedFuture(new Refusal(503, "already answered"));
     }
@@ -144,14 +144,14 @@ final class Exchange {
     boolean hurry = deadline.passed() && station.queue().hasAhead(cluster.name(), LONG_QUEUE);
     return (hurry
             ? judge.concede(context, phase, review.request(), deadline)
-            : judge.decide(context, phase, review.request(), deadline))
+            : judge.decide(context, phase, review.request(), deadline, body::makeWay))
         .map(
             judged -> {
               answer(review, judged.decision(), deadline);
               cluster
                   .shares()
                   .recorder()
-                  .offer(cluster.definition(), cluster.judge().engine(), judged, bytes);
+                  .offer(cluster.definition(), cluster.judge().engine(), judged, body.size());
               return judged;
             });
   }

@@ -31,7 +31,13 @@ public record Judge(
   /** Call it on {@code context}. The future completes there, by the deadline. */
   public Future<Judged> decide(
       Context context, Phase phase, AdmissionRequest request, Deadline deadline) {
-    return new Judgement(this, context, phase, request, deadline).start();
+    return decide(context, phase, request, deadline, () -> {});
+  }
+
+  /** Runs {@code waiting} each time that it starts to wait for the cluster, or for advice. */
+  public Future<Judged> decide(
+      Context context, Phase phase, AdmissionRequest request, Deadline deadline, Runnable waiting) {
+    return new Judgement(this, context, phase, request, deadline).start(waiting);
   }
 
   /** For a request whose deadline has passed: no policy runs, and each is unavailable. */

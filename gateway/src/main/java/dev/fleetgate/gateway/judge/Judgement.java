@@ -32,6 +32,7 @@ final class Judgement {
   private final Deadline deadline;
   private final RequestFacts facts;
   private final Promise<Judged> decision = Promise.promise();
+  private Runnable waiting = () -> {};
   private volatile boolean over;
   private @Nullable Decision standby;
   private boolean heavy;
@@ -47,7 +48,8 @@ final class Judgement {
     this.question = new Question(phase, request, facts, Instant.now());
   }
 
-  Future<Judged> start() {
+  Future<Judged> start(Runnable whenWaiting) {
+    waiting = whenWaiting;
     attempt();
     if (!over) {
       concludeIn(deadline.millisLeft());
@@ -107,6 +109,7 @@ final class Judgement {
       if (standby == null) {
         // Advice is worth some wait, but not a write's whole time.
         concludeIn(Math.max(1, deadline.millisLeft() / 3));
+        waiting.run();
       }
       standby = outcome.standby();
     }
@@ -126,8 +129,13 @@ final class Judgement {
       return;
     }
     needs.keys().forEach(key -> facts.fetch(key, deadline.arrival()));
-    Future.join(needs.urgent().stream().map(key -> facts.fetch(key, deadline.arrival())).toList())
-        .onComplete(fetched -> context.runOnContext(unused -> attempt()));
+    Future<?> fetched =
+        Future.join(
+            needs.urgent().stream().map(key -> facts.fetch(key, deadline.arrival())).toList());
+    if (!fetched.isComplete()) {
+      waiting.run();
+    }
+    fetched.onComplete(done -> context.runOnContext(unused -> attempt()));
   }
 
   private void conclude(String cause) {
