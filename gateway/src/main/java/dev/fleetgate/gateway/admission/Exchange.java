@@ -7,7 +7,6 @@ import dev.fleetgate.gateway.auth.Proof;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.judge.Deadline;
 import dev.fleetgate.gateway.judge.Judge;
-import dev.fleetgate.gateway.judge.Judged;
 import dev.fleetgate.gateway.judge.WorkerPool;
 import dev.fleetgate.gateway.log.DecisionLog;
 import dev.fleetgate.gateway.log.LogKeys;
@@ -82,12 +81,11 @@ final class Exchange {
       station
           .queue()
           .inTurn(cluster.name(), body.read(deadline))
-          .compose(bytes -> body.isLarge() ? parseOnWorker(body, bytes, deadline) : parse(bytes))
           .compose(
-              review ->
-                  answeredProbe(review)
-                      ? Future.<Judged>succeededFuture()
-                      : judge(review, deadline, body))
+              bytes ->
+                  body.isLarge()
+                      ? judgeLarge(bytes, deadline, body)
+                      : parse(bytes).compose(review -> judge(review, deadline, body)))
           .onFailure(this::refuse)
           .onComplete(done -> body.release());
     } catch (Refusal refusal) {
@@ -106,7 +104,7 @@ final class Exchange {
     }
   }
 
-  private Future<AdmissionReview> parseOnWorker(Body body, byte[] bytes, Deadline deadline) {
+  private Future<Void> judgeLarge(byte[] bytes, Deadline deadline, Body body) {
     // Only the answer is hurried: the body stays counted for as long as it waits.
     long timer =
         context
@@ -115,14 +113,19 @@ final class Exchange {
                 deadline.millisLeft(),
                 unused ->
                     refuse(new Refusal(503, "the deadline passed before the body was parsed")));
-    WorkerPool.Lane parsing = cluster.shares().parsing();
     return body.turnToParse(deadline)
         .compose(
             turn ->
-                http.response().closed() || http.response().ended()
-                    ? Future.failedFuture(Refusal.callerLeft())
-                    : requireNonNull(parsing.submit(context, () -> AdmissionReview.parse(bytes))))
-        .andThen(parsed -> context.owner().cancelTimer(timer));
+                parseOnWorker(bytes)
+                    .andThen(parsed -> context.owner().cancelTimer(timer))
+                    .compose(review -> judge(review, deadline, body)));
+  }
+
+  private Future<AdmissionReview> parseOnWorker(byte[] bytes) {
+    WorkerPool.Lane parsing = cluster.shares().parsing();
+    return http.response().closed() || http.response().ended()
+        ? Future.failedFuture(Refusal.callerLeft())
+        : requireNonNull(parsing.submit(context, () -> AdmissionReview.parse(bytes)));
   }
 
   /** A probe is only ever denied, and is no policy's decision. */
@@ -135,7 +138,14 @@ final class Exchange {
     return denial.isPresent();
   }
 
-  private Future<Judged> judge(AdmissionReview review, Deadline deadline, Body body) {
+  /**
+   * No future that was made before a wait may hold the review. It may be tenured by then, and even
+   * when dead it would have young collections copy the whole review, which pauses all clusters.
+   */
+  private Future<Void> judge(AdmissionReview review, Deadline deadline, Body body) {
+    if (answeredProbe(review)) {
+      return Future.succeededFuture();
+    }
     if (http.response().ended()) {
       return Future.failedFuture(new Refusal(503, "already answered"));
     }
@@ -153,7 +163,8 @@ final class Exchange {
                   .recorder()
                   .offer(cluster.definition(), cluster.judge().engine(), judged, body.size());
               return judged;
-            });
+            })
+        .mapEmpty();
   }
 
   private void answer(AdmissionReview review, Decision decision, Deadline deadline) {
