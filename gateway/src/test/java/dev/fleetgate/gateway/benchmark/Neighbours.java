@@ -17,6 +17,9 @@ final class Neighbours {
   /** Those of one cluster, as docs/clusters.md states. */
   private static final int LOOKUPS_AT_ONCE = 32;
 
+  /** The API server counts all its readers: also itself, the other gateways, and the scrape. */
+  private static final int OTHER_READS = 8;
+
   private final Server server;
 
   /** It shares only the machine with the flood, so it shows what no gateway could avoid. */
@@ -85,9 +88,8 @@ final class Neighbours {
       report.target(
           "Reads at the API server, for unknown namespaces on 1,000 connections",
           "bounded",
-          // One more is the scrape that counts them.
-          most > 1 && most <= LOOKUPS_AT_ONCE + 1,
-          "%d at once, at most",
+          most > OTHER_READS && most <= LOOKUPS_AT_ONCE + OTHER_READS,
+          "%d at once at most, from all its clients",
           most);
     }
   }

@@ -24,6 +24,8 @@ final class Overload {
   static void measure(Bench bench, Report report) throws IOException {
     List<String> options = new ArrayList<>(Footprint.IN_A_CONTAINER);
     options.add("-XX:ActiveProcessorCount=" + Partition.CORES_OF_SERVER);
+    // Or a full collection leaves up to 5% of the heap as filler, which counts as live.
+    options.add("-XX:MarkSweepDeadRatio=0");
     try (Server server = bench.start(10, POLICIES, options).server();
         Caller caller =
             new Caller(new Subject(server, Pods.USUAL).warm().server(), CONNECTIONS, Pods.USUAL);
