@@ -13,7 +13,7 @@ RUN install -d -o 10001 -g 10001 /var/lib/fleetgate \
  && printf '#!/bin/sh\nexec java -jar /opt/fleetgate.jar "$@"\n' > /usr/local/bin/fleetgate \
  && chmod 755 /usr/local/bin/fleetgate
 COPY --from=build /src/gateway/target/fleetgate.jar /opt/fleetgate.jar
-# An archive of the classes that the demo loads takes a third off a start. It fits only this JVM and this jar.
+# An archive of the classes that the demo loads takes a fifth off a start. It fits only this JVM and this jar.
 RUN java -XX:ArchiveClassesAtExit=/opt/fleetgate.jsa -Xlog:disable -jar /opt/fleetgate.jar demo --once \
  && rm -rf /tmp/*
 USER 10001:10001
