@@ -1,6 +1,11 @@
 package dev.fleetgate.policies.dialect.vap;
 
 import com.google.common.collect.Streams;
+import dev.fleetgate.policies.dialect.shared.MatchResources;
+import dev.fleetgate.policies.dialect.shared.Misconfiguration;
+import dev.fleetgate.policies.dialect.shared.Mismatches;
+import dev.fleetgate.policies.dialect.shared.ParamRef;
+import dev.fleetgate.policies.dialect.shared.Params;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;

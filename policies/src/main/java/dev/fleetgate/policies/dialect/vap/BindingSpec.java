@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.vap;
 
+import dev.fleetgate.policies.dialect.shared.MatchResources;
+import dev.fleetgate.policies.dialect.shared.ParamRef;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,8 @@
 package dev.fleetgate.policies.dialect.vap;
 
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.dialect.shared.Misconfiguration;
+import dev.fleetgate.policies.dialect.shared.Patcher;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;

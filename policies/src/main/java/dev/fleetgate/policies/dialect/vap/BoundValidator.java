@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.dialect.vap;
 
 import dev.fleetgate.policies.dialect.shared.CelChecks;
+import dev.fleetgate.policies.dialect.shared.Misconfiguration;
 import dev.fleetgate.policies.dialect.shared.ValidationFailure;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.value.ListValue;

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.dialect.vap;
 
 import dev.fleetgate.policies.dialect.shared.Expressions;
+import dev.fleetgate.policies.dialect.shared.Patcher;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.source.Field;

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.vap;
 import dev.fleetgate.policies.dialect.shared.CelChecks;
 import dev.fleetgate.policies.dialect.shared.Expressions;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.dialect.shared.MatchResources;
 import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;

@@ -1,16 +1,16 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
 import static java.util.Objects.requireNonNull;
 
 /**
  * A binding cannot be applied to a request. The policy's {@code failurePolicy} decides the outcome.
  */
-final class Misconfiguration extends Exception {
+public final class Misconfiguration extends Exception {
   Misconfiguration(String cause) {
     super("failed to configure binding: " + cause, null, false, false);
   }
 
-  String describe() {
+  public String describe() {
     return requireNonNull(getMessage());
   }
 }

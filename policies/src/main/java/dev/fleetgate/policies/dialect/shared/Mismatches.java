@@ -1,4 +1,4 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
 import static dev.fleetgate.policies.model.match.MismatchMessages.inGroup;
 import static dev.fleetgate.policies.model.match.MismatchMessages.list;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.TreeSet;
 
 /** Tells the tracer, if there is one, which rule of a {@link MatchResources} a request fails. */
-enum Mismatches {
+public enum Mismatches {
   POLICY("the policy's "),
   BINDING("the binding's ");
 
@@ -70,7 +70,7 @@ enum Mismatches {
     }
   }
 
-  String rules(MatchResources match, Target target) {
+  public String rules(MatchResources match, Target target) {
     boolean byVersion = match.rules().stream().anyMatch(rule -> rule.mayCover(target, true));
     return rules(match, describe(target)) + (byVersion ? ", and matchPolicy is Exact" : "");
   }

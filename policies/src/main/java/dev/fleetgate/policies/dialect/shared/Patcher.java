@@ -1,7 +1,5 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
-import dev.fleetgate.policies.dialect.shared.Expressions;
-import dev.fleetgate.policies.dialect.shared.PolicyInputs;
 import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
@@ -28,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schemas null for a JSON patch, which needs none
  */
-record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, Location location) {
+public record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, Location location) {
   private static final String JSON_PATCH = "JSONPatch";
   private static final String APPLY_CONFIGURATION = "ApplyConfiguration";
 
   /** The changed object; or, with an error, the same one. */
-  record Patched(MapValue object, @Nullable String error) {}
+  public record Patched(MapValue object, @Nullable String error) {}
 
-  static Optional<Patcher> read(Field field, Expressions expressions) {
+  public static Optional<Patcher> read(Field field, Expressions expressions) {
     field.keys("patchType", "jsonPatch", "applyConfiguration");
     String type = field.get("patchType").required().oneOf(List.of(APPLY_CONFIGURATION, JSON_PATCH));
     boolean merges = type.equals(APPLY_CONFIGURATION);
@@ -56,12 +54,12 @@ record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, Location
   }
 
   /** Whether an object of this API group could need its CustomResourceDefinition. */
-  boolean needsDefinitionsOf(String group) {
+  public boolean needsDefinitionsOf(String group) {
     return schemas != null && !schemas.hasGroup(group);
   }
 
   /** Variables and the cost budget start afresh for each mutation. */
-  Patched apply(Evaluation evaluation, MapValue object, Value params) {
+  public Patched apply(Evaluation evaluation, MapValue object, Value params) {
     PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
     CelResult result =
         new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps()).evaluate(expression);

@@ -1,4 +1,4 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.Operation;
@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A policy's {@code matchConstraints}, or a binding's {@code matchResources}. */
-record MatchResources(
+public record MatchResources(
     List<ResourceRule> rules,
     List<ResourceRule> exclusions,
     boolean equivalent,
@@ -29,7 +29,7 @@ record MatchResources(
       new MatchResources(
           List.of(), List.of(), true, LabelSelector.EVERYTHING, LabelSelector.EVERYTHING);
 
-  static MatchResources read(Field field) {
+  public static MatchResources read(Field field) {
     field.keys(
         "resourceRules",
         "excludeResourceRules",
@@ -45,25 +45,25 @@ record MatchResources(
         LabelSelector.read(field.get("objectSelector")));
   }
 
-  List<MatchRule> matchRules() {
+  public List<MatchRule> matchRules() {
     return rules.isEmpty()
         ? List.of(MatchRule.EVERYTHING)
         : rules.stream().map(ResourceRule::toMatchRule).toList();
   }
 
   /** The exclusions that apply to objects of any name. */
-  Stream<MatchRule> excluded() {
+  public Stream<MatchRule> excluded() {
     return exclusions.stream()
         .filter(rule -> rule.names().isEmpty())
         .map(ResourceRule::toMatchRule);
   }
 
-  boolean mayMatch(Target target) {
+  public boolean mayMatch(Target target) {
     return rules.isEmpty() || rules.stream().anyMatch(rule -> rule.mayCover(target, equivalent));
   }
 
   /** False if the request alone shows that it does not match. It reads no fact. */
-  boolean mayMatch(Evaluation evaluation, Mismatches mismatches) {
+  public boolean mayMatch(Evaluation evaluation, Mismatches mismatches) {
     AdmissionRequest request = evaluation.request();
     if (!objectSelector.isEmpty() && !selects(request.object()) && !selects(request.oldObject())) {
       mismatches.objectSelector(this, evaluation);
@@ -80,7 +80,7 @@ record MatchResources(
   }
 
   /** The rules that depend on which versions the cluster serves. */
-  boolean matchesVersion(Evaluation evaluation, Mismatches mismatches) {
+  public boolean matchesVersion(Evaluation evaluation, Mismatches mismatches) {
     if (!rules.isEmpty() && !anyMatches(rules, evaluation)) {
       mismatches.rules(this, evaluation);
     } else if (anyMatches(exclusions, evaluation)) {
@@ -129,7 +129,8 @@ record MatchResources(
     return !object.at("metadata").isNull() && objectSelector.matches(StoredObjects.labels(object));
   }
 
-  boolean matchesNamespace(Evaluation evaluation, Mismatches mismatches) throws Misconfiguration {
+  public boolean matchesNamespace(Evaluation evaluation, Mismatches mismatches)
+      throws Misconfiguration {
     AdmissionRequest request = evaluation.request();
     Target target = request.target();
     if (namespaceSelector.isEmpty()
@@ -159,7 +160,7 @@ record MatchResources(
     return selected;
   }
 
-  NativeMatch nativeForm() {
+  public NativeMatch nativeForm() {
     return new NativeMatch(rules, exclusions, equivalent, namespaceSelector, objectSelector);
   }
 }

@@ -1,4 +1,4 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param inSet the policy set's objects of that type. One without a namespace serves every
  *     namespace.
  */
-record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
-  static Params of(ObjectType type, ParamRef reference, List<MapValue> objects) {
+public record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
+  public static Params of(ObjectType type, ParamRef reference, List<MapValue> objects) {
     List<MapValue> inSet =
         objects.stream()
             .filter(object -> ObjectType.of(object).equals(type))
@@ -43,7 +43,7 @@ record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
   }
 
   /** If the set has the param for every request, no cluster needs a cache or a permission. */
-  Requirements requirements() {
+  public Requirements requirements() {
     if (reference.selector() != null || namedInSet(reference.namespace()) == null) {
       return Requirements.reading(Set.of(read()));
     }
@@ -61,7 +61,7 @@ record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
         List.of());
   }
 
-  List<Value> find(Evaluation evaluation) throws Misconfiguration {
+  public List<Value> find(Evaluation evaluation) throws Misconfiguration {
     String namespace =
         reference.namespace().isEmpty() ? evaluation.request().namespace() : reference.namespace();
     LabelSelector selector = reference.selector();
@@ -156,7 +156,7 @@ record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
    * its cache of params for an answer, and denies before it looks at exemptions. That cache stops
    * for good once no binding uses a built-in kind, and is empty after a start for a custom one.
    */
-  NativeForm.FixedParams nativeForm() throws NotExportableException {
+  public NativeForm.FixedParams nativeForm() throws NotExportableException {
     Value otherwise = reference.selector() == null ? namedInSet(reference.namespace()) : null;
     if (otherwise == null) {
       throw new NotExportableException(

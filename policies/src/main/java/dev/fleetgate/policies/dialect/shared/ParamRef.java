@@ -1,4 +1,4 @@
-package dev.fleetgate.policies.dialect.vap;
+package dev.fleetgate.policies.dialect.shared;
 
 import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
 import dev.fleetgate.policies.model.match.LabelSelector;
@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param namespace empty for the request's own
  * @param required a request is refused when none is found
  */
-record ParamRef(String name, @Nullable LabelSelector selector, String namespace, boolean required) {
-  static @Nullable ParamRef read(Field field) {
+public record ParamRef(
+    String name, @Nullable LabelSelector selector, String namespace, boolean required) {
+  public static @Nullable ParamRef read(Field field) {
     if (!field.present()) {
       return null;
     }
