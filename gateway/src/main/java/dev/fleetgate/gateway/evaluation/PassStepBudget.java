@@ -16,34 +16,43 @@ final class PassStepBudget implements StepBudget {
   /** About half a millisecond: what sixty of Gatekeeper's usual constraints take for a Pod. */
   static final long STEPS_ON_EVENT_LOOP = 40_000;
 
+  /** For a set with a backlog, whose requests would mostly use up any steps in vain. */
+  static final long STEPS_WITH_BACKLOG = STEPS_ON_EVENT_LOOP / 10;
+
   private record GroupBudget(
       PolicyGroup group, Supplier<Steps> steps, @Nullable String cutOffReason) {}
 
+  private final SetQuotas quotas;
   private final Set<PolicyGroup> heavy;
   private final @Nullable GroupBudget special;
   private final Steps fleet = Steps.atMost(STEPS_ON_EVENT_LOOP);
   private final StepSplitter others = new StepSplitter(2 * STEPS_ON_EVENT_LOOP);
+  private final StepSplitter backlogged = new StepSplitter(2 * STEPS_WITH_BACKLOG);
   private PolicyGroup latest = PolicyGroup.FLEET;
   private Steps ofLatest = fleet;
 
   /** The {@code heavy} groups are known to need a worker, so they get no steps. */
-  private PassStepBudget(Set<PolicyGroup> heavy, @Nullable GroupBudget special) {
+  private PassStepBudget(SetQuotas quotas, Set<PolicyGroup> heavy, @Nullable GroupBudget special) {
+    this.quotas = quotas;
     this.heavy = heavy;
     this.special = special;
   }
 
-  static StepBudget onEventLoop(Set<PolicyGroup> heavy) {
-    return new PassStepBudget(heavy, null);
+  static StepBudget onEventLoop(SetQuotas quotas, Set<PolicyGroup> heavy) {
+    return new PassStepBudget(quotas, heavy, null);
   }
 
-  static StepBudget onWorker(Set<PolicyGroup> heavy, PolicyGroup group, Steps steps) {
-    return new PassStepBudget(heavy, new GroupBudget(group, () -> steps, null));
+  static StepBudget onWorker(
+      SetQuotas quotas, Set<PolicyGroup> heavy, PolicyGroup group, Steps steps) {
+    return new PassStepBudget(quotas, heavy, new GroupBudget(group, () -> steps, null));
   }
 
   /** The last pass of one group, in which its cheap policies still decide. */
-  static StepBudget lastOf(Set<PolicyGroup> heavy, PolicyGroup group, String cause) {
+  static StepBudget lastOf(
+      SetQuotas quotas, Set<PolicyGroup> heavy, PolicyGroup group, String cause) {
+    long steps = quotas.hasBacklog(group.set()) ? STEPS_WITH_BACKLOG : STEPS_ON_EVENT_LOOP;
     return new PassStepBudget(
-        heavy, new GroupBudget(group, new StepSplitter(STEPS_ON_EVENT_LOOP)::next, cause));
+        quotas, heavy, new GroupBudget(group, new StepSplitter(steps)::next, cause));
   }
 
   @Override
@@ -59,7 +68,7 @@ final class PassStepBudget implements StepBudget {
     }
     if (!group.equals(latest)) {
       latest = group;
-      ofLatest = others.next();
+      ofLatest = (quotas.hasBacklog(group.set()) ? backlogged : others).next();
     }
     return ofLatest;
   }

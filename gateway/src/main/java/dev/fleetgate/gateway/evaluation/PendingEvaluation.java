@@ -94,7 +94,7 @@ final class PendingEvaluation {
 
   private void attemptOnEventLoop() {
     if (!finished) {
-      proceed(attempt(PassStepBudget.onEventLoop(heavy)));
+      proceed(attempt(PassStepBudget.onEventLoop(evaluator.quotas(), heavy)));
     }
   }
 
@@ -104,7 +104,8 @@ final class PendingEvaluation {
 
   private Attempt attemptOnWorker(
       Set<PolicyGroup> skipped, PolicyGroup group, BooleanSupplier mayContinue) {
-    return attempt(PassStepBudget.onWorker(skipped, group, Steps.whileTrue(mayContinue)));
+    return attempt(
+        PassStepBudget.onWorker(evaluator.quotas(), skipped, group, Steps.whileTrue(mayContinue)));
   }
 
   private void proceed(Attempt attempt) {
@@ -328,7 +329,7 @@ final class PendingEvaluation {
       endWait();
       if (group.decisive()) {
         String cause = "policy set \"" + group.set() + "\" " + why;
-        Attempt attempt = attempt(PassStepBudget.lastOf(heavy, group, cause));
+        Attempt attempt = attempt(PassStepBudget.lastOf(evaluator.quotas(), heavy, group, cause));
         input.cache().close(group, cause);
         proceed(attempt);
       } else if (last) {

@@ -17,6 +17,9 @@ public final class SetQuotas {
   /** So that at most 256 requests wait for a set. */
   private static final long MIN_BYTES = 16 << 10;
 
+  /** This many waiting requests show that a set gets more costly ones than it can evaluate. */
+  static final int BACKLOG = 8;
+
   private final PreemptivePool pool;
   private final AtomicLong room;
   private final LookupLimiter limiter = new LookupLimiter();
@@ -38,10 +41,16 @@ public final class SetQuotas {
     return quotas.getUnchecked(set);
   }
 
+  boolean hasBacklog(String set) {
+    Quota quota = quotas.getIfPresent(set);
+    return quota != null && quota.hasBacklog();
+  }
+
   final class Quota {
     private final PreemptivePool.Lane workers = pool.lane();
     private final LookupLimiter.Lane lookups = limiter.lane();
     private long own;
+    private int waiting;
 
     private Quota() {}
 
@@ -59,14 +68,20 @@ public final class SetQuotas {
       if (own > 0 && own >= Math.min(MAX_BYTES_PER_SET, room.get())) {
         return false;
       }
+      waiting++;
       own += counted(size);
       room.addAndGet(-counted(size));
       return true;
     }
 
     synchronized void leave(long size) {
+      waiting--;
       own -= counted(size);
       room.addAndGet(counted(size));
+    }
+
+    private synchronized boolean hasBacklog() {
+      return waiting >= BACKLOG;
     }
 
     /** Whether a request of this size, which has entered, takes more memory than sets are given. */

@@ -17,6 +17,7 @@ import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.EvaluationInput;
 import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.engine.PolicyGroup;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.PolicySetScope;
 import dev.fleetgate.policies.load.Linker;
@@ -51,6 +52,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -123,6 +125,22 @@ class TenantQuotasTest {
             "fleet DENY", "advice WARN", "costly UNDETERMINED", "deny DENY", "other DENY");
     assertThat(decision.warnings())
         .anyMatch(line -> line.endsWith("policy set \"team-a\" has too many requests waiting"));
+  }
+
+  @Test
+  void aTenantWithABacklogGetsATenthOfItsStepsOnTheEventLoop() throws Exception {
+    fleet(heavy("fleet", "Deny"));
+    tenant("team-a", "a", Mode.ENFORCE, heavy("of-a", "Deny"));
+    PolicyGroup group = withFewSteps(engine(), "a").open().get(1).group();
+    LongSupplier first = () -> PassStepBudget.onEventLoop(quotas, Set.of()).next(group).left();
+    LongSupplier last = () -> PassStepBudget.lastOf(quotas, Set.of(), group, "").next(group).left();
+    assertThat(List.of(first.getAsLong(), last.getAsLong())).containsExactly(40_000L, 20_000L);
+
+    IntStream.range(0, SetQuotas.BACKLOG).forEach(unused -> ofTeamA.tryEnter(1));
+    assertThat(List.of(first.getAsLong(), last.getAsLong())).containsExactly(4_000L, 2_000L);
+
+    ofTeamA.leave(1);
+    assertThat(first.getAsLong()).isEqualTo(40_000);
   }
 
   @Test

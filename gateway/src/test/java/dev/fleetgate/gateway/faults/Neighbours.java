@@ -44,8 +44,7 @@ final class Neighbours {
 
   private static final int FOR_SECONDS = 3000;
 
-  /** Either rate exhausts the tenant's quota. The short run must also fit a slow machine. */
-  private static final Duration BETWEEN_COSTLY_PODS = Duration.ofMillis(FaultRunIT.LONG ? 25 : 100);
+  private static final Duration BETWEEN_COSTLY_PODS = Duration.ofMillis(25);
 
   private final Workspace workspace;
   private final GatewayProcess gateway;
