@@ -156,6 +156,33 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The tests start the jar often, and an archive of its classes saves a third of each start. -->
+            <id>archive-classes</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <outputFile>${project.build.directory}/tests.jsa.log</outputFile>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/tests.jsa</argument>
+                <argument>-jar</argument>
+                <argument>${project.build.directory}/fleetgate.jar</argument>
+                <argument>demo</argument>
+                <argument>--once</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Many of these tests wait for a timeout, and end before the optimizing compiler pays. -->
@@ -169,7 +196,7 @@
           <execution>
             <id>default</id>
             <configuration>
-              <forkCount>3</forkCount>
+              <forkCount>4</forkCount>
               <excludedGroups>alone</excludedGroups>
             </configuration>
           </execution>

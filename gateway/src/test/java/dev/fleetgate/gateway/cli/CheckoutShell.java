@@ -53,9 +53,10 @@ final class CheckoutShell implements AutoCloseable {
     Path launcher =
         write(
             "fleetgate",
-            "#!/bin/sh\nexec '%s' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar '%s' \"$@\"\n"
+            "#!/bin/sh\nexec '%s' '%s' -jar '%s' \"$@\"\n"
                 .formatted(
                     Path.of(System.getProperty("java.home"), "bin", "java"),
+                    String.join("' '", Jar.QUICK_START),
                     ROOT.resolve("gateway/target/fleetgate.jar")));
     assertThat(launcher.toFile().setExecutable(true)).isTrue();
   }

@@ -43,8 +43,6 @@ class ChartIT {
 
   private static final String EVERYTHING = "config/chart/ci/everything-values.yaml";
   private static final String COMMIT = "0123456789abcdef0123456789abcdef01234567";
-  private static final List<String> QUICK_START =
-      List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
   // Its own, as what is installed here stays, and would show in other tests' audits.
   private static ControlPlane api;
@@ -272,7 +270,7 @@ class ChartIT {
         folder.resolve("etc/fleetgate/policies/git/current"), Path.of(".worktrees", COMMIT));
     root.write("kept/ca.crt", Files.readString(folder.resolve("etc/fleetgate/tls/tls.crt")));
 
-    try (Jar jar = new Jar(folder, QUICK_START, arguments.toArray(String[]::new))) {
+    try (Jar jar = new Jar(folder, Jar.QUICK_START, arguments.toArray(String[]::new))) {
       Endpoint gateway = jar.endpoint(root);
       assertThat(pod.findValues("httpGet"))
           .hasSize(3)

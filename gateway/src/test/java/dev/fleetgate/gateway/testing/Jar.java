@@ -23,6 +23,17 @@ public final class Jar implements AutoCloseable {
 
   public static final Path BUILT = Path.of("target/fleetgate.jar");
 
+  /**
+   * Most runs are over before the optimizing compiler would have paid for itself. The build makes
+   * the class archive, and a JVM that finds none, or one that does not fit, runs without it.
+   */
+  public static final List<String> QUICK_START =
+      List.of(
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:SharedArchiveFile=" + Path.of("target/tests.jsa").toAbsolutePath(),
+          "-Xlog:cds*=off");
+
   /** As in the Dockerfile. */
   public static final Map<String, String> IMAGE_ENVIRONMENT =
       Map.of("MALLOC_ARENA_MAX", "2", "MALLOC_MMAP_THRESHOLD_", "131072");
@@ -32,8 +43,7 @@ public final class Jar implements AutoCloseable {
   private final Path err;
 
   public Jar(Path folder, String... arguments) throws IOException {
-    // Most runs are over before the optimizing compiler would have paid for itself.
-    this(folder, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), arguments);
+    this(folder, QUICK_START, arguments);
   }
 
   public Jar(Path folder, List<String> javaOptions, String... arguments) throws IOException {
