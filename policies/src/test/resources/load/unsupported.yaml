@@ -1,5 +1,5 @@
-apiVersion: kyverno.io/v1 #! error: ClusterPolicy "labels" is a policy of Kyverno, which Fleetgate cannot run
-kind: ClusterPolicy
+apiVersion: policies.kubewarden.io/v1 #! error: AdmissionPolicy "labels" is a policy of Kubewarden, which Fleetgate cannot run
+kind: AdmissionPolicy
 metadata: {name: labels}
 ---
 apiVersion: admissionregistration.k8s.io/v1 #! error: kind: is required

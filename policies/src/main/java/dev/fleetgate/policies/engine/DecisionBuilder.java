@@ -3,9 +3,11 @@ package dev.fleetgate.policies.engine;
 import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.Status;
+import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.Validation;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class DecisionBuilder {
   private static final String EXEMPTED = "exempted";
-  private static final int MAX_LINES = 200;
 
   /** The API server shows 4,096 characters of warnings in all, so more would never be seen. */
   private static final int MAX_WARNINGS = 100;
@@ -25,9 +26,15 @@ final class DecisionBuilder {
   private final Engine engine;
   private final AdmissionRequest request;
   private final List<PolicyResult> results = new ArrayList<>();
-  private final Set<String> unavailable = new LinkedHashSet<>();
-  private final List<String> denials = new ArrayList<>();
-  private final Set<String> warnings = new LinkedHashSet<>();
+
+  /** The gateway's own reasons to deny. */
+  private final Set<String> causes = new LinkedHashSet<>();
+
+  private final Denials denials = new Denials();
+
+  /** Each with the format of the policy that gave it as a warning of its own, if one did. */
+  private final Map<String, DenialFormat> warnings = new LinkedHashMap<>();
+
   private final AuditAnnotations annotations = new AuditAnnotations();
   private Decision.Verdict verdict = Decision.Verdict.ALLOWED;
   private Status status = Status.FORBIDDEN;
@@ -41,17 +48,17 @@ final class DecisionBuilder {
 
   void unknownNamespace(String message) {
     verdict = Decision.Verdict.UNKNOWN_NAMESPACE;
-    denials.add(message);
+    causes.add(message);
   }
 
   void unavailable(String check, String cause) {
     if (engine.ignoreUnavailable()) {
       skipped = true;
-      warn(check + " was skipped: " + cause);
+      warn(check + " was skipped: " + cause, DenialFormat.LINES);
     } else {
       verdict = Decision.Verdict.UNAVAILABLE;
       status = Status.UNAVAILABLE;
-      unavailable.add(cause);
+      causes.add(cause);
     }
   }
 
@@ -90,10 +97,13 @@ final class DecisionBuilder {
     }
     results.add(result);
     if (result.effect() == PolicyResult.Effect.WARN) {
-      warn(result.message());
+      boolean own =
+          result instanceof PolicyResult.Objected objected
+              && objected.finding().action() == Finding.Action.WARN;
+      warn(result.message(), own ? result.source().policy().denialFormat() : DenialFormat.LINES);
     } else if (result.effect() == PolicyResult.Effect.DENY
         && result instanceof PolicyResult.Objected objected) {
-      deny(objected.finding());
+      deny(objected);
     }
   }
 
@@ -106,26 +116,30 @@ final class DecisionBuilder {
   }
 
   /** The API server silently drops a warning with a control character, such as a line break. */
-  private void warn(String warning) {
+  private void warn(String warning, DenialFormat format) {
     if (warnings.size() < MAX_WARNINGS) {
-      warnings.add(CharMatcher.javaIsoControl().collapseFrom(warning, ' '));
+      warnings.putIfAbsent(CharMatcher.javaIsoControl().collapseFrom(warning, ' '), format);
     }
   }
 
-  private void deny(Finding finding) {
+  private void deny(PolicyResult.Objected objected) {
     if (verdict == Decision.Verdict.ALLOWED) {
       verdict = Decision.Verdict.DENIED;
-      status = finding.status();
+      status = objected.finding().status();
     }
-    denials.add(finding.message());
+    denials.add(objected.source().policy(), objected.finding());
   }
 
   Decision decision() {
-    List<String> lines = new ArrayList<>(unavailable);
-    lines.addAll(denials.subList(0, Math.min(denials.size(), MAX_LINES)));
-    if (denials.size() > MAX_LINES) {
-      lines.add("and " + (denials.size() - MAX_LINES) + " more");
-    }
+    List<String> lines = new ArrayList<>(causes);
+    lines.addAll(denials.texts(request));
+    List<String> shown = new ArrayList<>(warnings.size());
+    warnings.forEach(
+        (warning, format) -> {
+          if (!denials.hideWarningsOf(format)) {
+            shown.add(warning);
+          }
+        });
     boolean observe = engine.observe();
     return new Decision(
         verdict,
@@ -133,7 +147,7 @@ final class DecisionBuilder {
         skipped,
         status,
         String.join("\n", lines),
-        observe ? List.of() : List.copyOf(warnings),
+        observe ? List.of() : List.copyOf(shown),
         observe ? Map.of() : annotations.sendable(),
         results,
         allows() && !observe ? change : null);

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.engine.ScopedPolicy.ScopedExemption;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.MissingFact;
+import dev.fleetgate.policies.spi.policy.Policy;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,12 @@ record ExemptionMatch(@Nullable ScopedExemption by, @Nullable MissingFact missin
     ExemptionMatch match = NONE;
     if (!exemptions.own().isEmpty()) {
       ResultCache.Turn turn = new ResultCache.Turn(scoped, object, object, round);
-      match = pass.run(turn, canAct, ExemptionMatch.class, unused -> find(exemptions.own(), pass));
+      match =
+          pass.run(
+              turn,
+              canAct,
+              ExemptionMatch.class,
+              unused -> find(exemptions.own(), scoped.policy(), pass));
       forgetIfProvisional(match, turn, pass);
     }
     for (List<ScopedExemption> ofTenant : exemptions.ofTenants()) {
@@ -51,7 +57,8 @@ record ExemptionMatch(@Nullable ScopedExemption by, @Nullable MissingFact missin
         ResultCache.Turn turn = new ResultCache.Turn(scoped, object, object, round);
         PolicyGroup payer = PolicyGroup.of(tenant, canAct && scoped.scope().mode() == Mode.ENFORCE);
         ExemptionMatch found =
-            pass.runFor(payer, turn, ExemptionMatch.class, unused -> find(ofTenant, pass));
+            pass.runFor(
+                payer, turn, ExemptionMatch.class, unused -> find(ofTenant, scoped.policy(), pass));
         forgetIfProvisional(found, turn, pass);
         match = found == null || (found.by == null && found.missingFact == null) ? match : found;
       }
@@ -67,7 +74,8 @@ record ExemptionMatch(@Nullable ScopedExemption by, @Nullable MissingFact missin
     }
   }
 
-  private static ExemptionMatch find(List<ScopedExemption> exemptions, EvaluationPass pass) {
+  private static ExemptionMatch find(
+      List<ScopedExemption> exemptions, Policy policy, EvaluationPass pass) {
     PolicyTrace trace = pass.trace();
     // A trace matches afresh, so that each policy shows the facts that its exemptions read.
     IdentityHashMap<ScopedExemption, Boolean> known =
@@ -78,7 +86,8 @@ record ExemptionMatch(@Nullable ScopedExemption by, @Nullable MissingFact missin
     for (ScopedExemption exemption : exemptions) {
       pass.steps().take(1);
       try {
-        if (known.computeIfAbsent(exemption, unused -> covers(exemption, pass))) {
+        if (known.computeIfAbsent(exemption, unused -> covers(exemption, pass))
+            && exemption.exemption().condition().holds(policy, pass)) {
           if (trace != null) {
             trace.exempted(exemption);
           }

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.policy.Finding;
+import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.Tracer;
 import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ public final class PolicyTrace implements Tracer {
   private final Map<FactKey, Fact> facts = new LinkedHashMap<>();
   private final Set<String> paths = new LinkedHashSet<>();
   private final IdentityHashMap<Violation, Location> checks = new IdentityHashMap<>(2);
+  private final Map<String, RuleOutcome> rules = new LinkedHashMap<>();
   private Stage stage = Stage.NOT_MATCHED;
   private @Nullable String why;
   private @Nullable Location ignored;
@@ -80,6 +82,11 @@ public final class PolicyTrace implements Tracer {
     return exemption;
   }
 
+  /** By name, for a dialect whose policies have rules. An exemption does not show here. */
+  public Map<String, RuleOutcome> rules() {
+    return Collections.unmodifiableMap(rules);
+  }
+
   /** The narrowest place known for one of its findings. */
   public Location check(Finding finding) {
     return checks.getOrDefault(finding.violation(), finding.check());
@@ -104,6 +111,11 @@ public final class PolicyTrace implements Tracer {
   public void ignored(Location check) {
     matched();
     ignored = ignored == null ? check : ignored;
+  }
+
+  @Override
+  public void rule(String name, RuleOutcome outcome) {
+    rules.putIfAbsent(name, outcome);
   }
 
   @Override

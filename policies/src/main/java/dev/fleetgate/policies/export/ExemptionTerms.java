@@ -11,6 +11,7 @@ import dev.fleetgate.policies.spi.export.CelSource;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.export.RequestTerms;
+import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.support.golang.GoGlob;
 import java.time.Instant;
@@ -36,9 +37,8 @@ final class ExemptionTerms {
     return policy.exemptions().stream()
         .filter(
             each -> {
-              Instant expires = each.exemption().expires();
               ExemptionScope scope = each.exemption().scope();
-              return (expires == null || now.isBefore(expires))
+              return each.exemption().isActive(now)
                   && scope.clusters().matches(engine.cluster(), Steps.unlimited())
                   && scope.clusterSelector().matches(engine.labels());
             })
@@ -46,15 +46,15 @@ final class ExemptionTerms {
   }
 
   /** Filters that hold for a request which is not exempt. */
-  static List<NamedExpression> filters(List<ScopedPolicy.ScopedExemption> exemptions)
+  static List<NamedExpression> filters(Policy policy, List<ScopedPolicy.ScopedExemption> exemptions)
       throws NotExportableException {
     if (exemptions.stream().mapToInt(ExemptionTerms::groupPatterns).sum() > MAX_GROUP_PATTERNS) {
       throw new NotExportableException(
           "its exemptions name more than " + MAX_GROUP_PATTERNS + " groups for all namespaces");
     }
     return List.of(
-        new NamedExpression("not-exempt", CelSource.not(anyOf(exemptions, false))),
-        new NamedExpression("not-exempt-by-label", CelSource.not(anyOf(exemptions, true))));
+        new NamedExpression("not-exempt", CelSource.not(anyOf(policy, exemptions, false))),
+        new NamedExpression("not-exempt-by-label", CelSource.not(anyOf(policy, exemptions, true))));
   }
 
   private static int groupPatterns(ScopedPolicy.ScopedExemption each) {
@@ -65,7 +65,9 @@ final class ExemptionTerms {
   }
 
   /** Those that know an object by the same name share the expression for it. */
-  private static String anyOf(List<ScopedPolicy.ScopedExemption> exemptions, boolean byLabel) {
+  private static String anyOf(
+      Policy policy, List<ScopedPolicy.ScopedExemption> exemptions, boolean byLabel)
+      throws NotExportableException {
     Map<String, List<String>> byNaming = new LinkedHashMap<>();
     for (ScopedPolicy.ScopedExemption each : exemptions) {
       ExemptionScope scope = each.exemption().scope();
@@ -73,7 +75,11 @@ final class ExemptionTerms {
         String naming = scope.names().texts().contains("*") ? "" : scope.naming().expression();
         byNaming
             .computeIfAbsent(naming, unused -> new ArrayList<>())
-            .add(all(RequestTerms.inside(each.scope().namespaces()), covers(scope)));
+            .add(
+                all(
+                    RequestTerms.inside(each.scope().namespaces()),
+                    covers(scope),
+                    each.exemption().condition().nativeForm(policy)));
       }
     }
     List<String> terms = new ArrayList<>();

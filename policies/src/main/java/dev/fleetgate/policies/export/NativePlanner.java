@@ -118,7 +118,8 @@ public final class NativePlanner {
               + " with those of the old object");
     }
     List<NamedExpression> filters =
-        new ArrayList<>(ExemptionTerms.filters(ExemptionTerms.active(source, engine, now)));
+        new ArrayList<>(
+            ExemptionTerms.filters(source.policy(), ExemptionTerms.active(source, engine, now)));
     if (policy instanceof Mutator && source.scope().namespaces().isEmpty()) {
       filters.add(SharedRequests.notMutatedByTenants(policy, mutators));
     }

@@ -42,7 +42,11 @@ final class Exemptions {
         Set<String> names = exemptable.computeIfAbsent(use.set(), unused -> new HashSet<>());
         policies.stream()
             .filter(scoped -> use.scope().canExempt(scoped.scope()))
-            .forEach(scoped -> names.addAll(Exemption.namesOf(scoped.policy())));
+            .forEach(
+                scoped -> {
+                  names.addAll(Exemption.namesOf(scoped.policy()));
+                  names.addAll(scoped.policy().ruleNames());
+                });
       }
     }
   }
@@ -81,6 +85,9 @@ final class Exemptions {
       applicable.and(
           bySet.computeIfAbsent(
               scoped.scope().set(), unused -> exemptionsFor(all, scoped.scope())));
+      for (int i = applicable.nextSetBit(0); i >= 0; i = applicable.nextSetBit(i + 1)) {
+        applicable.set(i, all.get(i).exemption().condition().canLift(scoped.policy()));
+      }
       List<ScopedPolicy.ScopedExemption> list =
           lists.computeIfAbsent(applicable, bits -> bits.stream().mapToObj(all::get).toList());
       result.add(new ScopedPolicy<>(scoped.policy(), scoped.scope(), list));

@@ -11,7 +11,6 @@ final class ForeignPolicies {
   private static final Map<String, String> TOOLS_BY_DOMAIN =
       Map.of(
           "externaldata.gatekeeper.sh", "Gatekeeper's external data",
-          "kyverno.io", "Kyverno",
           "kubewarden.io", "Kubewarden",
           "jspolicy.com", "jsPolicy");
 

@@ -82,8 +82,8 @@ public record PolicySet(
       return;
     }
     ObjectType type = manifest.type();
-    // Policies are cluster-scoped, whatever namespace a tool has stamped on them.
-    String namespace = dialect == null ? manifest.namespace() : "";
+    String namespace =
+        dialect == null || dialect.isNamespaced(manifest) ? manifest.namespace() : "";
     Location first =
         seen.putIfAbsent(
             List.of(type.group(), type.kind(), namespace, manifest.name()), manifest.location());

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
 import dev.fleetgate.policies.spi.exemption.ObjectName;
 import dev.fleetgate.policies.spi.exemption.Patterns;
@@ -87,7 +88,8 @@ public final class ExemptionDialect implements Dialect {
             spec.get("owner").string(),
             spec.has("expires") ? expiry(spec.get("expires")) : null,
             manifest.location(),
-            exempted -> Optional.empty()));
+            exempted -> Optional.empty(),
+            ExemptionCondition.NONE));
   }
 
   private static Patterns patterns(Field spec, String key) {

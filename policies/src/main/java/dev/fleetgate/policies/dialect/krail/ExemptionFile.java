@@ -10,6 +10,7 @@ import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
 import dev.fleetgate.policies.spi.exemption.Patterns;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
@@ -92,7 +93,8 @@ final class ExemptionFile {
         "",
         null,
         entry.location(),
-        ExemptionFile::caveat);
+        ExemptionFile::caveat,
+        ExemptionCondition.NONE);
   }
 
   /** None of k-rail's policies has a slash in its name. */

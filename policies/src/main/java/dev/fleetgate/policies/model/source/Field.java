@@ -17,6 +17,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,41 @@ public final class Field {
   /** The same place, where what would be a warning is an error. */
   public Field strict() {
     return reportingTo(problems.strict());
+  }
+
+  /** The same place, with each string and key in it rewritten. Lines stay as they are. */
+  public Field mapText(UnaryOperator<String> rewrite) {
+    return holding(node.mapText(rewrite));
+  }
+
+  /** This mapping with a member added or replaced. */
+  public Field with(String key, Field member) {
+    Map<String, SourceNode> members = new LinkedHashMap<>(node.members());
+    members.put(key, member.node);
+    return holding(SourceNode.map(members, node.line()));
+  }
+
+  /** As {@link #with(String, Field)}, for a value that is written nowhere. */
+  public Field with(String key, Value member) {
+    return with(key, holding(SourceNode.of(member, get(key).node.line())));
+  }
+
+  /** The same place, holding a list of these. */
+  public Field withItems(List<Field> items) {
+    return holding(SourceNode.list(items.stream().map(item -> item.node).toList(), node.line()));
+  }
+
+  /** The same place, holding its value inside mappings with these keys, the outermost first. */
+  public Field nestedIn(List<String> keys) {
+    SourceNode nested = node;
+    for (int i = keys.size() - 1; i >= 0; i--) {
+      nested = SourceNode.map(Map.of(keys.get(i), nested), node.line());
+    }
+    return holding(nested);
+  }
+
+  private Field holding(SourceNode other) {
+    return new Field(other, path, file, problems);
   }
 
   static List<Field> roots(List<SourceNode> documents, String file, Problems problems) {
@@ -195,6 +231,14 @@ public final class Field {
 
   public void error(String message) {
     problems.error(location(), describe(message));
+  }
+
+  /** An error for what is valid in its own tool, but does not run here. */
+  public void refuse(Refusal refusal) {
+    problems.addAll(
+        List.of(
+            new Problem(
+                Problem.Severity.ERROR, location(), describe(refusal.toString()), refusal)));
   }
 
   /** Maps each line of this field's text, counted from 1, to its place in the file. */

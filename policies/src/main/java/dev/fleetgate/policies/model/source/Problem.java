@@ -2,9 +2,19 @@ package dev.fleetgate.policies.model.source;
 
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.MapValue;
+import org.jspecify.annotations.Nullable;
 
-/** Something wrong in a file. An error stops the file from being used; a warning does not. */
-public record Problem(Severity severity, Location location, String message) {
+/**
+ * Something wrong in a file. An error stops the file from being used; a warning does not.
+ *
+ * @param refusal null unless the error is a feature that Fleetgate does not run
+ */
+public record Problem(
+    Severity severity, Location location, String message, @Nullable Refusal refusal) {
+  public Problem(Severity severity, Location location, String message) {
+    this(severity, location, message, null);
+  }
+
   public enum Severity {
     ERROR,
     WARNING

@@ -2,10 +2,13 @@ package dev.fleetgate.policies.model.source;
 
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 
 /**
  * A parsed value with its line number, and that of each value inside it.
@@ -33,6 +36,33 @@ record SourceNode(
   static SourceNode list(List<SourceNode> items, int line) {
     return new SourceNode(
         ListValue.from(items, SourceNode::value), line, false, own -> line, Map.of(), items);
+  }
+
+  /** A value that stands on one line. */
+  static SourceNode of(Value value, int line) {
+    if (value instanceof MapValue map) {
+      Map<String, SourceNode> members = new LinkedHashMap<>();
+      map.forEach((key, member) -> members.put(key, of(member, line)));
+      return map(members, line);
+    }
+    return value instanceof ListValue list
+        ? list(list.items().stream().map(item -> of(item, line)).toList(), line)
+        : scalar(value, line);
+  }
+
+  SourceNode mapText(UnaryOperator<String> rewrite) {
+    if (value instanceof StringValue text) {
+      Value rewritten = new StringValue(rewrite.apply(text.value()));
+      return new SourceNode(rewritten, line, repeated, linesOfText, members, items);
+    }
+    if (value instanceof MapValue) {
+      Map<String, SourceNode> rewritten = new LinkedHashMap<>();
+      members.forEach((key, member) -> rewritten.put(rewrite.apply(key), member.mapText(rewrite)));
+      return map(rewritten, line);
+    }
+    return value instanceof ListValue
+        ? list(items.stream().map(item -> item.mapText(rewrite)).toList(), line)
+        : this;
   }
 
   SourceNode asRepeated() {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expires null if it never does
  * @param caveat what its dialect warns of, given the names of the policies that it matches
+ * @param condition what its dialect asks beyond the scope
  */
 public record Exemption(
     String name,
@@ -26,7 +27,8 @@ public record Exemption(
     String owner,
     @Nullable Instant expires,
     Location location,
-    Function<Stream<String>, Optional<String>> caveat)
+    Function<Stream<String>, Optional<String>> caveat,
+    ExemptionCondition condition)
     implements PolicyPart.Setting {
 
   /**
@@ -39,8 +41,12 @@ public record Exemption(
         .toList();
   }
 
+  public boolean isActive(Instant now) {
+    return expires == null || now.isBefore(expires);
+  }
+
+  /** Whether it covers a request, its condition aside. */
   public boolean covers(String cluster, Value clusterLabels, Instant now, Evaluation evaluation) {
-    return (expires == null || now.isBefore(expires))
-        && scope.includes(cluster, clusterLabels, evaluation);
+    return isActive(now) && scope.includes(cluster, clusterLabels, evaluation);
   }
 }

@@ -26,6 +26,19 @@ public record ExemptionScope(
     Patterns users,
     @Nullable Patterns groups) {
 
+  /** For an exemption whose {@link ExemptionCondition} does all the matching. */
+  public static final ExemptionScope EVERYTHING =
+      new ExemptionScope(
+          Patterns.ANY,
+          LabelSelector.EVERYTHING,
+          Patterns.ANY,
+          LabelSelector.EVERYTHING,
+          Patterns.ANY,
+          Patterns.ANY,
+          ObjectName.OWN,
+          Patterns.ANY,
+          null);
+
   /** The Namespace is read last, and only if its name does not decide a selector. */
   boolean includes(String cluster, Value clusterLabels, Evaluation evaluation) {
     AdmissionRequest request = evaluation.request();

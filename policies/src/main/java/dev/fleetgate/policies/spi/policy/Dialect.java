@@ -21,6 +21,13 @@ public interface Dialect {
   boolean claims(Manifest manifest);
 
   /**
+   * False if a namespace on a manifest that it claims is only one that a tool has stamped there.
+   */
+  default boolean isNamespaced(Manifest manifest) {
+    return false;
+  }
+
+  /**
    * Reports each mistake on the manifest's fields. If there is an error, the result is not used.
    */
   List<PolicyPart> compile(Manifest manifest);

@@ -6,4 +6,8 @@ public sealed interface Policy extends PolicyMatch permits Validator, Mutator {
   default Requirements requirements() {
     return Requirements.NONE;
   }
+
+  default DenialFormat denialFormat() {
+    return DenialFormat.LINES;
+  }
 }

@@ -11,6 +11,14 @@ public interface PolicyMatch {
   String name();
 
   /**
+   * The names of rules that it must run together, and whose exemptions it therefore applies itself.
+   * An exemption may give them without a warning.
+   */
+  default List<String> ruleNames() {
+    return List.of();
+  }
+
+  /**
    * Whether the engine evaluates it for such a request. A request outside its match rules arrives
    * only if another policy asks for it, and must not get a verdict by that chance.
    */

@@ -22,6 +22,9 @@ public interface Tracer {
   /** The check at this place could not be evaluated, and the failure policy let that pass. */
   default void ignored(Location check) {}
 
+  /** The outcome of a named rule that matched. The first note for a name counts. */
+  default void rule(String name, RuleOutcome outcome) {}
+
   /** Where this very violation was raised, for a finding that names a coarser place. */
   default void raised(Violation violation, Location check) {}
 }
