@@ -26,6 +26,7 @@ import dev.fleetgate.policies.model.value.DoubleValue;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.golang.GoNumbers;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
@@ -34,12 +35,6 @@ import java.util.regex.Pattern;
 /** The functions named after a type, which convert to it. */
 final class Conversions {
   private static final Pattern SIGNED = Pattern.compile("[+-]?[0-9]++");
-  private static final Pattern DECIMAL =
-      Pattern.compile("[+-]?(?:[0-9]++\\.?[0-9]*+|\\.[0-9]++)(?:[eE][+-]?[0-9]++)?");
-  private static final Pattern HEXADECIMAL =
-      Pattern.compile("(?i)[+-]?0x(?:[0-9a-f]++\\.?[0-9a-f]*+|\\.[0-9a-f]++)p[+-]?[0-9]{1,9}");
-  private static final Pattern DIGIT_SEPARATOR = Pattern.compile("(?<=[0-9])_(?=[0-9])");
-  private static final Pattern INFINITE = Pattern.compile("(?i)[+-]?inf(?:inity)?");
   private static final Set<String> TRUE = Set.of("1", "t", "T", "true", "True", "TRUE");
   private static final Set<String> FALSE = Set.of("0", "f", "F", "false", "False", "FALSE");
 
@@ -145,18 +140,7 @@ final class Conversions {
   }
 
   static double parseDouble(String written) {
-    String text = DIGIT_SEPARATOR.matcher(written).replaceAll("");
-    if (DECIMAL.matcher(text).matches() || HEXADECIMAL.matcher(text).matches()) {
-      double value = Double.parseDouble(text);
-      if (Double.isFinite(value)) {
-        return value;
-      }
-    } else if (INFINITE.matcher(text).matches()) {
-      return text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
-    } else if (text.equalsIgnoreCase("nan")) {
-      return Double.NaN;
-    }
-    throw notA(DOUBLE);
+    return GoNumbers.parseFloat(written).orElseThrow(() -> notA(DOUBLE));
   }
 
   private static Value toInt(UintValue value) {

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.language.cel.runtime.EvaluationException;
 import dev.fleetgate.policies.language.cel.runtime.LimitExceeded;
 import dev.fleetgate.policies.language.cel.runtime.OpaqueValue;
 import dev.fleetgate.policies.language.cel.runtime.TypeValue;
+import dev.fleetgate.policies.model.kubernetes.Quantities;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.math.BigDecimal;
@@ -19,7 +20,7 @@ import java.math.RoundingMode;
 record Quantity(BigDecimal amount, boolean compact, boolean computed) implements OpaqueValue {
   static final TypeValue TYPE = new TypeValue("kubernetes.Quantity");
 
-  private static final int MAX_DIGITS = 10_000;
+  private static final int MAX_DIGITS = Quantities.MAX_DIGITS;
 
   /** Pays for arithmetic on a number of this many digits. */
   static void charge(long digits, CelMeter meter) {
