@@ -51,7 +51,7 @@ public record CelChecks(
       Expressions expressions) {
     List<ValidationCheck> checks =
         spec.get("validations").list().stream()
-            .flatMap(field -> ValidationCheck.read(field, expressions).stream())
+            .flatMap(field -> ValidationCheck.read(field, "", expressions).stream())
             .toList();
     return new CelChecks(
         conditions,
@@ -80,6 +80,12 @@ public record CelChecks(
 
   CelChecks withBudget(long budget) {
     return new CelChecks(conditions, checks, annotations, ignoreErrors, location, budget);
+  }
+
+  /** For a dialect that evaluates the conditions itself. */
+  public CelChecks withoutConditions() {
+    MatchConditions none = new MatchConditions(List.of(), List.of());
+    return new CelChecks(none, checks, annotations, ignoreErrors, location, costBudget);
   }
 
   public PolicyAnalysis analysis() {

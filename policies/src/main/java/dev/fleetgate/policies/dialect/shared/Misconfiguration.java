@@ -7,10 +7,15 @@ import static java.util.Objects.requireNonNull;
  */
 public final class Misconfiguration extends Exception {
   Misconfiguration(String cause) {
-    super("failed to configure binding: " + cause, null, false, false);
+    super(cause, null, false, false);
   }
 
+  /** In the API server's words. */
   public String describe() {
+    return "failed to configure binding: " + reason();
+  }
+
+  public String reason() {
     return requireNonNull(getMessage());
   }
 }

@@ -1,8 +1,10 @@
 package dev.fleetgate.policies.dialect.shared;
 
+import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
+import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -15,6 +17,7 @@ import dev.fleetgate.policies.spi.policy.RequiredAccess;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -40,6 +43,29 @@ public record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) 
             .sorted(Comparator.comparing(object -> StoredObjects.namespace(object).isEmpty()))
             .toList();
     return new Params(type, reference, inSet);
+  }
+
+  /** Reads {@code paramKind}. Null if it is not given. */
+  public static @Nullable ObjectType readType(Field field) {
+    if (!field.present()) {
+      return null;
+    }
+    field.keys("apiVersion", "kind");
+    ObjectType type =
+        new ObjectType(
+            field.get("apiVersion").requiredString(), field.get("kind").requiredString());
+    boolean validGroup = type.group().isEmpty() || KubernetesNames.isDnsSubdomain(type.group());
+    if (!type.apiVersion().isEmpty()
+        && !(validGroup && KubernetesNames.isIdentifier(type.version()))) {
+      field
+          .get("apiVersion")
+          .error("must be a version such as v1, or a group and version such as example.com/v1");
+    }
+    if (!type.kind().isEmpty()
+        && !KubernetesNames.isIdentifier(type.kind().toLowerCase(Locale.ROOT))) {
+      field.get("kind").error("is not a valid kind");
+    }
+    return ObjectType.of(type.group(), type.version(), type.kind());
   }
 
   /** If the set has the param for every request, no cluster needs a cache or a permission. */

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.language.cel.ExpressionKind;
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.patch.ApplyConfiguration;
 import dev.fleetgate.policies.model.patch.BuiltInSchemas;
@@ -59,8 +60,7 @@ public record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, L
   }
 
   /** Variables and the cost budget start afresh for each mutation. */
-  public Patched apply(Evaluation evaluation, MapValue object, Value params) {
-    PolicyInputs inputs = new PolicyInputs(evaluation, object, params);
+  public Patched apply(Evaluation evaluation, MapValue object, Inputs inputs) {
     CelResult result =
         new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps()).evaluate(expression);
     if (!(result instanceof CelResult.Ok ok)) {

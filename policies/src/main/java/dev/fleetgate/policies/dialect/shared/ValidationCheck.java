@@ -31,10 +31,12 @@ public record ValidationCheck(
   private static final Map<String, Status> REASONS =
       Maps.uniqueIndex(List.of(Status.FORBIDDEN, Status.INVALID, Status.TOO_LARGE), Status::reason);
 
-  static Optional<ValidationCheck> read(Field field, Expressions expressions) {
+  /** {@code otherwise} is the message of a check that has none; it may be empty. */
+  public static Optional<ValidationCheck> read(
+      Field field, String otherwise, Expressions expressions) {
     field.keys("expression", "message", "messageExpression", "reason");
     String written = field.get("message").string();
-    String message = trim(written);
+    String message = trim(written.isEmpty() ? otherwise : written);
     if (message.isEmpty() && !written.isEmpty()) {
       field.get("message").error("must not be blank");
     } else if (!expressions.embedded() && (message.contains("\n") || message.contains("\r"))) {

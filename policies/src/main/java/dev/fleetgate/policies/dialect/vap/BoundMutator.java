@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.vap;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
 import dev.fleetgate.policies.dialect.shared.Misconfiguration;
 import dev.fleetgate.policies.dialect.shared.Patcher;
+import dev.fleetgate.policies.dialect.shared.PolicyInputs;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
@@ -129,7 +130,8 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, BindingScope
       Evaluation evaluation, MapValue input, Value params, List<Finding> failures) {
     MapValue object = input;
     for (Patcher patcher : policy.patchers()) {
-      Patcher.Patched patched = patcher.apply(evaluation, object, params);
+      Patcher.Patched patched =
+          patcher.apply(evaluation, object, new PolicyInputs(evaluation, object, params));
       object = patched.object();
       if (patched.error() != null) {
         failures.add(failure(FAILED, patched.error(), patcher.location()));

@@ -4,14 +4,13 @@ import dev.fleetgate.policies.dialect.shared.CelChecks;
 import dev.fleetgate.policies.dialect.shared.Expressions;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
 import dev.fleetgate.policies.dialect.shared.MatchResources;
-import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
+import dev.fleetgate.policies.dialect.shared.Params;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,33 +36,11 @@ record PolicySpec(
     return new PolicySpec(
         name,
         MatchResources.read(constraints),
-        paramType(spec.get("paramKind")),
+        Params.readType(spec.get("paramKind")),
         conditions,
         NamedExpression.listOf(spec.get("variables")),
         CelChecks.ignoresErrors(spec),
         CelChecks.requiredAccess(spec),
         spec.location());
-  }
-
-  private static @Nullable ObjectType paramType(Field field) {
-    if (!field.present()) {
-      return null;
-    }
-    field.keys("apiVersion", "kind");
-    ObjectType type =
-        new ObjectType(
-            field.get("apiVersion").requiredString(), field.get("kind").requiredString());
-    boolean validGroup = type.group().isEmpty() || KubernetesNames.isDnsSubdomain(type.group());
-    if (!type.apiVersion().isEmpty()
-        && !(validGroup && KubernetesNames.isIdentifier(type.version()))) {
-      field
-          .get("apiVersion")
-          .error("must be a version such as v1, or a group and version such as example.com/v1");
-    }
-    if (!type.kind().isEmpty()
-        && !KubernetesNames.isIdentifier(type.kind().toLowerCase(Locale.ROOT))) {
-      field.get("kind").error("is not a valid kind");
-    }
-    return ObjectType.of(type.group(), type.version(), type.kind());
   }
 }

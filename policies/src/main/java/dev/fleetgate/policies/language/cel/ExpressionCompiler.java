@@ -24,6 +24,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Compiles the expressions of one policy. Used on one thread. */
 public final class ExpressionCompiler {
@@ -91,6 +92,14 @@ public final class ExpressionCompiler {
     CelAnalyzer analyzer = CelAnalyzer.of(given, assumptions, values);
     variableTrees.forEach(tree -> values.put(tree.getKey(), analyzer.analyze(tree.getValue())));
     return expression -> analyzer.analyze(requireNonNull(trees.get(expression)));
+  }
+
+  /** The calls of the wanted functions, in all that it has compiled. */
+  public List<CallSite> calls(Predicate<String> wanted) {
+    CallFinder finder = new CallFinder(wanted);
+    variableTrees.forEach(tree -> finder.visitVariable(tree.getKey(), tree.getValue()));
+    trees.values().forEach(finder::visitExpression);
+    return finder.found();
   }
 
   private AbstractValue onCreation(CelAbstractSyntaxTree checked, CelEnvironment visible) {

@@ -13,9 +13,12 @@ import dev.cel.common.types.CelTypes;
 import dev.cel.extensions.CelComprehensionsCompilerLibrary;
 import dev.cel.extensions.CelExtensions;
 import dev.cel.extensions.CelListsCompilerLibrary;
+import dev.cel.extensions.CelMathCompilerLibrary;
 import dev.cel.parser.CelParser;
+import dev.cel.parser.CelParserBuilder;
 import dev.cel.parser.CelParserFactory;
 import dev.cel.parser.CelStandardMacro;
+import dev.fleetgate.policies.language.cel.library.CelLibrary;
 import java.util.List;
 
 /** Turns source text into a checked tree, or throws {@link InvalidExpression}. */
@@ -29,17 +32,21 @@ public final class CelTypeChecker {
           .maxParseExpressionNodeCount(100_000)
           .build();
 
-  private static final CelParser PARSER =
-      CelParserFactory.standardCelParserBuilder()
-          .setOptions(OPTIONS)
-          .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
-          .addLibraries(
-              CelExtensions.optional(),
-              CelListsCompilerLibrary.lists(),
-              CelComprehensionsCompilerLibrary.comprehensions())
-          .build();
+  private static final CelParser PARSER = parser().build();
+  private static final CelParser WITH_EXTENSIONS =
+      parser().addLibraries(CelExtensions.bindings(), CelMathCompilerLibrary.math()).build();
 
   private CelTypeChecker() {}
+
+  private static CelParserBuilder parser() {
+    return CelParserFactory.standardCelParserBuilder()
+        .setOptions(OPTIONS)
+        .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
+        .addLibraries(
+            CelExtensions.optional(),
+            CelListsCompilerLibrary.lists(),
+            CelComprehensionsCompilerLibrary.comprehensions());
+  }
 
   /** With its macros expanded, and without types. */
   public static CelAbstractSyntaxTree parse(String source) {
@@ -53,7 +60,9 @@ public final class CelTypeChecker {
     if (source.isBlank()) {
       throw new InvalidExpression("expression is not specified");
     }
-    CelAbstractSyntaxTree parsed = treeOf(PARSER.parse(source));
+    CelParser parser =
+        declared.libraries().contains(CelLibrary.EXTENSIONS) ? WITH_EXTENSIONS : PARSER;
+    CelAbstractSyntaxTree parsed = treeOf(parser.parse(source));
     ReferencedNames names = ReferencedNames.in(parsed.getExpr());
     // dev.cel indexes all declarations anew for each check, so it gets just those that are named.
     CelChecker checker =

@@ -41,6 +41,11 @@ public record CallArguments(Value[] arguments, boolean isResolved, CelMeter mete
     return (ListValue) arguments[position];
   }
 
+  /** The argument as plain JSON. */
+  public Value json(int position) {
+    return JsonConverter.of(arguments[position], meter);
+  }
+
   public long size(int position) {
     return CelSizes.forCost(arguments[position], meter);
   }

@@ -35,6 +35,17 @@ public final class CelLibrary {
   /** {@code JSONPatch}, {@code Object} and {@code jsonpatch.escapeKey}. */
   public static final CelLibrary PATCHES = of(Patches::define);
 
+  /**
+   * The extensions of cel-go that the API server lacks: {@code cel.bind}, {@code base64} and {@code
+   * math}.
+   */
+  public static final CelLibrary EXTENSIONS =
+      of(
+          library -> {
+            EncodersExtension.define(library);
+            MathExtension.define(library);
+          });
+
   private final Definitions defined = new Definitions();
 
   private CelLibrary() {}

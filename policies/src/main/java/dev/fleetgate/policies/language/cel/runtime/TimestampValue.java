@@ -1,10 +1,12 @@
 package dev.fleetgate.policies.language.cel.runtime;
 
+import dev.fleetgate.policies.language.Exported;
 import dev.fleetgate.policies.model.value.Value;
 import java.time.Duration;
 import java.time.Instant;
 
 /** A moment in the years 1 to 9999. The offset that it was written with matters only in print. */
+@Exported
 public record TimestampValue(Instant instant, int offsetSeconds) implements CelValue {
   public static final long FIRST_SECOND = -62_135_596_800L;
   private static final long LAST_SECOND = 253_402_300_799L;
