@@ -4,6 +4,7 @@ import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,17 @@ public interface Cluster<T> {
   @Nullable ResourceEndpoint cachedResource(GroupVersionKind kind);
 
   Future<Lookup<ResourceEndpoint>> fetchResource(GroupVersionKind kind, long arrival);
+
+  /** As {@link #cachedResource}, by the plural in a URL. */
+  @Nullable ResourceEndpoint cachedKind(String apiVersion, String plural);
+
+  Future<Lookup<ResourceEndpoint>> fetchKind(String apiVersion, String plural, long arrival);
+
+  /**
+   * {@code /version}, or a page of discovery such as {@code /apis/apps}. It is never cached, and
+   * any other path is absent.
+   */
+  Future<Lookup<T>> fetchDocument(String path, Function<byte[], T> parse, long arrival);
 
   @Nullable T cachedObject(GroupVersionKind kind, String namespace, String name);
 

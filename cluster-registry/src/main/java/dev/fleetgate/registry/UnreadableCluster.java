@@ -3,6 +3,7 @@ package dev.fleetgate.registry;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,22 @@ public record UnreadableCluster<T>(String cause) implements Cluster<T> {
 
   @Override
   public Future<Lookup<ResourceEndpoint>> fetchResource(GroupVersionKind kind, long arrival) {
+    return unavailable();
+  }
+
+  @Override
+  public @Nullable ResourceEndpoint cachedKind(String apiVersion, String plural) {
+    return null;
+  }
+
+  @Override
+  public Future<Lookup<ResourceEndpoint>> fetchKind(
+      String apiVersion, String plural, long arrival) {
+    return unavailable();
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchDocument(String path, Function<byte[], T> parse, long arrival) {
     return unavailable();
   }
 

@@ -37,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,10 @@ final class LiveCluster<T> implements IdentifiedCluster<T> {
   private static final long MISSING_KIND_AGE = TimeUnit.SECONDS.toNanos(5);
 
   private record ObjectKey(GroupVersionKind kind, String namespace, String name) {}
+
+  private record PluralKey(String apiVersion, String plural) {}
+
+  private record DocumentKey(String path) {}
 
   private record SelectionKey(GroupVersionKind kind, String namespace, String labelSelector) {}
 
@@ -164,6 +169,26 @@ final class LiveCluster<T> implements IdentifiedCluster<T> {
   @Override
   public Future<Lookup<ResourceEndpoint>> fetchResource(GroupVersionKind kind, long arrival) {
     return lookups.run(kind, arrival, deadline -> reader.resource(kind, deadline));
+  }
+
+  @Override
+  public @Nullable ResourceEndpoint cachedKind(String apiVersion, String plural) {
+    return access.discovery().cached(apiVersion, plural, maxStaleness);
+  }
+
+  @Override
+  public Future<Lookup<ResourceEndpoint>> fetchKind(
+      String apiVersion, String plural, long arrival) {
+    return lookups.run(
+        new PluralKey(apiVersion, plural),
+        arrival,
+        deadline -> reader.kind(apiVersion, plural, deadline));
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchDocument(String path, Function<byte[], T> parse, long arrival) {
+    return lookups.run(
+        new DocumentKey(path), arrival, deadline -> reader.document(path, parse, deadline));
   }
 
   @Override

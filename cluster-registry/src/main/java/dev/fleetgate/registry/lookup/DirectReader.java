@@ -50,10 +50,19 @@ public final class DirectReader<T> {
   }
 
   public Future<Lookup<ResourceEndpoint>> resource(GroupVersionKind kind, long deadline) {
-    return access
-        .discovery()
-        .discover(kind, deadline)
-        .map(found -> found.isPresent() ? new Lookup.Found<>(found.get()) : new Lookup.Absent<>());
+    return access.discovery().discover(kind, deadline).map(DirectReader::lookup);
+  }
+
+  public Future<Lookup<ResourceEndpoint>> kind(String apiVersion, String plural, long deadline) {
+    return access.discovery().discover(apiVersion, plural, deadline).map(DirectReader::lookup);
+  }
+
+  public Future<Lookup<T>> document(String path, Function<byte[], T> parse, long deadline) {
+    return access.discovery().document(path, parse, deadline).map(DirectReader::lookup);
+  }
+
+  private static <V> Lookup<V> lookup(Optional<V> found) {
+    return found.isPresent() ? new Lookup.Found<>(found.get()) : new Lookup.Absent<>();
   }
 
   public Future<Lookup<T>> object(

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -146,6 +147,22 @@ public final class PinnedCluster<T> implements Cluster<T> {
   @Override
   public Future<Lookup<ResourceEndpoint>> fetchResource(GroupVersionKind kind, long arrival) {
     return ifTrusted(() -> cluster.fetchResource(kind, arrival));
+  }
+
+  @Override
+  public @Nullable ResourceEndpoint cachedKind(String apiVersion, String plural) {
+    return trustedHit(cluster.cachedKind(apiVersion, plural));
+  }
+
+  @Override
+  public Future<Lookup<ResourceEndpoint>> fetchKind(
+      String apiVersion, String plural, long arrival) {
+    return ifTrusted(() -> cluster.fetchKind(apiVersion, plural, arrival));
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchDocument(String path, Function<byte[], T> parse, long arrival) {
+    return ifTrusted(() -> cluster.fetchDocument(path, parse, arrival));
   }
 
   @Override

@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster whose whole state is given. What it lacks is absent, and its futures are complete. */
@@ -78,6 +80,25 @@ public final class SnapshotCluster<T> implements Cluster<T> {
   @Override
   public Future<Lookup<ResourceEndpoint>> fetchResource(GroupVersionKind kind, long arrival) {
     return answer(cachedResource(kind));
+  }
+
+  @Override
+  public @Nullable ResourceEndpoint cachedKind(String apiVersion, String plural) {
+    return Stream.concat(BuiltInKinds.all().stream(), customResources.values().stream())
+        .filter(each -> each.isAt(apiVersion, plural))
+        .findFirst()
+        .orElse(null);
+  }
+
+  @Override
+  public Future<Lookup<ResourceEndpoint>> fetchKind(
+      String apiVersion, String plural, long arrival) {
+    return answer(cachedKind(apiVersion, plural));
+  }
+
+  @Override
+  public Future<Lookup<T>> fetchDocument(String path, Function<byte[], T> parse, long arrival) {
+    return Future.succeededFuture(new Lookup.Unavailable<>("a snapshot has no API server"));
   }
 
   @Override

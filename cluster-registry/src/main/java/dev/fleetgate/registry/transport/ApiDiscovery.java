@@ -13,6 +13,11 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -22,6 +27,10 @@ public final class ApiDiscovery {
   private static final long SETTLING_PAUSE = TimeUnit.MILLISECONDS.toNanos(100);
 
   private static final int MAX_MISSING = 1024;
+
+  private static final String NAME = "[a-z0-9][-.a-z0-9]{0,252}";
+  private static final Pattern DOCUMENT =
+      Pattern.compile("/version|/apis?|/api/(%1$s)|/apis/(%1$s(?:/%1$s)?)".formatted(NAME));
 
   private record Known(ResourceEndpoint resource, long asOf) {}
 
@@ -64,12 +73,11 @@ public final class ApiDiscovery {
       return Future.succeededFuture(BuiltInKinds.find(kind));
     }
     long started = loop.now();
-    return readGroupVersion(kind, deadline, SETTLING_ROUNDS)
+    return find(kind.apiVersion(), each -> each.kind().equals(kind), deadline)
         .map(
             found -> {
               if (found.isPresent()) {
-                known.put(kind, new Known(found.get(), started));
-                onFound.accept(kind);
+                remember(found.get(), started);
               } else {
                 known.remove(kind);
                 if (missing.size() == MAX_MISSING) {
@@ -81,68 +89,142 @@ public final class ApiDiscovery {
             });
   }
 
-  private Future<Optional<ResourceEndpoint>> readGroupVersion(
-      GroupVersionKind kind, long deadline, int rounds) {
-    return server
-        .call(ApiRequest.resources(kind.apiVersion()), deadline)
-        .compose(
-            response ->
-                response.code() == 404
-                    ? confirmAbsence(kind, deadline, rounds)
-                    : loop.decode(response.body().length, () -> find(kind, response.content())));
+  /** From any thread: as {@link #cached(GroupVersionKind, long)}, by the plural in a URL. */
+  public @Nullable ResourceEndpoint cached(String apiVersion, String plural, long maxAge) {
+    for (Known entry : known.values()) {
+      if (entry.resource().isAt(apiVersion, plural) && loop.now() - entry.asOf() < maxAge) {
+        return entry.resource();
+      }
+    }
+    return null;
   }
 
-  /** The API server's 404 for a group is a plain page, like a proxy's. Its group list decides. */
-  private Future<Optional<ResourceEndpoint>> confirmAbsence(
-      GroupVersionKind kind, long deadline, int rounds) {
-    String apiVersion = kind.apiVersion();
-    return server
-        .call(ApiRequest.path(ApiRequest.root(apiVersion)), deadline)
-        .compose(
-            response ->
-                loop.decode(response.body().length, () -> lists(apiVersion, response.content())))
-        .compose(
-            listed -> {
-              if (!listed) {
-                return Future.succeededFuture(Optional.empty());
+  public Future<Optional<ResourceEndpoint>> discover(
+      String apiVersion, String plural, long deadline) {
+    if (!ApiRequest.isApiVersion(apiVersion)) {
+      return Future.succeededFuture(Optional.empty());
+    }
+    long started = loop.now();
+    return find(apiVersion, each -> each.plural().equals(plural), deadline)
+        .map(
+            found -> {
+              ResourceEndpoint earlier = cached(apiVersion, plural, Long.MAX_VALUE);
+              if (earlier != null && !found.equals(Optional.of(earlier))) {
+                known.remove(earlier.kind());
               }
-              if (rounds == 1) {
-                throw new ApiFailure(apiVersion + " is listed, but its discovery answers HTTP 404");
-              }
-              // The two disagree for a moment when a CRD comes or goes.
-              long pauseEnd = Math.min(deadline - loop.now(), SETTLING_PAUSE) + loop.now();
-              return loop.at(pauseEnd, () -> {})
-                  .compose(unused -> readGroupVersion(kind, deadline, rounds - 1));
+              found.ifPresent(resource -> remember(resource, started));
+              return found;
             });
   }
 
-  private static Optional<ResourceEndpoint> find(GroupVersionKind kind, byte[] json) {
-    JsonNode document = ApiJson.treeOrMissing(json);
-    if (!ApiJson.text(document, "/kind").equals("APIResourceList")
-        || !ApiJson.text(document, "/groupVersion").equals(kind.apiVersion())) {
-      throw ApiFailure.malformed();
-    }
-    for (JsonNode entry : document.path("resources")) {
-      // A subresource, such as deployments/status, has its parent's kind.
-      String plural = ApiJson.text(entry, "/name");
-      if (ApiJson.text(entry, "/kind").equals(kind.kind()) && ApiRequest.isName(plural)) {
-        return Optional.of(
-            new ResourceEndpoint(kind, plural, entry.path("namespaced").asBoolean(false)));
-      }
-    }
-    return Optional.empty();
+  private void remember(ResourceEndpoint resource, long asOf) {
+    known.put(resource.kind(), new Known(resource, asOf));
+    onFound.accept(resource.kind());
   }
 
-  private static boolean lists(String apiVersion, byte[] json) {
+  /** {@code /version}, or a page of discovery. Empty for any other path. */
+  public <V> Future<Optional<V>> document(String path, Function<byte[], V> parse, long deadline) {
+    Matcher page = DOCUMENT.matcher(path);
+    if (!page.matches()) {
+      return Future.succeededFuture(Optional.empty());
+    }
+    String name = page.group(1) != null ? page.group(1) : page.group(2);
+    Function<byte[], Optional<V>> read =
+        json -> {
+          if (!ApiJson.treeOrMissing(json).has(path.equals("/version") ? "gitVersion" : "kind")) {
+            throw ApiFailure.malformed();
+          }
+          return Optional.of(parse.apply(json));
+        };
+    return name != null
+        ? readPage(path, name, read, deadline, SETTLING_ROUNDS)
+        : server
+            .call(ApiRequest.path(path), deadline)
+            .compose(
+                response ->
+                    loop.decode(response.body().length, () -> read.apply(response.content())));
+  }
+
+  private Future<Optional<ResourceEndpoint>> find(
+      String apiVersion, Predicate<ResourceEndpoint> wanted, long deadline) {
+    return readPage(
+        ApiRequest.resources(apiVersion).target(),
+        apiVersion,
+        json -> resources(apiVersion, json).filter(wanted).findFirst(),
+        deadline,
+        SETTLING_ROUNDS);
+  }
+
+  /**
+   * The API server's 404 for a group is a plain page, like a proxy's. Its group list decides.
+   *
+   * @param name the group or the API version that the page is about
+   */
+  private <V> Future<Optional<V>> readPage(
+      String path, String name, Function<byte[], Optional<V>> read, long deadline, int rounds) {
+    return server
+        .call(ApiRequest.path(path), deadline)
+        .compose(
+            response -> {
+              if (response.code() != 404) {
+                return loop.decode(response.body().length, () -> read.apply(response.content()));
+              }
+              return isListed(name, path.startsWith("/apis/"), deadline)
+                  .compose(
+                      listed ->
+                          listed
+                              ? settle(name, deadline, rounds)
+                                  .compose(
+                                      unused -> readPage(path, name, read, deadline, rounds - 1))
+                              : Future.succeededFuture(Optional.empty()));
+            });
+  }
+
+  /** The page and the list disagree for a moment when a CRD comes or goes. */
+  private Future<?> settle(String name, long deadline, int rounds) {
+    if (rounds == 1) {
+      throw new ApiFailure(name + " is listed, but its discovery answers HTTP 404");
+    }
+    return loop.at(Math.min(deadline - loop.now(), SETTLING_PAUSE) + loop.now(), () -> {});
+  }
+
+  private Future<Boolean> isListed(String name, boolean grouped, long deadline) {
+    return server
+        .call(ApiRequest.path(grouped ? "/apis" : "/api"), deadline)
+        .compose(
+            response ->
+                loop.decode(
+                    response.body().length, () -> lists(name, grouped, response.content())));
+  }
+
+  private static Stream<ResourceEndpoint> resources(String apiVersion, byte[] json) {
     JsonNode document = ApiJson.treeOrMissing(json);
-    boolean grouped = apiVersion.contains("/");
+    if (!ApiJson.text(document, "/kind").equals("APIResourceList")
+        || !ApiJson.text(document, "/groupVersion").equals(apiVersion)) {
+      throw ApiFailure.malformed();
+    }
+    // A subresource, such as deployments/status, has its parent's kind.
+    return document
+        .path("resources")
+        .valueStream()
+        .filter(entry -> ApiRequest.isName(ApiJson.text(entry, "/name")))
+        .map(
+            entry ->
+                new ResourceEndpoint(
+                    new GroupVersionKind(apiVersion, ApiJson.text(entry, "/kind")),
+                    ApiJson.text(entry, "/name"),
+                    entry.path("namespaced").asBoolean(false)));
+  }
+
+  private static boolean lists(String name, boolean grouped, byte[] json) {
+    JsonNode document = ApiJson.treeOrMissing(json);
     if (!ApiJson.text(document, "/kind").equals(grouped ? "APIGroupList" : "APIVersions")) {
       throw ApiFailure.malformed();
     }
-    List<JsonNode> versions =
+    List<JsonNode> names =
         grouped
-            ? document.findValues("groupVersion")
+            ? document.findValues(name.contains("/") ? "groupVersion" : "name")
             : document.path("versions").valueStream().toList();
-    return versions.stream().anyMatch(version -> ApiJson.text(version, "").equals(apiVersion));
+    return names.stream().anyMatch(listed -> ApiJson.text(listed, "").equals(name));
   }
 }

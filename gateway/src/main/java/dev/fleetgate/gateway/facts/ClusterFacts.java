@@ -3,7 +3,9 @@ package dev.fleetgate.gateway.facts;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
+import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.Fact;
@@ -41,6 +43,10 @@ final class ClusterFacts {
         .with(FactKey.Named.class, facts.new ObjectProvider())
         .with(FactKey.Selected.class, facts.new ListProvider())
         .with(FactKey.ResourceMapping.class, facts.new MappingProvider())
+        .with(FactKey.KindMapping.class, facts.new KindProvider())
+        .with(
+            FactKey.ServerDocument.class,
+            (key, arrival) -> cluster.fetchDocument(key.path(), Json::parse, arrival))
         .with(FactKey.Access.class, new AccessReviews(cluster));
   }
 
@@ -112,6 +118,28 @@ final class ClusterFacts {
     }
   }
 
+  private final class KindProvider implements FactProvider<FactKey.KindMapping> {
+    @Override
+    public Future<Lookup<Value>> fetch(FactKey.KindMapping key, long arrival) {
+      ApiResource resource = key.resource();
+      return converted(
+          cluster.fetchKind(resource.apiVersion(), resource.resource(), arrival),
+          ClusterFacts::kindOf);
+    }
+
+    @Override
+    public @Nullable Fact cached(FactKey.KindMapping key, Steps steps) {
+      ResourceEndpoint served =
+          cluster.cachedKind(key.resource().apiVersion(), key.resource().resource());
+      return served == null ? null : new Fact.Found(kindOf(served));
+    }
+
+    @Override
+    public Object failureGroup(FactKey.KindMapping key) {
+      return key.resource();
+    }
+  }
+
   /**
    * A Role cannot exist before its namespace, and is deleted along with the objects that it covers.
    * So a 403 there means that there is nothing to read, and must not keep a namespace from ending.
@@ -166,5 +194,9 @@ final class ClusterFacts {
 
   private static Value describe(ResourceEndpoint resource) {
     return FactKey.ResourceMapping.answer(resource.plural(), resource.namespaced());
+  }
+
+  private static Value kindOf(ResourceEndpoint resource) {
+    return FactKey.KindMapping.answer(resource.kind().kind(), resource.namespaced());
   }
 }

@@ -38,6 +38,9 @@ public final class FactRouter {
 
   @SuppressWarnings("unchecked") // A provider is only ever stored under the class of its keys.
   FactProvider<FactKey> providerOf(FactKey key) {
+    if (key instanceof FactKey.Computed computed) {
+      return new Redirect(providerOf(computed.plain()), computed.plain());
+    }
     return (FactProvider<FactKey>) providers.getOrDefault(key.getClass(), NONE);
   }
 
@@ -73,5 +76,24 @@ public final class FactRouter {
     return lookup instanceof Lookup.Unavailable<Value> unavailable
         ? new Fact.Unavailable(unavailable.cause())
         : Fact.ABSENT;
+  }
+
+  /** Answers with what a provider says of another key. */
+  private record Redirect(FactProvider<FactKey> provider, FactKey plain)
+      implements FactProvider<FactKey> {
+    @Override
+    public Future<Lookup<Value>> fetch(FactKey key, long arrival) {
+      return provider.fetch(plain, arrival);
+    }
+
+    @Override
+    public @Nullable Fact cached(FactKey key, Steps steps) {
+      return provider.cached(plain, steps);
+    }
+
+    @Override
+    public Object failureGroup(FactKey key) {
+      return provider.failureGroup(plain);
+    }
   }
 }

@@ -3,8 +3,10 @@ package dev.fleetgate.gateway.cli.suite;
 import dev.fleetgate.gateway.cli.review.Requester;
 import dev.fleetgate.gateway.facts.FactProviders;
 import dev.fleetgate.gateway.facts.FactRouter;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
+import dev.fleetgate.policies.model.match.BuiltInPlurals;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
@@ -33,11 +35,14 @@ final class CaseFacts implements Facts {
   CaseFacts(List<MapValue> objects) {
     this.objects = objects;
     Lookup<Value> noAuthorizer = new Lookup.Unavailable<>("a test has no authorizer");
+    Lookup<Value> noServer = new Lookup.Unavailable<>("a test has no API server");
     FactRouter own =
         FactRouter.EMPTY
             .with(FactKey.Named.class, (key, arrival) -> answer(object(key)))
             .with(FactKey.Selected.class, (key, arrival) -> answer(list(key)))
             .with(FactKey.ResourceMapping.class, (key, arrival) -> answer(mapping(key)))
+            .with(FactKey.KindMapping.class, (key, arrival) -> answer(kindAt(key.resource())))
+            .with(FactKey.ServerDocument.class, (key, arrival) -> Future.succeededFuture(noServer))
             .with(FactKey.Access.class, (key, arrival) -> Future.succeededFuture(noAuthorizer));
     this.router = PROVIDERS.forTest(own, objects);
   }
@@ -63,6 +68,27 @@ final class CaseFacts implements Facts {
   private Optional<MapValue> mapping(FactKey.ResourceMapping key) {
     return resource(key.type())
         .map(resource -> FactKey.ResourceMapping.answer(resource.plural(), resource.namespaced()));
+  }
+
+  /** A built-in kind, or one of which the inventory has the definition or an object. */
+  private Optional<MapValue> kindAt(ApiResource resource) {
+    Stream<MapValue> defined =
+        ofType(ObjectType.CUSTOM_RESOURCE_DEFINITION)
+            .filter(definition -> StoredObjects.name(definition).equals(resource.toString()))
+            .map(definition -> definition.at("spec"))
+            .map(
+                spec ->
+                    FactKey.KindMapping.answer(
+                        spec.at("names").at("kind").text(),
+                        !spec.at("scope").text().equals("Cluster")));
+    Stream<MapValue> known =
+        Stream.concat(
+                BuiltInPlurals.typeOf(resource).stream(), objects.stream().map(ObjectType::of))
+            .filter(type -> type.apiVersion().equals(resource.apiVersion()))
+            .flatMap(type -> resource(type).stream())
+            .filter(served -> served.plural().equals(resource.resource()))
+            .map(served -> FactKey.KindMapping.answer(served.kind().kind(), served.namespaced()));
+    return Stream.concat(defined, known).findFirst();
   }
 
   /** A built-in kind, or one of which the inventory has an object. */

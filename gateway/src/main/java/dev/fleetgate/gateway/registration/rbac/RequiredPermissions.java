@@ -27,6 +27,7 @@ import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
+import dev.fleetgate.policies.spi.policy.UncachedRead;
 import dev.fleetgate.policies.spi.policy.Validator;
 import dev.fleetgate.registry.BuiltInKinds;
 import dev.fleetgate.registry.ClusterApi;
@@ -203,8 +204,9 @@ public final class RequiredPermissions {
 
   public List<String> remarks() {
     List<String> all = new ArrayList<>(remarks);
-    Permission listSecrets = new Permission("", "", "secrets", "", "list");
-    if (permissions.stream().anyMatch(each -> each.includes(listSecrets))) {
+    if (Stream.of("get", "list")
+        .map(verb -> new Permission("", "", "secrets", "", verb))
+        .anyMatch(secrets -> permissions.stream().anyMatch(each -> each.includes(secrets)))) {
       all.add("the policies read or audit Secrets, so the role can read them all");
     }
     return all;
@@ -280,6 +282,9 @@ public final class RequiredPermissions {
         allow("authorization.k8s.io", reviews, Grant.in(namespace, "create"));
       }
     }
+    for (UncachedRead read : scoped.policy().requirements().uncached()) {
+      allowUncached(read, scoped);
+    }
     if (access.contains(RequiredAccess.CUSTOM_RESOURCES) && tenant.isEmpty()) {
       wantsDiscovery = true;
       served.stream()
@@ -288,6 +293,21 @@ public final class RequiredPermissions {
       remarks.add(
           "a policy lists the objects of a protected CustomResourceDefinition; the role covers"
               + " the custom resources that the cluster serves now");
+    }
+  }
+
+  /** A star never stands for a group, or for the core group's resources with their Secrets. */
+  private void allowUncached(UncachedRead read, ScopedPolicy<Policy> scoped) {
+    if (read.group().equals(ANY) || (read.group().isEmpty() && read.resource().equals(ANY))) {
+      remarks.add(
+          "policy \"%s\" computes which resource it reads, so the role lacks that; grant %s on those resources in a role of your own"
+              .formatted(scoped.policy().name(), read.verb()));
+      return;
+    }
+    for (String namespace : namespacesOf(scoped.scope().namespaces())) {
+      if (namespace.isEmpty() || read.namespace().isEmpty() || namespace.equals(read.namespace())) {
+        allow(read.group(), read.resource(), Grant.in(namespace, read.verb()));
+      }
     }
   }
 

@@ -7,6 +7,15 @@ import java.util.List;
 public record ApiResource(String group, String version, String resource) {
   private static final List<String> EVENT_GROUPS = List.of("", "events.k8s.io");
 
+  public static ApiResource of(String apiVersion, String resource) {
+    ObjectType type = new ObjectType(apiVersion, "");
+    return new ApiResource(type.group(), type.version(), resource);
+  }
+
+  public String apiVersion() {
+    return group.isEmpty() ? version : group + "/" + version;
+  }
+
   public boolean isNamespaces() {
     return group.isEmpty() && resource.equals("namespaces");
   }

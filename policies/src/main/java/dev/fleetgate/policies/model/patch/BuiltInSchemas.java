@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -55,6 +56,10 @@ public final class BuiltInSchemas {
 
   public Optional<Schema> find(ObjectType type) {
     return Optional.ofNullable(kinds.get(type));
+  }
+
+  public Set<ObjectType> types() {
+    return Collections.unmodifiableSet(kinds.keySet());
   }
 
   /** Whether Kubernetes itself serves kinds in this API group. The core group's name is empty. */

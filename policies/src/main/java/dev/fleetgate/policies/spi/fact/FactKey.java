@@ -205,6 +205,89 @@ public interface FactKey {
     }
   }
 
+  /**
+   * What is served at a resource: a map of {@link #KIND} and {@link ResourceMapping#NAMESPACED}.
+   */
+  record KindMapping(ApiResource resource) implements FactKey {
+    public static final String KIND = "kind";
+
+    public static MapValue answer(String kind, boolean namespaced) {
+      return MapValue.builder().put(KIND, kind).put(ResourceMapping.NAMESPACED, namespaced).build();
+    }
+
+    @Override
+    public String describe() {
+      return "the resource " + resource;
+    }
+
+    @Override
+    public MapValue encode() {
+      return MapValue.builder().put("type", "resource").putAll(resource.toValue()).build();
+    }
+
+    @Override
+    public boolean readableBy(Tenant tenant) {
+      return true;
+    }
+
+    @Override
+    public Sensitivity sensitivity() {
+      return Sensitivity.PUBLIC;
+    }
+  }
+
+  /**
+   * A lookup whose name, namespace or selector a policy computed, and so could have made of Secret
+   * data. It has the answer of the plain key.
+   *
+   * @param subject what is looked up, in words that quote none of that
+   */
+  record Computed(FactKey plain, String subject) implements FactKey {
+    @Override
+    public String describe() {
+      return subject;
+    }
+
+    @Override
+    public MapValue encode() {
+      return plain.encode();
+    }
+
+    @Override
+    public boolean readableBy(Tenant tenant) {
+      return plain.readableBy(tenant);
+    }
+
+    @Override
+    public Sensitivity sensitivity() {
+      Sensitivity own = plain.sensitivity();
+      return new Sensitivity(true, own.inValue(), own.objectType());
+    }
+  }
+
+  /** What the API server tells every user of itself: {@code /version}, or a page of discovery. */
+  record ServerDocument(String path) implements FactKey {
+    @Override
+    public String describe() {
+      return "the document " + path;
+    }
+
+    @Override
+    public MapValue encode() {
+      return MapValue.builder().put("type", "document").put("path", path).build();
+    }
+
+    @Override
+    public boolean readableBy(Tenant tenant) {
+      return true;
+    }
+
+    @Override
+    public Sensitivity sensitivity() {
+      return Sensitivity.PUBLIC;
+    }
+  }
+
   /** The answered SubjectAccessReview with this spec. */
   record Access(MapValue spec) implements FactKey {
     @Override

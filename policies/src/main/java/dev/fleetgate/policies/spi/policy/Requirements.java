@@ -10,9 +10,19 @@ import java.util.Set;
  *
  * @param reads the objects whose type is known at load, which are worth a cache
  * @param access what no such read tells
+ * @param uncached what is asked of the API server each time
  */
-public record Requirements(Set<Read> reads, Set<RequiredAccess> access) {
+public record Requirements(
+    Set<Read> reads, Set<RequiredAccess> access, Set<UncachedRead> uncached) {
   public static final Requirements NONE = new Requirements(Set.of(), Set.of());
+
+  public Requirements(Set<Read> reads, Set<RequiredAccess> access) {
+    this(reads, access, Set.of());
+  }
+
+  public static Requirements of(UncachedRead read) {
+    return new Requirements(Set.of(), Set.of(), Set.of(read));
+  }
 
   public static Requirements reading(Set<Read> reads) {
     return new Requirements(reads, Set.of());
@@ -23,7 +33,10 @@ public record Requirements(Set<Read> reads, Set<RequiredAccess> access) {
   }
 
   public Requirements and(Requirements other) {
-    return new Requirements(Sets.union(reads, other.reads), Sets.union(access, other.access));
+    return new Requirements(
+        Sets.union(reads, other.reads),
+        Sets.union(access, other.access),
+        Sets.union(uncached, other.uncached));
   }
 
   /** True if the policy's messages could quote a Secret other than the request's own object. */
