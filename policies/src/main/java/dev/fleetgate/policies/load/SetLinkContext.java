@@ -34,6 +34,15 @@ record SetLinkContext(
   }
 
   @Override
+  public <P extends PolicyPart> List<P> inSet(Class<P> type) {
+    return own.set().parts().stream()
+        .map(PolicySet.Entry::content)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .toList();
+  }
+
+  @Override
   public List<NameGlob> tenant() {
     return own.scope().namespaces();
   }

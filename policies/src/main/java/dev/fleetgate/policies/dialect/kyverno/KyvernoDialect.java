@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.kyverno;
 
+import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
@@ -56,6 +57,7 @@ public final class KyvernoDialect implements Dialect {
   public boolean claims(Manifest manifest) {
     ObjectType type = manifest.type();
     return ("." + type.group()).endsWith("." + CLASSIC)
+        || KyvernoConfig.claims(manifest)
         || (type.kind().endsWith("Policy") && hasClassicRule(manifest));
   }
 
@@ -81,6 +83,9 @@ public final class KyvernoDialect implements Dialect {
     if (OTHER_GROUPS.contains(type.group()) || type.kind().equals("UpdateRequest")) {
       root.warn("not used: " + manifest + " is no policy");
       return List.of();
+    }
+    if (KyvernoConfig.claims(manifest)) {
+      return List.of(KyvernoConfig.read(manifest));
     }
     for (Reader reader : READERS) {
       if (reader.group.equals(type.group()) && reader.kind.equals(type.kind())) {

@@ -8,6 +8,7 @@ import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 
 /** A Kubernetes label selector. With no requirements it matches everything. */
@@ -52,15 +53,27 @@ public record LabelSelector(List<Requirement> requirements) {
   }
 
   public static LabelSelector read(Field field) {
+    return read(field, (key, value) -> false);
+  }
+
+  /**
+   * Without the labels that the caller tests itself.
+   *
+   * @param takes is offered each of {@code matchLabels}, and says whether the caller tests it
+   *     itself
+   */
+  public static LabelSelector read(Field field, BiPredicate<String, String> takes) {
     field.keys("matchLabels", "matchExpressions");
     List<Requirement> requirements = new ArrayList<>();
     field
         .get("matchLabels")
-        .members()
-        .forEach(
-            (key, value) ->
+        .forEachMember(
+            (key, value) -> {
+              if (!takes.test(key, value.value().text())) {
                 requirements.add(
-                    new Requirement(key(key, value), Operator.IN, List.of(value(value)))));
+                    new Requirement(key(key, value), Operator.IN, List.of(value(value))));
+              }
+            });
     field.get("matchExpressions").list().forEach(each -> requirements.add(requirement(each)));
     return new LabelSelector(List.copyOf(requirements));
   }

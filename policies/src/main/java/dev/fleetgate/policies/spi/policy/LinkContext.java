@@ -27,6 +27,9 @@ public interface LinkContext {
    */
   <P extends PolicyPart> List<P> visible(Class<P> type);
 
+  /** The parts of this type in the set itself. */
+  <P extends PolicyPart> List<P> inSet(Class<P> type);
+
   /** The tenant's namespaces; none if the set is not confined. */
   List<NameGlob> tenant();
 
