@@ -1,0 +1,60 @@
+package dev.fleetgate.policies.dialect.kyverno.variable;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What is known at load about some expressions. */
+record ExpressionSummary(VariableReads reads, List<String> refusals, List<String> syntaxErrors) {
+  static final ExpressionSummary NONE =
+      new ExpressionSummary(VariableReads.NONE, List.of(), List.of());
+
+  /** Stands for substituted text. It is a valid name, and valid inside any string. */
+  static final String PLACEHOLDER = "_substituted_";
+
+  /** Of an expression that holds placeholders, and so is complete only at run time. */
+  static ExpressionSummary ofIncomplete(String source) {
+    String number = "7046029254386353";
+    for (String standIn : List.of(PLACEHOLDER, number)) {
+      VariableExpression guess = VariableExpression.compile(source.replace(PLACEHOLDER, standIn));
+      if (guess.parses()) {
+        VariableReads names = new VariableReads(Set.of(source), Set.of(), false);
+        return new ExpressionSummary(
+            guess.reads().endingBefore(standIn).plus(names), guess.summary().refusals, List.of());
+      }
+    }
+    return new ExpressionSummary(
+        new VariableReads(
+            Set.of(source), dottedWords(source), source.matches("(?s).*(time_|random).*")),
+        List.of(),
+        List.of());
+  }
+
+  /** Takes everything that looks like a path for one. */
+  private static Set<List<String>> dottedWords(String source) {
+    Set<List<String>> paths = new HashSet<>();
+    CharMatcher separators =
+        CharMatcher.forPredicate(Character::isLetterOrDigit).or(CharMatcher.anyOf("._")).negate();
+    for (String word : Splitter.on(separators).split(source.replace("\"", ""))) {
+      List<String> path =
+          Splitter.on('.')
+              .splitToStream(word)
+              .takeWhile(key -> !key.isEmpty() && !key.contains(PLACEHOLDER))
+              .toList();
+      if (!path.isEmpty()) {
+        paths.add(path);
+      }
+    }
+    return paths;
+  }
+
+  ExpressionSummary plus(ExpressionSummary other) {
+    return new ExpressionSummary(
+        reads.plus(other.reads),
+        Stream.concat(refusals.stream(), other.refusals.stream()).distinct().toList(),
+        Stream.concat(syntaxErrors.stream(), other.syntaxErrors.stream()).distinct().toList());
+  }
+}

@@ -1,0 +1,120 @@
+package dev.fleetgate.policies.language.jmespath;
+
+import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.spi.fact.FactReader;
+import dev.fleetgate.policies.support.budget.StepMeter;
+import dev.fleetgate.policies.support.budget.Steps;
+import java.time.Instant;
+import java.util.function.Supplier;
+
+/**
+ * The budget and the surroundings of the expressions of one evaluation, on one thread. Pay before
+ * doing the work. Any method may throw a {@link JmesPathException} at a limit, and {@link
+ * Steps.Exhausted} when the thread may not go on.
+ */
+public final class JmesPathContext implements StepMeter {
+  /** In steps of some tens of nanoseconds. */
+  public static final long WORK = 50_000_000;
+
+  /** In bytes that are made, and may still be in use. */
+  public static final long MEMORY = 64L << 20;
+
+  /** How deep a value may be that is compared, printed or otherwise walked. */
+  public static final int VALUE_DEPTH = 512;
+
+  private static final int CHARACTERS_PER_STEP = 16;
+  private static final int HEADER_BYTES = 32;
+  private static final int ITEM_BYTES = 8;
+
+  private final Steps steps;
+  private final FactReader facts;
+  private final ImageDefaults images;
+  private final Supplier<String> randomSeed;
+  private long work = WORK;
+  private long memory = MEMORY;
+  private int randomCalls;
+
+  public JmesPathContext(Steps steps, FactReader facts) {
+    this(steps, facts, ImageDefaults.STANDARD, () -> "");
+  }
+
+  /**
+   * A context for one request.
+   *
+   * @param randomSeed with the time, decides what {@code random} gives, so that a replay agrees
+   */
+  public JmesPathContext(
+      Steps steps, FactReader facts, ImageDefaults images, Supplier<String> randomSeed) {
+    this.steps = steps;
+    this.facts = facts;
+    this.images = images;
+    this.randomSeed = randomSeed;
+  }
+
+  @Override
+  public void work(long amount) {
+    if (amount > work) {
+      throw JmesPathException.limit("it takes more than " + WORK + " steps of work");
+    }
+    work -= amount;
+    steps.take(amount);
+  }
+
+  /** Pays for reading so many characters once. */
+  public void scan(long characters) {
+    work(1 + characters / CHARACTERS_PER_STEP);
+  }
+
+  /** Pays for a new list or map of so many values that exist already. */
+  public void allocateItems(long count) {
+    allocate(HEADER_BYTES + Math.min(count, MEMORY) * ITEM_BYTES);
+  }
+
+  /** Pays for a new string. */
+  public void allocateText(long characters) {
+    allocate(HEADER_BYTES + Math.min(characters, MEMORY));
+  }
+
+  /** Pays for memory, and for the time to fill it. */
+  public void allocate(long bytes) {
+    if (bytes > memory) {
+      throw JmesPathException.limit("it takes more than " + (MEMORY >> 20) + " MiB of memory");
+    }
+    memory -= bytes;
+    scan(bytes);
+  }
+
+  /** For code that recurses over a value, and counts its own depth: pays for one more level. */
+  public void descend(int depth) {
+    if (depth > VALUE_DEPTH) {
+      throw JmesPathException.limit("a value is nested deeper than " + VALUE_DEPTH + " levels");
+    }
+    work(1);
+  }
+
+  public ImageDefaults images() {
+    return images;
+  }
+
+  long memoryLeft() {
+    return memory;
+  }
+
+  /** Gives back what an expression made, if no more than so many bytes of it can be in use. */
+  void release(long memoryLeftBefore, long kept) {
+    memory = Math.max(memory, memoryLeftBefore - kept);
+  }
+
+  Steps steps() {
+    return steps;
+  }
+
+  Instant now() {
+    return facts.now();
+  }
+
+  /** Differs for each call, and is the same when the evaluation is repeated. */
+  String nextRandomSeed() {
+    return randomSeed.get() + "\n" + now() + "\n" + randomCalls++;
+  }
+}
