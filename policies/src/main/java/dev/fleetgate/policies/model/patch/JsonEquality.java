@@ -9,10 +9,10 @@ import dev.fleetgate.policies.support.budget.Steps;
 import org.jspecify.annotations.Nullable;
 
 /** Equality as JSON sees it: {@code 1} and {@code 1.0} are one number. */
-final class JsonEquality {
+public final class JsonEquality {
   private JsonEquality() {}
 
-  static boolean same(Value left, Value right, Steps steps) {
+  public static boolean same(Value left, Value right, Steps steps) {
     steps.take(1);
     if (identical(left, right)) {
       return true;
@@ -29,12 +29,12 @@ final class JsonEquality {
 
   /** Whether a subtree is shared, so that it need not be compared. */
   @SuppressWarnings("ReferenceEquality")
-  static boolean identical(@Nullable Value left, @Nullable Value right) {
+  public static boolean identical(@Nullable Value left, @Nullable Value right) {
     return left == right;
   }
 
   /** A whole double as an integer, and anything else as it is. */
-  static Value canonical(Value value) {
+  public static Value canonical(Value value) {
     if (value instanceof DoubleValue number && number.value() < 0x1p63) {
       long whole = (long) number.value();
       return (double) whole == number.value() ? new IntValue(whole) : value;

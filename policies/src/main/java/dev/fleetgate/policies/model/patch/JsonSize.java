@@ -14,9 +14,9 @@ import dev.fleetgate.policies.support.budget.Steps;
  * Measures values as compact JSON. A value that shares subtrees can be far larger than the memory
  * it takes, so a measurement stops at a ceiling.
  */
-final class JsonSize {
+public final class JsonSize {
   /** The API server's limit on a request body. */
-  static final long LIMIT = 3 * 1024 * 1024;
+  public static final long LIMIT = 3 * 1024 * 1024;
 
   private static final int MAX_ESCAPE_BYTES = 6;
   private static final int MAX_NUMBER_BYTES = 24;
@@ -34,12 +34,12 @@ final class JsonSize {
   }
 
   /** The length in bytes, or some number above the ceiling. */
-  static long of(Value value, long ceiling, Steps steps) throws PatchException {
+  public static long of(Value value, long ceiling, Steps steps) throws PatchException {
     return new JsonSize(true, ceiling, steps).measure(value);
   }
 
   /** An object that came in above the limit may still be changed, as long as it does not grow. */
-  static void checkGrowth(Value before, Value after, Steps steps) throws PatchException {
+  public static void checkGrowth(Value before, Value after, Steps steps) throws PatchException {
     // The estimate reads no text, and is enough for all but the largest objects.
     if (JsonEquality.identical(before, after)
         || new JsonSize(false, LIMIT, steps).measure(after) <= LIMIT) {

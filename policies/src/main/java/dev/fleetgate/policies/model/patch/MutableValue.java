@@ -16,21 +16,34 @@ import org.jspecify.annotations.Nullable;
  * A value while a JSON Patch edits it. Only the maps and lists on an operation's path are opened,
  * and they stay open, so many edits of one list do not copy it many times.
  */
-final class MutableValue {
+public final class MutableValue {
   private Value value;
   private @Nullable Map<String, MutableValue> members;
   private @Nullable List<MutableValue> items;
 
-  MutableValue(Value value) {
+  public MutableValue(Value value) {
     this.value = value;
   }
 
-  boolean isContainer() {
+  public boolean isNull() {
+    return value.isNull();
+  }
+
+  public boolean isList() {
+    return value instanceof ListValue;
+  }
+
+  /** The number of items, if this is a list. */
+  public int length(Steps steps) {
+    return isList() ? items(steps).size() : 0;
+  }
+
+  public boolean isContainer() {
     return value instanceof MapValue || value instanceof ListValue;
   }
 
   /** The child; null for a member that a map lacks. A bad index into a list is an error. */
-  @Nullable MutableValue get(String token, Steps steps) throws PatchException {
+  public @Nullable MutableValue get(String token, Steps steps) throws PatchException {
     if (value instanceof MapValue map) {
       return members(map, steps).get(token);
     }
@@ -38,7 +51,7 @@ final class MutableValue {
     return list.get(position(index(token), list.size()));
   }
 
-  void add(String token, MutableValue child, Steps steps) throws PatchException {
+  public void add(String token, MutableValue child, Steps steps) throws PatchException {
     if (value instanceof MapValue map) {
       members(map, steps).put(token, child);
       return;
@@ -55,7 +68,7 @@ final class MutableValue {
     list.add(position, child);
   }
 
-  void set(String token, MutableValue child, Steps steps) throws PatchException {
+  public void set(String token, MutableValue child, Steps steps) throws PatchException {
     if (value instanceof MapValue map) {
       members(map, steps).put(token, child);
     } else {
@@ -64,7 +77,7 @@ final class MutableValue {
     }
   }
 
-  MutableValue remove(String token, Steps steps) throws PatchException {
+  public MutableValue remove(String token, Steps steps) throws PatchException {
     if (value instanceof MapValue map) {
       MutableValue removed = members(map, steps).remove(token);
       if (removed == null) {
@@ -80,7 +93,7 @@ final class MutableValue {
   }
 
   /** The value as edited so far: the original instance, if nothing in it changed. */
-  Value close(Steps steps) throws PatchException {
+  public Value close(Steps steps) throws PatchException {
     return close(0, steps);
   }
 
@@ -137,7 +150,7 @@ final class MutableValue {
   }
 
   /** As the API server reads an index: a sign and leading zeros are fine. */
-  private static long index(String token) throws PatchException {
+  public static long index(String token) throws PatchException {
     int start = token.startsWith("-") || token.startsWith("+") ? 1 : 0;
     boolean digits = token.length() > start;
     for (int i = start; digits && i < token.length(); i++) {

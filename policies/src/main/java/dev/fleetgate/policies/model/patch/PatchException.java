@@ -1,12 +1,12 @@
 package dev.fleetgate.policies.model.patch;
 
-/** A mutation does not apply. The message is what the API server puts after "denied request: ". */
+/** A mutation does not apply. The message says why, in the words of the tool whose patch it is. */
 public final class PatchException extends Exception {
-  PatchException(String message) {
+  public PatchException(String message) {
     super(message, null, false, false);
   }
 
-  PatchException within(String context) {
+  public PatchException within(String context) {
     return new PatchException(context + ": " + getMessage());
   }
 }

@@ -1,0 +1,121 @@
+package dev.fleetgate.policies.dialect.kyverno.mutation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.policies.model.patch.JsonSize;
+import dev.fleetgate.policies.model.patch.PatchException;
+import dev.fleetgate.policies.model.source.Documents;
+import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.SourceFile;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.budget.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+
+/** A {@code patchesJson6902}, parsed from its text. */
+public final class Json6902Patch implements KyvernoPatch {
+  /** The operations of RFC 6902. */
+  enum Verb {
+    ADD,
+    REMOVE,
+    REPLACE,
+    MOVE,
+    COPY,
+    TEST
+  }
+
+  /** One operation. {@code from} is empty, and {@code value} null, where the verb has none. */
+  record Edit(Verb verb, String path, String from, Value value) {}
+
+  private static final int STEPS_PER_YAML_CHARACTER = 4;
+
+  private final List<Edit> edits;
+
+  private Json6902Patch(List<Edit> edits) {
+    this.edits = edits;
+  }
+
+  /** A text whose very first character is {@code [} must be JSON; any other is YAML. */
+  public static Json6902Patch compile(String text, Steps steps) throws PatchException {
+    if (text.length() > JsonSize.LIMIT) {
+      throw PatchResults.tooLarge();
+    }
+    Value operations = text.startsWith("[") ? parseJson(text, steps) : parseYaml(text, steps);
+    PatchResults.checkSize(operations, steps);
+    try {
+      if (!operations.isNull() && !(operations instanceof ListValue)) {
+        throw new PatchException("the patch is not a list of operations");
+      }
+      List<Edit> edits = new ArrayList<>();
+      for (Value operation : operations.items()) {
+        edits.add(edit(operation));
+      }
+      return new Json6902Patch(List.copyOf(edits));
+    } catch (PatchException error) {
+      throw error.within("failed to decode patches");
+    }
+  }
+
+  @Override
+  public MapValue applyTo(MapValue object, Steps steps) throws PatchException {
+    Json6902Editor editor = new Json6902Editor(object, steps);
+    for (Edit edit : edits) {
+      editor.apply(edit);
+    }
+    return PatchResults.checked(object, editor.result(), steps);
+  }
+
+  private static Value parseJson(String text, Steps steps) throws PatchException {
+    steps.take(20 + text.length() / 2);
+    try {
+      return Json.parse(text);
+    } catch (JacksonException error) {
+      throw new PatchException("failed to decode patches: invalid JSON: " + Json.cause(error));
+    }
+  }
+
+  private static Value parseYaml(String text, Steps steps) throws PatchException {
+    long length = text.length();
+    // SnakeYAML copies a long token again for each block of it that it reads.
+    steps.take(200 + STEPS_PER_YAML_CHARACTER * length + length * length / 100_000);
+    Problems problems = new Problems();
+    List<Field> documents = Documents.read(new SourceFile("", text.getBytes(UTF_8)), problems);
+    if (problems.hasErrors()) {
+      throw new PatchException(
+          "failed to convert patchesJSON6902 to JSON: " + problems.errors().get(0).message());
+    }
+    return documents.isEmpty() ? NullValue.NULL : documents.get(0).value();
+  }
+
+  private static Edit edit(Value operation) throws PatchException {
+    Verb verb =
+        switch (operation.at("op").text()) {
+          case "add" -> Verb.ADD;
+          case "remove" -> Verb.REMOVE;
+          case "replace" -> Verb.REPLACE;
+          case "move" -> Verb.MOVE;
+          case "copy" -> Verb.COPY;
+          case "test" -> Verb.TEST;
+          default -> throw new PatchException("invalid operation: unsupported operation");
+        };
+    if ((verb == Verb.ADD || verb == Verb.REPLACE) && ((MapValue) operation).get("value") == null) {
+      throw new PatchException("invalid operation: missing value field");
+    }
+    String from = verb == Verb.MOVE || verb == Verb.COPY ? pointer(operation, "from") : "";
+    return new Edit(verb, pointer(operation, "path"), from, operation.at("value"));
+  }
+
+  private static String pointer(Value operation, String field) throws PatchException {
+    if (operation.at(field) instanceof StringValue pointer) {
+      return pointer.value();
+    }
+    throw new PatchException("invalid operation: missing " + field + " field");
+  }
+}
