@@ -87,7 +87,7 @@ record ExemptionMatch(@Nullable ScopedExemption by, @Nullable MissingFact missin
       pass.steps().take(1);
       try {
         if (known.computeIfAbsent(exemption, unused -> covers(exemption, pass))
-            && exemption.exemption().condition().holds(policy, pass)) {
+            && exemption.exemption().condition().holds(policy, pass.untraced())) {
           if (trace != null) {
             trace.exempted(exemption);
           }

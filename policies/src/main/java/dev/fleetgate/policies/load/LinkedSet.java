@@ -67,6 +67,7 @@ public final class LinkedSet {
             definitionOf(binding, entry, uses).map(definition -> binding.bind(definition, linkage));
       } else if (entry.content() instanceof PolicyPart.Standalone standalone) {
         policy = standalone.link(linkage);
+        standalone.paramType().ifPresent(paramTypes::add);
       }
       policy.ifPresent(made -> policies.add(new ScopedPolicy<>(made, own.scope(), List.of())));
     }

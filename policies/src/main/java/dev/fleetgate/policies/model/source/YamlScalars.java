@@ -28,7 +28,17 @@ public final class YamlScalars {
       Pattern.compile("[-+]?(\\.\\d+|\\d+(\\.\\d*)?)([eE][-+]?\\d+)?");
   private static final int MAX_NUMBER_LENGTH = 400;
 
+  private static final Set<String> NOT_FINITE =
+      Set.of(
+          ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan",
+          ".NaN", ".NAN");
+
   private YamlScalars() {}
+
+  /** Whether Go reads it as infinity or NaN, which JSON does not have. */
+  public static boolean isNotFinite(String plain) {
+    return NOT_FINITE.contains(plain);
+  }
 
   public static Value resolve(String text) {
     if (NULLS.contains(text)) {

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param memo null if the request is the parent's, whose shared values then apply
  */
 record DerivedEvaluation(
-    Evaluation parent, AdmissionRequest request, @Nullable Memo memo, Consumer<FactKey> onRead)
+    Evaluation parent,
+    AdmissionRequest request,
+    @Nullable Memo memo,
+    Consumer<FactKey> onRead,
+    Tracer tracer)
     implements Evaluation {
   @Override
   public @Nullable Value read(FactKey key) {
@@ -27,11 +31,6 @@ record DerivedEvaluation(
   @Override
   public <T> void forEach(List<T> items, Consumer<T> action) {
     parent.forEach(items, action);
-  }
-
-  @Override
-  public Tracer tracer() {
-    return parent.tracer();
   }
 
   @Override

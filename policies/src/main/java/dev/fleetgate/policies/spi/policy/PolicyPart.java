@@ -39,6 +39,11 @@ public sealed interface PolicyPart {
   non-sealed interface Standalone extends PolicyPart {
     /** Empty if it is to have no effect. */
     Optional<Policy> link(LinkContext context);
+
+    /** The type of the set's plain objects that it may take as params. */
+    default Optional<ObjectType> paramType() {
+      return Optional.empty();
+    }
   }
 
   /** No policy, but something that policies look up when they are linked. */

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.events.AliasEvent;
@@ -39,10 +38,6 @@ import tools.jackson.core.io.NumberOutput;
  * would make of it. An alias shares its anchor's value, so nothing expands.
  */
 final class YamlReader {
-  private static final Set<String> NOT_FINITE =
-      Set.of(
-          ".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF", "-.inf", "-.Inf", "-.INF", ".nan",
-          ".NaN", ".NAN");
   private static final Map<String, RegoType> TAGGED =
       Map.of(
           Tag.INT.getValue(),
@@ -69,10 +64,6 @@ final class YamlReader {
   static void define(BuiltinTable table) {
     table.add("yaml.unmarshal", YamlReader::parse);
     table.addTest("yaml.is_valid", YamlReader::parse);
-  }
-
-  static boolean isNotFinite(String plain) {
-    return NOT_FINITE.contains(plain);
   }
 
   private static Value parse(Value source, RegoMeter meter) {
@@ -125,7 +116,7 @@ final class YamlReader {
     } else if (tag == null ? !event.isPlain() : !TAGGED.containsKey(tag)) {
       return new StringValue(text);
     }
-    Undefined.unless(!isNotFinite(text));
+    Undefined.unless(!YamlScalars.isNotFinite(text));
     Value value = YamlScalars.resolve(text);
     Undefined.unless(tag == null || RegoType.of(value) == TAGGED.get(tag));
     return value instanceof DoubleValue && isUnsigned(text)

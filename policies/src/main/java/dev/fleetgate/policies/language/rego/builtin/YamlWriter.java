@@ -6,27 +6,27 @@ import dev.fleetgate.policies.language.rego.value.Numbers;
 import dev.fleetgate.policies.language.rego.value.Printer;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.language.rego.value.RegoType;
+import dev.fleetgate.policies.model.source.YamlEmitter;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Value;
-import dev.fleetgate.policies.support.golang.GoBytes;
 import dev.fleetgate.policies.support.golang.GoText;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** {@code yaml.marshal}, in the block layout and the natural order of keys of Go's YAML library. */
 final class YamlWriter {
-  private static final int INDENT = 2;
-  private static final int MAX_SIMPLE_KEY = 128;
+  private static final int INDENT = YamlEmitter.INDENT;
 
   private final NestedLoops loops = new NestedLoops();
   private final RegoMeter meter;
+  private final MeteredOutput out;
   private final YamlEmitter text;
 
   private YamlWriter(RegoMeter meter) {
     this.meter = meter;
-    this.text = new YamlEmitter(meter);
+    this.out = new MeteredOutput(meter);
+    this.text = new YamlEmitter(out::add);
   }
 
   static void define(BuiltinTable table) {
@@ -36,7 +36,8 @@ final class YamlWriter {
           YamlWriter writer = new YamlWriter(meter);
           writer.write(value, -INDENT, false, 0);
           writer.loops.run();
-          return writer.text.finish();
+          writer.text.finish();
+          return writer.out.toValue();
         });
   }
 
@@ -67,7 +68,7 @@ final class YamlWriter {
       switch (kind) {
         case NULL, BOOLEAN -> text.word(Printer.source(value, meter));
         case NUMBER -> text.word(number(value));
-        case STRING -> text.string(value.text(), Math.max(outer, 0) + INDENT, false);
+        case STRING -> text.string(paidFor(value.text()), Math.max(outer, 0) + INDENT, false);
         case ARRAY, SET -> text.word("[]");
         case OBJECT -> text.word("{}");
       }
@@ -75,8 +76,7 @@ final class YamlWriter {
   }
 
   private void mapping(Members members, int indent, boolean afterKey, int depth) {
-    // The natural order is not quite transitive, which a tree tolerates and a sort does not.
-    Map<String, Value> sorted = new TreeMap<>(this::compareNaturally);
+    Map<String, Value> sorted = new TreeMap<>(this::compareKeys);
     for (int i = 0; i < members.size(); i++) {
       sorted.put(members.keyAt(i).text(), members.valueAt(i));
     }
@@ -86,18 +86,7 @@ final class YamlWriter {
   }
 
   private void entry(Map.Entry<String, Value> member, int indent, boolean newLine, int depth) {
-    text.startEntry(indent, newLine);
-    String key = member.getKey();
-    boolean simple =
-        !YamlEmitter.BREAK.matchesAnyOf(key) && GoBytes.encode(key).length <= MAX_SIMPLE_KEY;
-    if (!simple) {
-      text.word("?");
-    }
-    text.string(key, indent + INDENT, simple);
-    if (!simple) {
-      text.startEntry(indent, true);
-    }
-    text.colon();
+    boolean simple = text.key(paidFor(member.getKey()), indent, newLine);
     write(member.getValue(), indent, simple, depth + 1);
   }
 
@@ -114,36 +103,13 @@ final class YamlWriter {
         : GoText.number(real);
   }
 
-  /** Letters come last, and runs of digits compare as numbers. */
-  private int compareNaturally(String left, String right) {
-    int shared = Math.min(left.length(), right.length());
-    meter.work(1 + (left.length() + (long) right.length()) / 4);
-    int at = 0;
-    boolean inNumber = false;
-    while (at < shared && left.charAt(at) == right.charAt(at)) {
-      char same = left.charAt(at++);
-      inNumber = Character.isDigit(same) && (inNumber || same != '0');
-    }
-    if (at == shared) {
-      return left.length() - right.length();
-    }
-    boolean leftLetter = Character.isLetter(left.charAt(at));
-    boolean rightLetter = Character.isLetter(right.charAt(at));
-    int order = Boolean.compare(leftLetter, rightLetter);
-    if (!leftLetter && !rightLetter) {
-      boolean carried = inNumber && (left.charAt(at) == '0' || right.charAt(at) == '0');
-      order = Arrays.compare(digitsAt(left, at, carried), digitsAt(right, at, carried));
-    }
-    return order != 0 ? order : left.codePointAt(at) - right.codePointAt(at);
+  private String paidFor(String string) {
+    meter.work(20 + 4L * string.length());
+    return string;
   }
 
-  /** The value of the digits, and where they end. */
-  private static long[] digitsAt(String text, int start, boolean carried) {
-    long value = carried ? 1 : 0;
-    int end = start;
-    while (end < text.length() && Character.isDigit(text.charAt(end))) {
-      value = value * 10 + text.charAt(end++) - '0';
-    }
-    return new long[] {value, end};
+  private int compareKeys(String left, String right) {
+    meter.work(1 + (left.length() + (long) right.length()) / 4);
+    return YamlEmitter.compareKeys(left, right);
   }
 }

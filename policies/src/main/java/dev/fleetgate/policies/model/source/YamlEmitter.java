@@ -1,23 +1,25 @@
-package dev.fleetgate.policies.language.rego.builtin;
+package dev.fleetgate.policies.model.source;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import dev.fleetgate.policies.language.rego.value.RegoMeter;
-import dev.fleetgate.policies.model.source.YamlScalars;
 import dev.fleetgate.policies.model.value.StringValue;
-import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.GoBytes;
 import java.time.YearMonth;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Lines of YAML, with strings quoted and folded as Go's YAML library does it. */
-final class YamlEmitter {
-  static final CharMatcher BREAK = CharMatcher.anyOf("\r\n\u0085\u2028\u2029");
+public final class YamlEmitter {
+  public static final int INDENT = 2;
+
+  private static final CharMatcher BREAK = CharMatcher.anyOf("\r\n\u0085\u2028\u2029");
 
   private static final int WIDTH = 80;
+  private static final int MAX_SIMPLE_KEY = 128;
   private static final CharMatcher PRINTABLE =
       CharMatcher.inRange(' ', '~')
           .or(CharMatcher.inRange((char) 0xa0, (char) 0xd7ff))
@@ -35,43 +37,51 @@ final class YamlEmitter {
           "(\\d{4})-(0?[1-9]|1[0-2])-(\\d\\d?)(?:[Tt]TIME(?:Z|[-+]\\d\\d:\\d\\d)| ++TIME)?"
               .replace("TIME", "(?:[01]?\\d|2[0-3]):[0-5]?\\d:[0-5]?\\d(?:[.,]\\d++)?"));
 
-  private final RegoMeter meter;
-  private final MeteredOutput out;
+  private final Consumer<String> out;
   private int column;
   private boolean needsSpace;
 
-  YamlEmitter(RegoMeter meter) {
-    this.meter = meter;
-    this.out = new MeteredOutput(meter);
+  /** The text goes to {@code out} piece by piece. */
+  public YamlEmitter(Consumer<String> out) {
+    this.out = out;
   }
 
-  Value finish() {
+  public void finish() {
     startEntry(0, true);
-    return out.toValue();
   }
 
-  void startEntry(int indent, boolean onNewLine) {
+  /** Starts a mapping's entry. False if the key needed a line of its own. */
+  public boolean key(String key, int indent, boolean onNewLine) {
+    startEntry(indent, onNewLine);
+    boolean simple = !BREAK.matchesAnyOf(key) && GoBytes.encode(key).length <= MAX_SIMPLE_KEY;
+    if (!simple) {
+      word("?");
+    }
+    string(key, indent + INDENT, simple);
+    if (!simple) {
+      startEntry(indent, true);
+    }
+    write(":");
+    needsSpace = true;
+    return simple;
+  }
+
+  public void startEntry(int indent, boolean onNewLine) {
     if (onNewLine && column > 0) {
-      out.add('\n');
+      out.accept("\n");
       column = 0;
     }
-    out.repeat(" ", indent - column);
+    out.accept(" ".repeat(Math.max(0, indent - column)));
     column = indent;
     needsSpace = false;
   }
 
-  void word(String word) {
+  public void word(String word) {
     write(needsSpace ? " " + word : word);
     needsSpace = true;
   }
 
-  void colon() {
-    write(":");
-    needsSpace = true;
-  }
-
-  void string(String source, int indent, boolean key) {
-    meter.work(20 + 4L * source.length());
+  public void string(String source, int indent, boolean key) {
     String text = GoBytes.wellFormed(source);
     if (text.indexOf('\n') >= 0
         && IN_BLOCK.matchesAllOf(text)
@@ -90,7 +100,7 @@ final class YamlEmitter {
   private static boolean readsAsOtherType(String text) {
     Matcher date = TIMESTAMP.matcher(text);
     return !(YamlScalars.resolve(text) instanceof StringValue)
-        || YamlReader.isNotFinite(text)
+        || YamlScalars.isNotFinite(text)
         || SEXAGESIMAL.matcher(text).matches()
         || (date.matches()
             && YearMonth.of(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2)))
@@ -103,7 +113,7 @@ final class YamlEmitter {
         !text.endsWith("\n") ? "-" : text.length() == 1 || text.endsWith("\n\n") ? "+" : "";
     word("|" + indentHint + chomping);
     for (String line : Splitter.on('\n').split(text)) {
-      out.add('\n');
+      out.accept("\n");
       column = 0;
       if (!line.isEmpty()) {
         startEntry(indent, false);
@@ -132,26 +142,61 @@ final class YamlEmitter {
   }
 
   private String escape(String text) {
-    MeteredOutput escaped = new MeteredOutput(meter);
+    StringBuilder escaped = new StringBuilder();
     text.codePoints()
         .forEach(
             point -> {
               int letter = ESCAPED.indexOf(point);
               if (letter >= 0) {
-                escaped.add('\\').add(ESCAPE_LETTERS.charAt(letter));
+                escaped.append('\\').append(ESCAPE_LETTERS.charAt(letter));
               } else if (Character.isBmpCodePoint(point) && PRINTABLE.matches((char) point)) {
-                escaped.add((char) point);
+                escaped.append((char) point);
               } else {
                 int digits = point <= 0xff ? 2 : point <= 0xffff ? 4 : 8;
-                escaped.add(digits == 2 ? "\\x" : digits == 4 ? "\\u" : "\\U");
-                escaped.add(Ascii.toUpperCase(HexFormat.of().toHexDigits(point, digits)));
+                escaped.append(digits == 2 ? "\\x" : digits == 4 ? "\\u" : "\\U");
+                escaped.append(Ascii.toUpperCase(HexFormat.of().toHexDigits(point, digits)));
               }
             });
-    return escaped.toValue().value();
+    return escaped.toString();
   }
 
   private void write(String text) {
-    out.add(text);
+    out.accept(text);
     column += text.codePointCount(0, text.length());
+  }
+
+  /**
+   * The order of a mapping's keys: letters come last, and runs of digits compare as numbers. It is
+   * not quite transitive, which a tree tolerates and a sort does not.
+   */
+  public static int compareKeys(String left, String right) {
+    int shared = Math.min(left.length(), right.length());
+    int at = 0;
+    boolean inNumber = false;
+    while (at < shared && left.charAt(at) == right.charAt(at)) {
+      char same = left.charAt(at++);
+      inNumber = Character.isDigit(same) && (inNumber || same != '0');
+    }
+    if (at == shared) {
+      return left.length() - right.length();
+    }
+    boolean leftLetter = Character.isLetter(left.charAt(at));
+    boolean rightLetter = Character.isLetter(right.charAt(at));
+    int order = Boolean.compare(leftLetter, rightLetter);
+    if (!leftLetter && !rightLetter) {
+      boolean carried = inNumber && (left.charAt(at) == '0' || right.charAt(at) == '0');
+      order = Arrays.compare(digitsAt(left, at, carried), digitsAt(right, at, carried));
+    }
+    return order != 0 ? order : left.codePointAt(at) - right.codePointAt(at);
+  }
+
+  /** The value of the digits, and where they end. */
+  private static long[] digitsAt(String text, int start, boolean carried) {
+    long value = carried ? 1 : 0;
+    int end = start;
+    while (end < text.length() && Character.isDigit(text.charAt(end))) {
+      value = value * 10 + text.charAt(end++) - '0';
+    }
+    return new long[] {value, end};
   }
 }
