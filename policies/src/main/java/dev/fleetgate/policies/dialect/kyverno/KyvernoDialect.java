@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.kyverno;
 
+import dev.fleetgate.policies.dialect.kyverno.context.GlobalContextEntry;
 import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
@@ -43,6 +44,7 @@ public final class KyvernoDialect implements Dialect {
   private static final List<Reader> READERS =
       List.of(
           // kyverno.io
+          new Reader(CLASSIC, "GlobalContextEntry", GlobalContextEntry::compile)
 
           // policies.kyverno.io
           );

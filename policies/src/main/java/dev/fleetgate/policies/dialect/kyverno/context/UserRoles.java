@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.kyverno.context;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSetMultimap;
+import dev.fleetgate.policies.dialect.kyverno.variable.RequestRoles;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
@@ -38,6 +39,20 @@ public final class UserRoles {
   public static final Requirements REQUIREMENTS =
       Requirements.reading(
           Set.of(Read.all(ROLE_BINDING, FIELDS), Read.all(CLUSTER_ROLE_BINDING, FIELDS)));
+
+  /** For {@code request.roles} and {@code request.clusterRoles}. */
+  public static final RequestRoles SOURCE =
+      new RequestRoles() {
+        @Override
+        public List<String> roles(Evaluation evaluation) {
+          return UserRoles.roles(evaluation);
+        }
+
+        @Override
+        public List<String> clusterRoles(Evaluation evaluation) {
+          return UserRoles.clusterRoles(evaluation);
+        }
+      };
 
   /** By identity: a cache gives the same list for as long as no binding changes. */
   private static final Cache<Value, ImmutableSetMultimap<Subject, Role>> INDEXES =
