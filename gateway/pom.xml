@@ -55,6 +55,18 @@
       <artifactId>logback-classic</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-junit5</artifactId>
       <scope>test</scope>
@@ -133,6 +145,8 @@
                   <mainClass>dev.fleetgate.gateway.cli.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <!-- From Java 24 on, loading SQLite's library would print a warning. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>
                 </transformer>
@@ -148,6 +162,17 @@
                     <exclude>**/module-info.class</exclude>
                     <!-- Nothing needs it, but Netty sets it up if it is there, which is slow. -->
                     <exclude>**/org/bouncycastle/jce/provider/BouncyCastleProvider.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- What is left is x86-64 and ARM64, on Linux, macOS and Windows. -->
+                  <artifact>org.xerial:sqlite-jdbc</artifact>
+                  <excludes>
+                    <exclude>org/sqlite/native/FreeBSD/**</exclude>
+                    <exclude>org/sqlite/native/*/x86/**</exclude>
+                    <exclude>org/sqlite/native/*/arm*/**</exclude>
+                    <exclude>org/sqlite/native/*/ppc64/**</exclude>
+                    <exclude>org/sqlite/native/*/riscv64/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -131,7 +131,7 @@ class ArchitectureTest {
         "registration",
         "webhook audit",
         "fleet",
-        "decisions security",
+        "decisions security database",
         "telemetry",
         "evaluation",
         "policyset",

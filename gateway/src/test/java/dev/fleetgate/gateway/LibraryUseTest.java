@@ -57,9 +57,12 @@ class LibraryUseTest {
                 "java.net.URL.openConnection"));
   }
 
+  /** SQLite's driver has no other way to learn where its library is. */
   @Test
   void nothingChangesASettingOfTheWholeJvm() {
     noClasses()
+        .that()
+        .doNotHaveSimpleName("SqliteLibrary")
         .should()
         .callMethodWhere(
             describe(

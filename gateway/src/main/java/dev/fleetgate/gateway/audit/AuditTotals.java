@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.audit;
 
+import com.google.common.collect.Maps;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.ScopedPolicy;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one cluster's audit found and what it missed. It grows only with the policies. */
@@ -80,8 +82,9 @@ final class AuditTotals {
     listeners.forEach(listener -> listener.evaluated(object, violations));
   }
 
-  void orphan() {
+  void orphan(ObjectRef object) {
     orphans++;
+    listeners.forEach(listener -> listener.undetermined(object, null));
   }
 
   void skip(String resource, String reason, List<? extends ScopedPolicy<?>> affected) {
@@ -99,9 +102,11 @@ final class AuditTotals {
       @Nullable ScopedPolicy<?> policy,
       String why,
       List<? extends ScopedPolicy<?>> affected) {
+    PolicyId id = policy == null ? null : PolicyId.of(policy);
+    listeners.forEach(listener -> listener.undetermined(object, id));
     Missed all =
         missed.merge(
-            new Cause(resource, policy == null ? null : PolicyId.of(policy)),
+            new Cause(resource, id),
             new Missed(object, why, 1),
             (first, next) -> new Missed(first.first, first.why, first.objects + 1));
     markIncomplete(affected);
@@ -111,6 +116,13 @@ final class AuditTotals {
   private void markIncomplete(List<? extends ScopedPolicy<?>> policies) {
     policies.forEach(
         scoped -> countsOf(PolicyId.of(scoped)).coverage = ClusterAudit.Coverage.INCOMPLETE);
+  }
+
+  Set<PolicyId> incomplete() {
+    return Set.copyOf(
+        Maps.filterValues(
+                countsByPolicy, counts -> counts.coverage == ClusterAudit.Coverage.INCOMPLETE)
+            .keySet());
   }
 
   private Counts countsOf(PolicyId policy) {

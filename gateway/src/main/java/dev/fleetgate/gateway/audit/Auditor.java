@@ -22,6 +22,7 @@ import dev.fleetgate.registry.ResourceCatalog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -99,12 +100,15 @@ public final class Auditor {
 
   private void execute(AuditPlan plan) {
     listeners.forEach(listener -> listener.planned(plan.tasks().size()));
+    // A snapshot can hold one kind in several versions, of which a policy may be shown only some.
+    Set<PolicyId> partlyShown = config.isSnapshot() ? totals.incomplete() : Set.of();
     String clusterError = "";
     for (AuditPlan.Task task : plan.tasks()) {
       String cause = clusterError;
       try {
         if (clusterError.isEmpty()) {
           list(task);
+          reportListed(task, partlyShown);
         }
       } catch (ApiException error) {
         cause = error.text();
@@ -117,6 +121,15 @@ public final class Auditor {
       }
       listeners.forEach(AuditListener::listed);
     }
+  }
+
+  private void reportListed(AuditPlan.Task task, Set<PolicyId> except) {
+    List<PolicyId> shown =
+        task.policies().all().stream()
+            .map(PolicyId::of)
+            .filter(id -> !except.contains(id))
+            .toList();
+    listeners.forEach(each -> each.listedAll(task.resource().kind(), task.namespace(), shown));
   }
 
   /** Leaves out terminating namespaces, which may have lost their Role already. */

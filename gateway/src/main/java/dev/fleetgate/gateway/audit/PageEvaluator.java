@@ -49,7 +49,7 @@ record PageEvaluator(
             engine, input, keys -> limiter.withoutPermit(() -> keys.forEach(facts::fetch)));
     boolean unknownNamespace = decision.verdict() == Decision.Verdict.UNKNOWN_NAMESPACE;
     if (unknownNamespace && !snapshot) {
-      totals.orphan();
+      totals.orphan(reference);
     } else if (unknownNamespace
         || (decision.verdict() == Decision.Verdict.UNAVAILABLE && decision.results().isEmpty())) {
       // A snapshot that lacks a namespace was taken without it; nothing was deleted.
@@ -90,8 +90,11 @@ record PageEvaluator(
         }
       } else {
         String message = Texts.cut(redactor.message(result), MAX_MESSAGE_LENGTH);
+        ExemptionId exemption =
+            result instanceof PolicyResult.Exempted exempted ? ExemptionId.of(exempted.by()) : null;
         violations.add(
-            new AuditViolation(PolicyId.of(result.source()), result.effect(), reference, message));
+            new AuditViolation(
+                PolicyId.of(result.source()), result.effect(), reference, message, exemption));
       }
     }
     return violations;

@@ -51,6 +51,7 @@ public record Config(
         "policySets",
         "decisions",
         "audit",
+        "history",
         "replicas",
         "clusterSources",
         "shard");

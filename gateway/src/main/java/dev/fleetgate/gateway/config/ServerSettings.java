@@ -28,7 +28,8 @@ public record ServerSettings(
     Admission admission,
     Admin admin,
     @Nullable String leaseNamespace,
-    List<URI> peers) {
+    List<URI> peers,
+    HistorySettings history) {
   /** The limit on peer URLs, and also on the addresses that they resolve to. */
   public static final int MAX_PEERS = 32;
 
@@ -112,7 +113,8 @@ public record ServerSettings(
     Home home = admission.home.withClusterOf(running.admission.home);
     Admission asRunning =
         new Admission(admission.listener, admission.url, admission.tls, home, admission.stopDelay);
-    return !running.equals(new ServerSettings(stateDir, asRunning, admin, leaseNamespace, peers));
+    return !running.equals(
+        new ServerSettings(stateDir, asRunning, admin, leaseNamespace, peers, history));
   }
 
   static ServerSettings read(Field root, Folder folder) {
@@ -143,7 +145,8 @@ public record ServerSettings(
             Listener.read(admin, 8080),
             admin.has("tokenFile") ? folder.resolve(admin.get("tokenFile")) : null),
         root.has("replicas") ? leaseNamespace : null,
-        peers(root.get("replicas").get("peers")));
+        peers(root.get("replicas").get("peers")),
+        HistorySettings.read(root, folder));
   }
 
   private static List<URI> peers(Field field) {

@@ -137,7 +137,12 @@ class SecretRotationTest {
     ServerSettings alone = context.compiled().server();
     ServerSettings replica =
         new ServerSettings(
-            alone.stateDir(), alone.admission(), alone.admin(), "kube-system", List.of());
+            alone.stateDir(),
+            alone.admission(),
+            alone.admin(),
+            "kube-system",
+            List.of(),
+            alone.history());
     long now = System.nanoTime();
     SecretRotation rotation = new SecretRotation(replica, "one", now - sinceTheStart.toNanos());
     assertThat(rotation.tick(context, new LeaderRole.Pending(), now)).isFalse();

@@ -23,7 +23,7 @@ final class Audits {
   }
 
   static AuditViolation finding(Effect action, ObjectRef object, String message) {
-    return new AuditViolation(new PolicyId("base", "owners"), action, object, message);
+    return new AuditViolation(new PolicyId("base", "owners"), action, object, message, null);
   }
 
   static ObjectRef pod(String namespace, String name) {

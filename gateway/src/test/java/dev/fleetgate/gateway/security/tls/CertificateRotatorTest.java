@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.security.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fleetgate.gateway.config.HistorySettings;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.config.ServerSettings.Tls;
 import dev.fleetgate.gateway.support.files.FileWatch;
@@ -58,7 +59,8 @@ class CertificateRotatorTest {
         new ServerSettings.Admission(listener, null, tls, ServerSettings.Home.NONE, Duration.ZERO),
         new ServerSettings.Admin(listener, null),
         null,
-        List.of());
+        List.of(),
+        HistorySettings.DEFAULT);
   }
 
   private X509Certificate start(Tls tls) throws Exception {

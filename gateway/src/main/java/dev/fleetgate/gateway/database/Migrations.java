@@ -1,0 +1,114 @@
+package dev.fleetgate.gateway.database;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.flywaydb.core.api.ResourceProvider;
+import org.flywaydb.core.api.resource.LoadableResource;
+import org.jspecify.annotations.Nullable;
+
+/** The versions of the schema. Flyway applies them, and is loaded only when one is missing. */
+final class Migrations {
+  static final String TABLE = "fleetgate_schema";
+
+  /** In the order of their versions. A released script never changes. */
+  private static final List<String> SCRIPTS = List.of("V1__history.sql");
+
+  private Migrations() {}
+
+  static int latest() {
+    return SCRIPTS.size();
+  }
+
+  static long installed(Transaction transaction) throws SQLException {
+    return transaction.number(
+        "SELECT max(CAST(version AS INTEGER)) FROM " + TABLE + " WHERE success");
+  }
+
+  static void apply(DataSource source) throws SQLException {
+    FlywayRun.apply(source);
+  }
+
+  /** A class of its own, so that verifying {@link Migrations} loads nothing of Flyway. */
+  private static final class FlywayRun implements ResourceProvider {
+    static void apply(DataSource source) throws SQLException {
+      try {
+        Flyway.configure()
+            .dataSource(source)
+            .table(TABLE)
+            // Flyway would otherwise scan the whole jar.
+            .resourceProvider(new FlywayRun())
+            .javaMigrationClassProvider(List::of)
+            .skipDefaultCallbacks(true)
+            .placeholderReplacement(false)
+            // The schema may hold other tables, such as those of an extension.
+            .baselineOnMigrate(true)
+            .baselineVersion("0")
+            .load()
+            .migrate();
+      } catch (FlywayException error) {
+        throw Throwables.getCausalChain(error).stream()
+            .filter(SQLException.class::isInstance)
+            .map(SQLException.class::cast)
+            .findFirst()
+            .orElseGet(() -> new SQLException(error.getMessage(), error));
+      }
+    }
+
+    @Override
+    public @Nullable LoadableResource getResource(String name) {
+      return SCRIPTS.contains(name) ? new Script(name) : null;
+    }
+
+    @Override
+    public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
+      return SCRIPTS.stream()
+          .filter(name -> name.startsWith(prefix))
+          .<LoadableResource>map(Script::new)
+          .toList();
+    }
+  }
+
+  private static final class Script extends LoadableResource {
+    private final String name;
+
+    Script(String name) {
+      this.name = name;
+    }
+
+    @Override
+    public Reader read() {
+      return new InputStreamReader(
+          requireNonNull(Migrations.class.getResourceAsStream(getAbsolutePath())), UTF_8);
+    }
+
+    @Override
+    public String getAbsolutePath() {
+      return "/database/" + name;
+    }
+
+    @Override
+    public String getAbsolutePathOnDisk() {
+      return getAbsolutePath();
+    }
+
+    @Override
+    public String getFilename() {
+      return name;
+    }
+
+    @Override
+    public String getRelativePath() {
+      return name;
+    }
+  }
+}
