@@ -1,9 +1,13 @@
 package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Evidence;
 import dev.fleetgate.policies.spi.policy.Validation;
 import dev.fleetgate.policies.spi.policy.Validator;
 import dev.fleetgate.policies.support.budget.StepSplitter;
@@ -107,6 +111,9 @@ public record Engine(
             Validation.class,
             evaluation -> {
               Validation found = validator.validate(evaluation);
+              if (evaluation.tracer().wanted()) {
+                completeEvidence(validator, evaluation, found);
+              }
               if (!found.findings().isEmpty()) {
                 match.requireKnown();
               }
@@ -117,5 +124,18 @@ public record Engine(
     if (validation != null) {
       pass.builder.add(scoped, match, validation, validator.deniesOnce());
     }
+  }
+
+  /** For a dialect that names no failed check, notes what the whole policy reads of the objects. */
+  private static void completeEvidence(
+      Validator validator, Evaluation evaluation, Validation found) {
+    Evidence evidence = evaluation.tracer().evidence();
+    if (!found.findings().isEmpty() && evidence.checks().isEmpty()) {
+      ReadLog log = new ReadLog();
+      AdmissionRequest request = evaluation.request();
+      validator.validate(evaluation.with(request.watchedBy(log)));
+      evidence.failed(found.findings().get(0).check(), "", NullValue.NULL, log);
+    }
+    evidence.close();
   }
 }

@@ -32,6 +32,11 @@ public sealed interface PolicyResult {
 
   String message();
 
+  /** Whether the message is the gateway's own, or is written out in the policy. */
+  default boolean hasFixedMessage() {
+    return false;
+  }
+
   default MapValue describe() {
     return MapValue.builder()
         .put("set", source().scope().set())
@@ -44,7 +49,7 @@ public sealed interface PolicyResult {
   /** With its message cut short, or withheld if it could quote Secret data. */
   default MapValue describeForLog(SensitiveFields sensitive, AdmissionRequest request) {
     boolean mayQuoteSecret =
-        effect() != Effect.UNDETERMINED && sensitive.mayBeQuoted(source().policy(), request);
+        !hasFixedMessage() && sensitive.mayBeQuoted(source().policy(), request);
     return describe()
         .with("message", new StringValue(mayQuoteSecret ? WITHHELD : Texts.cut(message(), 1024)));
   }
@@ -67,6 +72,11 @@ public sealed interface PolicyResult {
     public String message() {
       return effect() == Effect.WARN ? finding.warning() : finding.message();
     }
+
+    @Override
+    public boolean hasFixedMessage() {
+      return finding.violation().fixed();
+    }
   }
 
   /** A finding or a change that an exemption kept from taking effect. */
@@ -86,6 +96,11 @@ public sealed interface PolicyResult {
       return original instanceof Objected objected
           ? objected.finding().violation().text()
           : original.message();
+    }
+
+    @Override
+    public boolean hasFixedMessage() {
+      return original.hasFixedMessage();
     }
 
     @Override
@@ -138,6 +153,11 @@ public sealed interface PolicyResult {
     @Override
     public Effect effect() {
       return Effect.UNDETERMINED;
+    }
+
+    @Override
+    public boolean hasFixedMessage() {
+      return true;
     }
   }
 }

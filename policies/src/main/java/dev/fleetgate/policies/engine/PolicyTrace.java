@@ -4,6 +4,7 @@ import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
+import dev.fleetgate.policies.spi.policy.Evidence;
 import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.Tracer;
@@ -36,6 +37,7 @@ public final class PolicyTrace implements Tracer {
   private final Set<String> paths = new LinkedHashSet<>();
   private final IdentityHashMap<Violation, Location> checks = new IdentityHashMap<>(2);
   private final Map<String, RuleOutcome> rules = new LinkedHashMap<>();
+  private final Evidence evidence = new Evidence();
   private Stage stage = Stage.NOT_MATCHED;
   private @Nullable String why;
   private @Nullable Location ignored;
@@ -121,6 +123,11 @@ public final class PolicyTrace implements Tracer {
   @Override
   public void raised(Violation violation, Location check) {
     checks.put(violation, check);
+  }
+
+  @Override
+  public Evidence evidence() {
+    return evidence;
   }
 
   void notRun(String reason) {

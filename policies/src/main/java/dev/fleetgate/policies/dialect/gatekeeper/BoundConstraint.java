@@ -130,6 +130,11 @@ record BoundConstraint(
   }
 
   @Override
+  public boolean canWarn() {
+    return actions.contains(Finding.Action.WARN);
+  }
+
+  @Override
   public NativeForm nativeForm() throws NotExportableException {
     if (!(template.code() instanceof CelCode cel)) {
       throw new NotExportableException("it is written in Rego");
@@ -251,7 +256,7 @@ record BoundConstraint(
             : Collections.emptyIterator();
     for (Violation found : violations) {
       review.steps().take(10 + found.text().length() / 10);
-      Violation violation = new Violation(prefix + found.text(), found.error());
+      Violation violation = new Violation(prefix + found.text(), found.error(), found.fixed());
       if (places.hasNext()) {
         review.tracer().raised(violation, places.next());
       }

@@ -15,6 +15,7 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.analysis.OperationAnalysis;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -49,6 +51,7 @@ import org.jspecify.annotations.Nullable;
  */
 record RegoCode(
     RegoProgram program,
+    RegoSource source,
     Map<DataReference, Location> references,
     boolean readsNamespace,
     boolean readsOperation,
@@ -87,6 +90,7 @@ record RegoCode(
     }
     return new RegoCode(
         program,
+        RegoSource.of(texts.get(0)),
         references,
         texts.stream().anyMatch(text -> text.contains(ReviewInput.NAMESPACE_OBJECT)),
         texts.stream().anyMatch(text -> OPERATION.matcher(text).find()),
@@ -163,7 +167,15 @@ record RegoCode(
     @Override
     public List<Violation> violations(Evaluation evaluation) throws InternalFailure {
       evaluation.tracer().matched();
-      RegoResult result = evaluate(program, evaluation);
+      RegoResult result =
+          evaluate(
+              program,
+              input(evaluation),
+              member ->
+                  member.equals(PARAMETERS)
+                      ? ofParameters
+                      : evaluation.shared(RegoCache.class, request -> new RegoCache()),
+              evaluation);
       if (result instanceof RegoResult.Failed failed) {
         // As a violation, an error could satisfy a test that expects one.
         if (testing) {
@@ -180,18 +192,16 @@ record RegoCode(
         Evaluation evaluation, List<Violation> violations, Location unknown)
         throws InternalFailure {
       List<RegoProgram.Body> bodies = program.bodies();
-      if (bodies.size() == 1) {
-        return Collections.nCopies(
-            violations.size(), code.lines.get(0).apply(bodies.get(0).line()));
-      }
       Map<Violation, Deque<Location>> raised = new HashMap<>();
       for (int i = 0; i < bodies.size(); i++) {
         Location place = code.lines.get(0).apply(bodies.get(i).line());
-        if (evaluate(program.only(i), evaluation) instanceof RegoResult.Members members) {
-          for (Violation violation : messages(members.values())) {
-            raised.computeIfAbsent(violation, unused -> new ArrayDeque<>()).add(place);
-          }
+        for (Violation violation : traceBody(i, place, evaluation)) {
+          raised.computeIfAbsent(violation, unused -> new ArrayDeque<>()).add(place);
         }
+      }
+      if (bodies.size() == 1) {
+        return Collections.nCopies(
+            violations.size(), code.lines.get(0).apply(bodies.get(0).line()));
       }
       List<Location> places = new ArrayList<>();
       for (Violation violation : violations) {
@@ -201,25 +211,44 @@ record RegoCode(
       return places;
     }
 
-    private RegoResult evaluate(RegoProgram part, Evaluation evaluation) {
-      MapValue input =
-          MapValue.builder()
-              .put("review", ReviewInput.of(evaluation, code.readsNamespace))
-              .put(PARAMETERS, parameters)
-              .build();
+    /** Runs one body alone, and with empty caches, so that it reads all that it depends on. */
+    private List<Violation> traceBody(int body, Location place, Evaluation evaluation)
+        throws InternalFailure {
+      ReadLog log = new ReadLog();
+      RegoResult result =
+          evaluate(
+              program.only(body),
+              log.watch("input", input(evaluation)),
+              member -> new RegoCache(),
+              evaluation);
+      List<Violation> found =
+          result instanceof RegoResult.Members members ? messages(members.values()) : List.of();
+      if (!found.isEmpty() || result instanceof RegoResult.Failed) {
+        String rule = code.source.ruleAt(program.bodies().get(body).line());
+        evaluation.tracer().evidence().failed(place, rule, parameters, log);
+      }
+      return found;
+    }
+
+    private MapValue input(Evaluation evaluation) {
+      return MapValue.builder()
+          .put("review", ReviewInput.of(evaluation, code.readsNamespace))
+          .put(PARAMETERS, parameters)
+          .build();
+    }
+
+    private RegoResult evaluate(
+        RegoProgram part, Value input, Function<String, RegoCache> caches, Evaluation evaluation) {
       return part.evaluate(
           input,
           reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
-          member ->
-              member.equals(PARAMETERS)
-                  ? ofParameters
-                  : evaluation.shared(RegoCache.class, request -> new RegoCache()),
+          caches,
           evaluation,
           evaluation.steps());
     }
 
     /** Results are distinct by message and details, and one without a message is dropped. */
-    private static List<Violation> messages(List<Value> members) throws InternalFailure {
+    private List<Violation> messages(List<Value> members) throws InternalFailure {
       Set<List<Value>> distinct = new HashSet<>();
       List<Violation> messages = new ArrayList<>();
       for (Value member : members) {
@@ -230,7 +259,8 @@ record RegoCode(
           }
           if (distinct.add(
               List.of(message, requireNonNullElse(violation.get("details"), MapValue.EMPTY)))) {
-            messages.add(new Violation(message.value(), false));
+            boolean fixed = code.source.fixedMessages().contains(message.value());
+            messages.add(new Violation(message.value(), false, fixed));
           }
         }
       }

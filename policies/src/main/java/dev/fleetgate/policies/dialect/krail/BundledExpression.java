@@ -9,6 +9,7 @@ import dev.fleetgate.policies.language.cel.CelVariable;
 import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.language.cel.ExpressionCompiler;
 import dev.fleetgate.policies.language.cel.ExpressionKind;
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
@@ -38,10 +39,15 @@ record BundledExpression(Expression expression) {
   }
 
   List<Value> evaluate(Value object, Value params, Steps steps) throws Failure {
-    CelResult result =
-        new Activation(
-                name -> name.equals("object") ? object : params, Activation.POLICY_BUDGET, steps)
-            .evaluate(expression);
+    return evaluate(inputs(object, params), steps);
+  }
+
+  static Inputs inputs(Value object, Value params) {
+    return name -> name.equals("object") ? object : params;
+  }
+
+  List<Value> evaluate(Inputs inputs, Steps steps) throws Failure {
+    CelResult result = new Activation(inputs, Activation.POLICY_BUDGET, steps).evaluate(expression);
     if (result instanceof CelResult.Ok ok) {
       return ok.value().items();
     }

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.krail;
 
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.support.budget.Steps;
@@ -16,11 +18,24 @@ record ExpressionCheck(BundledExpression expression) implements KrailCheck {
             NormalizedObject.class,
             request -> NormalizedObject.of(request, request.object(), steps));
     try {
-      return expression.evaluate(subject.view(), options.settings(), steps).stream()
-          .map(Value::text)
-          .toList();
+      List<Value> messages = expression.evaluate(subject.view(), options.settings(), steps);
+      if (!messages.isEmpty() && evaluation.tracer().wanted()) {
+        trace(subject.view(), options, evaluation);
+      }
+      return messages.stream().map(Value::text).toList();
     } catch (BundledExpression.Failure failure) {
       return List.of(options.unreadable(failure));
     }
+  }
+
+  private void trace(Value object, KrailPolicyOptions options, Evaluation evaluation)
+      throws BundledExpression.Failure {
+    ReadLog log = new ReadLog();
+    Inputs inputs = BundledExpression.inputs(object, options.settings());
+    expression.evaluate(inputs.watchedBy(log), evaluation.steps());
+    evaluation
+        .tracer()
+        .evidence()
+        .failed(options.location(), expression.expression().source(), options.settings(), log);
   }
 }

@@ -7,10 +7,12 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.export.NativeForm;
 import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Evidence;
 import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.PolicyAnalysis;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
@@ -149,6 +151,9 @@ public record CelChecks(
       }
       allPassed &= passed(results[i]);
     }
+    if (!allPassed && evaluation.tracer().wanted()) {
+      traceFailed(results, inputs, params, evaluation);
+    }
     inputs.withdrawAuthorizer();
     boolean cheap = costBudget - activation.remainingBudget() < LOW_COST;
     List<ValidationFailure> failures =
@@ -161,6 +166,21 @@ public record CelChecks(
     return annotations.isEmpty()
         ? failures
         : annotate(failures, inputs, evaluation.steps(), published);
+  }
+
+  /** Runs each failed check alone, so that its own variables are computed from watched values. */
+  private void traceFailed(
+      CelResult[] results, PolicyInputs inputs, Value params, Evaluation evaluation) {
+    Evidence evidence = evaluation.tracer().evidence();
+    for (int i = 0; i < results.length && evidence.wantsChecks(); i++) {
+      if (!passed(results[i]) && !(ignoreErrors && results[i] instanceof CelResult.Failed)) {
+        ValidationCheck check = checks.get(i);
+        ReadLog log = new ReadLog();
+        new Activation(inputs.watchedBy(log), costBudget, evaluation.steps())
+            .evaluate(check.expression());
+        evidence.failed(check.location(), check.expression().source(), params, log);
+      }
+    }
   }
 
   private List<ValidationFailure> toFailures(
@@ -190,7 +210,8 @@ public record CelChecks(
                 i,
                 check.failureMessage(messages[i]),
                 check.status(),
-                check.location()));
+                check.location(),
+                check.messageExpression() == null));
       }
     }
     return failures;

@@ -110,6 +110,9 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, BindingScope
           failures.add(failure(FAILED, conditions.error(), policy.spec().location()));
         } else if (conditions.hold() && mayRun.test(StoredObjects.name(params))) {
           evaluation.tracer().matched();
+          if (evaluation.tracer().wanted()) {
+            evaluation.tracer().evidence().used(params);
+          }
           object = patch(evaluation, object, params, failures);
         }
       }

@@ -49,6 +49,11 @@ record BoundValidator(
   }
 
   @Override
+  public boolean canWarn() {
+    return binding.actions().contains(ValidatingBinding.WARN);
+  }
+
+  @Override
   public Optional<NotAuditable> notAuditable() {
     return NotAuditable.of(matchRules()).or(analysis::notAuditable);
   }

@@ -30,6 +30,12 @@ final class ExplanationJson {
     if (explanation.moreFindings() > 0) {
       json.put("moreFindings", explanation.moreFindings());
     }
+    if (!explanation.evidence().checks().isEmpty()) {
+      json.put("checks", ListValue.copyOf(explanation.evidence().checks()));
+    }
+    if (!explanation.evidence().params().isEmpty()) {
+      json.put("params", ListValue.copyOf(explanation.evidence().params()));
+    }
     if (!explanation.paths().isEmpty()) {
       json.put("paths", ListValue.ofStrings(explanation.paths()));
     }

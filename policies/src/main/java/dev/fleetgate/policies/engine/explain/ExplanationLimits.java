@@ -12,7 +12,15 @@ final class ExplanationLimits {
   static final int FACTS_PER_POLICY = 20;
   static final int FACTS = 200;
   static final int PATHS_PER_POLICY = 50;
-  private static final int MAX_TEXT_LENGTH = 1024;
+  static final int VALUES_PER_CHECK = 60;
+  static final int SOURCE_LENGTH = 16 << 10;
+
+  /**
+   * For the sources, values and params of all policies. One param may take half of what is left.
+   */
+  static final int EVIDENCE_CHARACTERS = 4 << 20;
+
+  static final int MAX_TEXT_LENGTH = 1024;
 
   private ExplanationLimits() {}
 

@@ -57,6 +57,7 @@ final class ExplanationText {
     if (explanation.moreFindings() > 0) {
       lines.add("  and " + explanation.moreFindings() + " more");
     }
+    explanation.evidence().lines().forEach(line -> lines.add("  " + line));
     if (explanation.paths().size() > PolicyResult.Changed.PATHS_NAMED) {
       lines.add("  paths: " + String.join(", ", explanation.paths()));
     }

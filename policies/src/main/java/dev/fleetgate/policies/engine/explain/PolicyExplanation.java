@@ -10,6 +10,7 @@ import dev.fleetgate.policies.engine.redaction.SecretRedactor;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.spi.policy.Mutator;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,12 +27,17 @@ record PolicyExplanation(
     int moreFindings,
     List<String> paths,
     List<FactRead> facts,
+    EvidenceExcerpt evidence,
     ScopedPolicy.@Nullable ScopedExemption exemption) {
 
   /** A failed check, or a change. */
   record Entry(PolicyResult.Effect effect, String message, Location check) {}
 
-  static PolicyExplanation of(PolicyTrace trace, SecretRedactor redactor, int maxFindings) {
+  static PolicyExplanation of(
+      PolicyTrace trace,
+      SecretRedactor redactor,
+      EvidenceExcerpt.Factory excerpts,
+      int maxFindings) {
     PolicyOutcome outcome = PolicyOutcome.of(trace);
     List<PolicyResult> results =
         trace.results().stream()
@@ -55,6 +61,11 @@ record PolicyExplanation(
             .map(ExplanationLimits::cut)
             .toList(),
         FactRead.of(trace.facts(), ExplanationLimits.FACTS_PER_POLICY),
+        results.isEmpty()
+            ? EvidenceExcerpt.NONE
+            : excerpts.of(
+                trace,
+                results.stream().map(result -> check(trace, result)).collect(Collectors.toSet())),
         outcome == PolicyOutcome.NOT_MATCHED ? null : trace.exemption());
   }
 

@@ -18,9 +18,12 @@ import dev.fleetgate.policies.model.value.WithheldException;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.Facts;
+import dev.fleetgate.policies.spi.policy.Evidence;
 import dev.fleetgate.policies.support.budget.Steps;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -110,15 +113,15 @@ public final class SecretRedactor {
         || masked.get().policyTraces().stream().anyMatch(trace -> trace.facts().containsKey(key));
   }
 
-  /** The message of an undetermined result is the gateway's own. */
   public boolean mayShow(PolicyResult result) {
-    return result instanceof PolicyResult.Undetermined
+    return result.hasFixedMessage()
         || !mayQuote(result.source())
         || (!result.source().policy().requirements().seesSecrets()
             && repeated.get().contains(Message.of(result)));
   }
 
-  private boolean mayQuote(ScopedPolicy<?> source) {
+  /** Whether anything that the policy reads could be Secret data. */
+  public boolean mayQuote(ScopedPolicy<?> source) {
     return sensitive.mayBeQuoted(source.policy(), input.request());
   }
 
@@ -149,7 +152,10 @@ public final class SecretRedactor {
     if (results(PolicyResult.Effect.WARN).stream().allMatch(this::mayShow)) {
       return decision.warnings();
     }
-    List<String> again = masked.get().decision().warnings();
+    Set<String> again = new HashSet<>(masked.get().decision().warnings());
+    results(PolicyResult.Effect.WARN).stream()
+        .filter(PolicyResult::hasFixedMessage)
+        .forEach(result -> again.add(result.message()));
     return decision.warnings().stream()
         .map(warning -> again.contains(warning) ? warning : PolicyResult.WITHHELD)
         .toList();
@@ -194,10 +200,21 @@ public final class SecretRedactor {
   }
 
   private boolean repeats(PolicyTrace trace, Function<PolicyTrace, @Nullable Object> text) {
-    ScopedPolicy<?> source = trace.source();
+    return again(trace.source())
+        .anyMatch(again -> Objects.equals(text.apply(again), text.apply(trace)));
+  }
+
+  /**
+   * What the policy read when it ran on the placeholders. Even which fields it reads can depend on
+   * Secret data, so only this may be shown. Empty for a policy that reads Secrets itself.
+   */
+  public Optional<Evidence> maskedEvidence(ScopedPolicy<?> source) {
+    return again(source).map(PolicyTrace::evidence).findFirst();
+  }
+
+  private Stream<PolicyTrace> again(ScopedPolicy<?> source) {
     return masked.get().policyTraces().stream()
         .filter(again -> again.source().scope().set().equals(source.scope().set()))
-        .filter(again -> again.source().policy().name().equals(source.policy().name()))
-        .anyMatch(again -> Objects.equals(text.apply(again), text.apply(trace)));
+        .filter(again -> again.source().policy().name().equals(source.policy().name()));
   }
 }

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.util.List;
@@ -110,8 +111,19 @@ public record AdmissionRequest(
 
   /** A copy with both objects changed, also in {@link #raw}. */
   public AdmissionRequest mapObjects(UnaryOperator<MapValue> change) {
-    Value changed = object instanceof MapValue map ? change.apply(map) : object;
-    Value changedOld = oldObject instanceof MapValue map ? change.apply(map) : oldObject;
+    return withObjects(
+        object instanceof MapValue map ? change.apply(map) : object,
+        oldObject instanceof MapValue map ? change.apply(map) : oldObject);
+  }
+
+  /** An equal request, with what is read of its objects noted in the log. */
+  public AdmissionRequest watchedBy(ReadLog log) {
+    return withObjects(
+        object.isNull() ? object : log.watchParts("object", object),
+        oldObject.isNull() ? oldObject : log.watchParts("oldObject", oldObject));
+  }
+
+  private AdmissionRequest withObjects(Value changed, Value changedOld) {
     MapValue rest = changed.isNull() ? raw : raw.with("object", changed);
     MapValue whole = changedOld.isNull() ? rest : rest.with("oldObject", changedOld);
     return new AdmissionRequest(uid, target, namespace, name, changed, changedOld, whole, stored);

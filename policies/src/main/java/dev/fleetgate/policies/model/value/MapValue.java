@@ -26,7 +26,19 @@ public final class MapValue implements Value {
   /** Made when it is first asked for, and then shared by all the policies that see this map. */
   private volatile int @Nullable [] sorted;
 
+  /** Null except in the copies that a {@link ReadLog} makes. */
+  private final ReadLog.@Nullable Node watcher;
+
   private MapValue(String[] keys, @Nullable Value[] values, @Nullable Map<String, Integer> index) {
+    this(keys, values, index, null);
+  }
+
+  private MapValue(
+      String[] keys,
+      @Nullable Value[] values,
+      @Nullable Map<String, Integer> index,
+      ReadLog.@Nullable Node watcher) {
+    this.watcher = watcher;
     this.keys = keys;
     this.values = values;
     this.index = index;
@@ -45,6 +57,11 @@ public final class MapValue implements Value {
   }
 
   public Value valueAt(int position) {
+    Value value = stored(position);
+    return watcher == null ? value : watcher.member(keys[position], value);
+  }
+
+  private Value stored(int position) {
     Value value = values[position];
     if (value == null) {
       throw new WithheldException();
@@ -102,6 +119,11 @@ public final class MapValue implements Value {
     return new MapValue(keys, others, index);
   }
 
+  /** An equal map, which tells the watcher of each member that is asked for. */
+  MapValue watchedBy(ReadLog.Node node) {
+    return new MapValue(keys, values, index, node);
+  }
+
   public boolean isWithheld(String key) {
     int position = find(keys, keys.length, index, key);
     return position >= 0 && values[position] == null;
@@ -110,7 +132,13 @@ public final class MapValue implements Value {
   /** The member of that name. Unlike {@link #at}, it tells a missing member from a null one. */
   public @Nullable Value get(String key) {
     int position = find(keys, keys.length, index, key);
-    return position < 0 ? null : valueAt(position);
+    if (position >= 0) {
+      return valueAt(position);
+    }
+    if (watcher != null) {
+      watcher.missing(key);
+    }
+    return null;
   }
 
   @Override
@@ -189,8 +217,9 @@ public final class MapValue implements Value {
       return false;
     }
     for (int i = 0; i < keys.length; i++) {
-      Value theirs = map.get(keys[i]);
-      if (!valueAt(i).equals(theirs)) {
+      int position = find(map.keys, map.keys.length, map.index, keys[i]);
+      Value theirs = position < 0 ? null : map.stored(position);
+      if (!stored(i).equals(theirs)) {
         return false;
       }
     }
@@ -201,7 +230,7 @@ public final class MapValue implements Value {
   public int hashCode() {
     int hash = 0;
     for (int i = 0; i < keys.length; i++) {
-      hash += keys[i].hashCode() ^ valueAt(i).hashCode();
+      hash += keys[i].hashCode() ^ stored(i).hashCode();
     }
     return hash;
   }

@@ -3,6 +3,8 @@ package dev.fleetgate.policies.spi.exemption;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
@@ -71,5 +73,25 @@ public record ExemptionScope(
     return namespace != null
         && !namespace.isNull()
         && namespaceSelector.matches(StoredObjects.labels(namespace));
+  }
+
+  /** The parts that narrow it, under the keys of an Exemption's {@code spec}. */
+  public MapValue describe() {
+    MapValue.Builder json = MapValue.builder();
+    putUnlessAny(json, "clusters", clusters);
+    json.putUnlessEmpty("clusterSelector", clusterSelector.query());
+    putUnlessAny(json, "namespaces", namespaces);
+    json.putUnlessEmpty("namespaceSelector", namespaceSelector.query());
+    putUnlessAny(json, "kinds", kinds);
+    putUnlessAny(json, "names", names);
+    putUnlessAny(json, "users", users);
+    return (groups == null ? json : json.put("groups", ListValue.ofStrings(groups.texts())))
+        .build();
+  }
+
+  private static void putUnlessAny(MapValue.Builder json, String key, Patterns patterns) {
+    if (!patterns.texts().contains("*")) {
+      json.put(key, ListValue.ofStrings(patterns.texts()));
+    }
   }
 }

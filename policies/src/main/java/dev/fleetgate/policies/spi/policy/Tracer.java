@@ -27,4 +27,9 @@ public interface Tracer {
 
   /** Where this very violation was raised, for a finding that names a coarser place. */
   default void raised(Violation violation, Location check) {}
+
+  /** Where to note failed checks and params. Notes are lost unless tracing is {@link #wanted}. */
+  default Evidence evidence() {
+    return new Evidence();
+  }
 }

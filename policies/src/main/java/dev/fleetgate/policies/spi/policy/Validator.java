@@ -16,6 +16,11 @@ public non-sealed interface Validator extends Policy {
     return true;
   }
 
+  /** Whether its findings can be warnings. Those that neither deny nor warn are only recorded. */
+  default boolean canWarn() {
+    return false;
+  }
+
   /** True if only the first of its denials is shown. */
   default boolean deniesOnce() {
     return false;

@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.language.cel.runtime;
 
 import dev.fleetgate.policies.language.Exported;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.policy.MissingFact;
@@ -25,5 +26,22 @@ public interface Inputs {
   /** For library functions. Null if the fact's source says that there is none. */
   default @Nullable Value fact(FactKey key) {
     throw new MissingFact(key.describe() + " is not at hand");
+  }
+
+  /** The same inputs, with what is read of the variables noted in the log. */
+  default Inputs watchedBy(ReadLog log) {
+    Inputs plain = this;
+    return new Inputs() {
+      @Override
+      public @Nullable Value variable(String name) {
+        Value value = plain.variable(name);
+        return value == null ? null : log.watch(name, value);
+      }
+
+      @Override
+      public @Nullable Value fact(FactKey key) {
+        return plain.fact(key);
+      }
+    };
   }
 }
