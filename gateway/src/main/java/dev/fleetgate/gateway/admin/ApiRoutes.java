@@ -87,7 +87,7 @@ public final class ApiRoutes implements AutoCloseable {
     router.route().method(HttpMethod.GET).handler(this::oneDecision);
     Map.<String, ApiReport>of(
             DECISIONS,
-            new DecisionListReport(archive, fleet, searches),
+            new DecisionListReport(archive, fleet, metrics.droppedRecords(), searches),
             "/api/v1/traffic",
             new TrafficReport(traffic, reports),
             "/api/v1/policies",

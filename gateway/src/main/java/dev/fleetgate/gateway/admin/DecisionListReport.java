@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.admin;
 
+import com.google.common.collect.Comparators;
+import dev.fleetgate.gateway.config.DecisionSettings;
 import dev.fleetgate.gateway.decisions.search.RecordArchive;
 import dev.fleetgate.gateway.decisions.search.RecordFilter;
 import dev.fleetgate.gateway.decisions.search.RecordPage;
@@ -7,13 +9,15 @@ import dev.fleetgate.gateway.decisions.search.RecordPosition;
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.support.Deadline;
+import dev.fleetgate.gateway.telemetry.metrics.DroppedRecords;
 import dev.fleetgate.policies.engine.Decision;
+import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.model.value.DoubleValue;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import io.vertx.core.Future;
-import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -22,13 +26,16 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The body of {@code /api/v1/decisions}. */
-record DecisionListReport(RecordArchive archive, Supplier<Fleet> fleet, BlockingPool searches)
+record DecisionListReport(
+    RecordArchive archive, Supplier<Fleet> fleet, DroppedRecords dropped, BlockingPool searches)
     implements ApiReport {
   private static final List<String> PARAMETERS =
-      Stream.concat(RecordFilter.CRITERIA.stream(), Stream.of("limit", "since", "continue"))
+      Stream.concat(
+              RecordFilter.CRITERIA.stream(), Stream.of("limit", "since", "until", "continue"))
           .toList();
   private static final List<String> VERDICTS =
       Stream.of(Decision.Verdict.values()).map(EnumNames::of).toList();
+  private static final List<String> ROUTES = Stream.of(Phase.values()).map(EnumNames::of).toList();
   private static final Duration SEARCH_TIMEOUT = Duration.ofMillis(1500);
 
   /** A record is timestamped before it is written, so the next poll looks back this far. */
@@ -42,22 +49,25 @@ record DecisionListReport(RecordArchive archive, Supplier<Fleet> fleet, Blocking
 
   private MapValue search(QueryParams query, Deadline deadline) throws BadQueryException {
     query.requireKnown(PARAMETERS);
-    if (!VERDICTS.containsAll(query.values("verdict"))) {
-      throw new BadQueryException("verdict must be one of " + String.join(", ", VERDICTS));
-    }
+    query.requireOneOf("verdict", VERDICTS);
+    query.requireOneOf("route", ROUTES);
+    query.requireOneOf("effect", DecisionRecord.GRAVEST_FIRST);
+    query.requireOneOf("allowed", List.of("true", "false"));
     String before = query.text("continue");
     if (!before.isEmpty() && !RecordPosition.isValid(before)) {
       throw new BadQueryException("continue must be what the previous page gave");
     }
     String latest = DecisionRecord.TIME_FORMAT.format(Instant.now().minus(OVERLAP));
+    String until = RecordPosition.above(query.timestamp("until"));
     return describe(
         archive.search(
             new RecordFilter(query.parameters()),
-            since(query),
-            before.isEmpty() ? RecordPosition.TOP : before,
+            query.timestamp("since"),
+            before.isEmpty() ? until : Comparators.min(before, until),
             limit(query),
             () -> deadline.millisLeft() > 1),
-        latest);
+        latest,
+        dropped.total());
   }
 
   @Override
@@ -65,10 +75,15 @@ record DecisionListReport(RecordArchive archive, Supplier<Fleet> fleet, Blocking
     List<RecordPage> pages = reports.all().stream().map(DecisionListReport::page).toList();
     // Use the slowest clock, and do not advance while a replica fails to answer.
     String latest =
-        reports.failed().isEmpty() || since(query).isEmpty()
+        reports.failed().isEmpty() || query.timestamp("since").isEmpty()
             ? Collections.min(reports.all().stream().map(part -> part.at("latest").text()).toList())
-            : since(query);
-    return describe(RecordPage.merge(pages, limit(query)), latest);
+            : query.timestamp("since");
+    return describe(
+        RecordPage.merge(pages, limit(query)),
+        latest,
+        reports.all().stream()
+            .map(part -> DroppedRecords.Total.read(part.at("dropped")))
+            .reduce(DroppedRecords.Total.NONE, DroppedRecords.Total::plus));
   }
 
   private static RecordPage page(MapValue part) {
@@ -78,9 +93,12 @@ record DecisionListReport(RecordArchive archive, Supplier<Fleet> fleet, Blocking
         part.at("problems").items().stream().map(Value::text).toList());
   }
 
-  private MapValue describe(RecordPage page, String latest) {
+  private MapValue describe(RecordPage page, String latest, DroppedRecords.Total lost) {
+    DecisionSettings settings = fleet.get().compiled().config().decisions();
     return MapValue.builder()
-        .put("recording", EnumNames.of(fleet.get().compiled().config().decisions().record()))
+        .put("recording", EnumNames.of(settings.record()))
+        .put("sample", new DoubleValue(settings.sample()))
+        .put("dropped", lost.describe())
         .put("decisions", ListValue.copyOf(page.decisions()))
         .putUnlessEmpty("continue", page.next())
         .put("latest", latest)
@@ -90,21 +108,5 @@ record DecisionListReport(RecordArchive archive, Supplier<Fleet> fleet, Blocking
 
   private static int limit(QueryParams query) throws BadQueryException {
     return query.number("limit", 1, 1000, 100);
-  }
-
-  private static String since(QueryParams query) throws BadQueryException {
-    if (query.text("since").isEmpty()) {
-      return "";
-    }
-    String rule = "since must be a time, such as 2030-01-31T12:00:00Z";
-    try {
-      String timestamp = DecisionRecord.TIME_FORMAT.format(Instant.parse(query.text("since")));
-      if (!RecordPosition.isValid(timestamp)) {
-        throw new BadQueryException(rule);
-      }
-      return timestamp;
-    } catch (DateTimeException error) {
-      throw new BadQueryException(rule);
-    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.admin;
 
 import dev.fleetgate.gateway.decisions.search.RecordArchive;
+import dev.fleetgate.gateway.decisions.search.RecordFilter;
 import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -26,8 +27,10 @@ record DecisionReport(String uid, RecordArchive archive, BlockingPool searches, 
     return searches
         .run(
             () -> {
-              query.requireKnown(List.of());
-              return archive.newest(uid, () -> deadline.millisLeft() > 1);
+              query.requireKnown(List.of("cluster", "route", RECORDED));
+              RecordFilter filter = new RecordFilter(query.with("uid", uid).parameters());
+              return archive.newest(
+                  filter, query.timestamp(RECORDED), () -> deadline.millisLeft() > 1);
             })
         .compose(this::describe);
   }

@@ -28,6 +28,7 @@ import java.util.function.Supplier;
 /** Explains a record with the policies that were in force when it was made. */
 final class Explainer {
   static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final int MAX_FACT_BYTES = 4 << 20;
   private static final String TIMED_OUT =
       "it was not ready within " + TIMEOUT.toSeconds() + " s; try again";
 
@@ -54,20 +55,22 @@ final class Explainer {
         .recover(
             error ->
                 error instanceof TimeoutException
-                    ? Future.succeededFuture(withError(record, TIMED_OUT))
+                    ? Future.succeededFuture(withError(record.json(), TIMED_OUT))
                     : Future.failedFuture(error));
   }
 
   private MapValue explain(DecisionRecord record, Deadline deadline) {
     Problems problems = new Problems();
-    Optional<Engine> engine =
-        policiesOf(record, problems).flatMap(then -> record.engine(then, problems));
+    Optional<ClusterLinker> policies = policiesOf(record, problems);
+    Optional<Engine> engine = policies.flatMap(then -> record.engine(then, problems));
     if (engine.isEmpty()) {
       String why =
           problems.hasErrors()
               ? "cannot be used: " + problems.errors().get(0)
               : "are no longer kept";
-      return withError(record, "the policies of revision " + record.text("revision") + " " + why);
+      return withError(
+          record.withLargeFacts(MAX_FACT_BYTES),
+          "the policies of revision " + record.text("revision") + " " + why);
     }
     try {
       Steps steps = Steps.whileTrue(() -> deadline.millisLeft() > 1);
@@ -75,14 +78,15 @@ final class Explainer {
           Explanation.of(engine.get(), record.toInput((key, unused) -> null), steps);
       // Past the deadline, policies would show as undetermined that were not.
       if (deadline.millisLeft() <= 1) {
-        return withError(record, TIMED_OUT);
+        return withError(record.json(), TIMED_OUT);
       }
       List<Value> results = record.json().at("results").items();
+      MapValue verified = ExplanationVerifier.correct(explanation.describe(), results);
       return record
-          .json()
-          .with("explanation", ExplanationVerifier.correct(explanation.describe(), results));
+          .withLargeFacts(MAX_FACT_BYTES)
+          .with("explanation", new PolicyDefinitions(policies.orElseThrow()).addTo(verified));
     } catch (InvalidReviewException error) {
-      return withError(record, "the record's request cannot be read: " + error.getMessage());
+      return withError(record.json(), "the record's request cannot be read: " + error.getMessage());
     }
   }
 
@@ -104,7 +108,7 @@ final class Explainer {
     return loaded;
   }
 
-  private static MapValue withError(DecisionRecord record, String why) {
-    return record.json().with("explanationError", new StringValue(why));
+  private static MapValue withError(MapValue record, String why) {
+    return record.with("explanationError", new StringValue(why));
   }
 }

@@ -17,16 +17,18 @@ final class ExplanationVerifier {
   private static final String WHY = "why";
   private static final int MAX_FINDINGS = 20;
 
-  /** A policy's outcome is the first of these effects that it had. */
-  private static final List<String> EFFECTS =
-      List.of("deny", UNDETERMINED, "mutate", "warn", "audit", "shadow", "exempted");
-
   private ExplanationVerifier() {}
 
   static MapValue correct(MapValue explanation, List<Value> results) {
     List<Value> policies = explanation.at("policies").items();
-    return explanation.with(
-        "policies", ListValue.from(policies, policy -> correctPolicy((MapValue) policy, results)));
+    ListValue corrected =
+        ListValue.from(policies, policy -> correctPolicy((MapValue) policy, results));
+    // A patch from an evaluation that went otherwise is not the one that was held back.
+    MapValue certain =
+        corrected.equals(explanation.at("policies"))
+            ? explanation
+            : explanation.without("observedPatch");
+    return certain.with("policies", corrected);
   }
 
   private static MapValue correctPolicy(MapValue policy, List<Value> results) {
@@ -37,12 +39,14 @@ final class ExplanationVerifier {
             .toList();
     String now = policy.at(OUTCOME).text();
     Optional<String> then =
-        EFFECTS.stream()
+        DecisionRecord.GRAVEST_FIRST.stream()
             .filter(effect -> own.stream().anyMatch(result -> has(result, effect)))
             .findFirst();
     boolean agrees =
         then.map(now::equals)
-            .orElse(!EFFECTS.contains(now) || results.size() >= DecisionRecord.MAX_RESULTS);
+            .orElse(
+                !DecisionRecord.GRAVEST_FIRST.contains(now)
+                    || results.size() >= DecisionRecord.MAX_RESULTS);
     if (agrees || now.equals("not_run")) {
       return policy;
     }
@@ -60,7 +64,12 @@ final class ExplanationVerifier {
             .toList();
     MapValue.Builder corrected =
         MapValue.builder()
-            .putAll(policy.without("findings").without("moreFindings").without("paths"))
+            .putAll(
+                policy
+                    .without("findings")
+                    .without("moreFindings")
+                    .without("paths")
+                    .without("checks"))
             .put(OUTCOME, then.orElse("passed"))
             .put(WHY, why);
     if (!findings.isEmpty()) {

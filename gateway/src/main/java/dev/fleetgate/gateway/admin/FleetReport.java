@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.fleet.AdmissionRoute;
 import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.fleet.ClusterFileError;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.fleet.discovery.SourceStatus;
 import dev.fleetgate.gateway.fleet.routes.RouteHistory;
@@ -32,11 +33,15 @@ final class FleetReport {
             "config",
             MapValue.builder()
                 .put("valid", fleet.errors().isEmpty())
+                .put("refused", fleet.problems().configRefused())
                 .put("revision", fleet.revision())
                 .put("digest", fleet.compiled().digest())
                 .put("loadedAt", fleet.loadedAt().toString())
                 .put("errors", ListValue.from(fleet.errors(), Problem::describe))
                 .put("warnings", ListValue.from(fleet.warnings(), Problem::describe))
+                .put(
+                    "withoutEffect",
+                    ListValue.from(fleet.problems().withoutEffect(), Problem::describe))
                 .build())
         .put("policySets", ListValue.from(fleet.policySets(), SetStatus::describe))
         .put("rbac", access.rbac())
@@ -65,6 +70,10 @@ final class FleetReport {
       RegistrationReconciler registrations,
       ClusterAccessReport access) {
     MapValue.Builder cluster = cluster(context);
+    List<ClusterFileError> fileErrors = fleet.problems().of(context.name());
+    if (!fileErrors.isEmpty()) {
+      cluster.put("fileErrors", ListValue.from(fileErrors, ClusterFileError::describe));
+    }
     access.addTo(cluster, context.name());
     registrations.describe(context.name()).ifPresent(found -> cluster.put("registration", found));
     NativeStatus status = registrations.nativeStatus(context.name());

@@ -3,9 +3,12 @@ package dev.fleetgate.gateway.admin;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.fleetgate.gateway.audit.PolicyId;
+import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
+import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.IntValue;
@@ -13,7 +16,9 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.policy.Mutator;
+import dev.fleetgate.policies.spi.policy.Validator;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -28,6 +33,7 @@ import java.util.stream.Stream;
 record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
     implements ApiReport {
   private static final String HITS = "hits";
+  private static final String OBSERVED = "observed";
 
   /** Counts the clusters that use each index. Clusters with the same sets share one. */
   static Map<PolicyIndex, Long> indexesOf(Fleet fleet) {
@@ -58,26 +64,66 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
         exemptions.putIfAbsent(List.of(each.scope().set(), each.exemption().name()), each);
       }
     }
+    Multiset<PolicyId> observing = observingClusters();
     return MapValue.builder()
-        .put("policies", ListValue.from(policies.values(), scoped -> describe(scoped, clusters)))
+        .put(
+            "policies",
+            ListValue.from(policies.values(), scoped -> describe(scoped, clusters, observing)))
         .put("exemptions", ListValue.from(exemptions.values(), this::describe))
         .build();
   }
 
-  private MapValue describe(ScopedPolicy<?> scoped, Multiset<PolicyId> clusters) {
-    MapValue.Builder hits = MapValue.builder();
-    metrics
-        .policyHits()
-        .of(scoped)
-        .forEach((effect, count) -> hits.put(EnumNames.of(effect), count));
+  private MapValue describe(
+      ScopedPolicy<?> scoped, Multiset<PolicyId> clusters, Multiset<PolicyId> observing) {
+    // Read first, since they are counted last: they must never exceed the hits.
+    MapValue observed = byEffect(metrics.policyHits().observedOf(scoped));
     return MapValue.builder()
         .put("set", scoped.scope().set())
         .put("policy", scoped.policy().name())
         .put("mode", EnumNames.of(scoped.scope().mode()))
+        .put("action", EnumNames.of(actionOf(scoped)))
         .put("role", scoped.policy() instanceof Mutator ? "mutator" : "validator")
         .put("clusters", clusters.count(PolicyId.of(scoped)))
-        .put(HITS, hits.build())
+        .put("observingClusters", observing.count(PolicyId.of(scoped)))
+        .put(HITS, byEffect(metrics.policyHits().of(scoped)))
+        .put(OBSERVED, observed)
         .build();
+  }
+
+  private Multiset<PolicyId> observingClusters() {
+    Multiset<PolicyIndex> indexes = HashMultiset.create();
+    for (ClusterContext cluster : fleet.get().clusters().values()) {
+      if (cluster.policies().config().observe()) {
+        indexes.add(cluster.policies().engine().policies());
+      }
+    }
+    Multiset<PolicyId> observing = HashMultiset.create();
+    indexes.forEachEntry(
+        (index, count) -> index.all().forEach(scoped -> observing.add(PolicyId.of(scoped), count)));
+    return observing;
+  }
+
+  /** The gravest effect that the policy can have, by its own actions and its set's mode. */
+  private static PolicyResult.Effect actionOf(ScopedPolicy<?> scoped) {
+    Mode mode = scoped.scope().mode();
+    if (mode == Mode.SHADOW) {
+      return PolicyResult.Effect.SHADOW;
+    }
+    if (scoped.policy() instanceof Validator validator && !validator.canEverDeny()) {
+      return validator.canWarn() ? PolicyResult.Effect.WARN : PolicyResult.Effect.AUDIT;
+    }
+    if (mode == Mode.WARN) {
+      return PolicyResult.Effect.WARN;
+    }
+    return scoped.policy() instanceof Mutator
+        ? PolicyResult.Effect.MUTATE
+        : PolicyResult.Effect.DENY;
+  }
+
+  private static MapValue byEffect(Map<PolicyResult.Effect, Long> counts) {
+    MapValue.Builder json = MapValue.builder();
+    counts.forEach((effect, count) -> json.put(EnumNames.of(effect), count));
+    return json.build();
   }
 
   private MapValue describe(ScopedPolicy.ScopedExemption scopedExemption) {
@@ -87,6 +133,8 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
         .put("set", scopedExemption.scope().set())
         .put("name", exemption.name())
         .put("policies", ListValue.ofStrings(exemption.policies().texts()))
+        .put("scope", exemption.scope().describe())
+        .put("conditional", !exemption.condition().equals(ExemptionCondition.NONE))
         .put("reason", exemption.reason())
         .putUnlessEmpty("owner", exemption.owner())
         .putUnlessEmpty("expires", Objects.toString(expires, ""))
@@ -110,12 +158,19 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
     Map<List<Value>, MapValue> merged = new LinkedHashMap<>();
     for (MapValue row :
         rows.filter(MapValue.class::isInstance).map(MapValue.class::cast).toList()) {
-      merged.merge(
-          List.of(row.at("set"), row.at(name)),
-          row,
-          (first, other) -> first.with(HITS, sum(first.at(HITS), other.at(HITS))));
+      merged.merge(List.of(row.at("set"), row.at(name)), row, PoliciesReport::addCounts);
     }
     return ListValue.copyOf(merged.values());
+  }
+
+  private static MapValue addCounts(MapValue first, MapValue other) {
+    MapValue sums = first;
+    for (String member : List.of(HITS, OBSERVED)) {
+      if (first.get(member) != null) {
+        sums = sums.with(member, sum(first.at(member), other.at(member)));
+      }
+    }
+    return sums;
   }
 
   private static Value sum(Value first, Value other) {

@@ -6,7 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
+import dev.fleetgate.gateway.decisions.search.RecordPosition;
+import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import io.vertx.ext.web.RoutingContext;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,5 +69,35 @@ record QueryParams(Map<String, List<String>> parameters) {
       throw new BadQueryException(name + " must be a number from " + min + " to " + max);
     }
     return number;
+  }
+
+  /** The time as records have it, so that it compares as text. Empty if it is not given. */
+  String timestamp(String name) throws BadQueryException {
+    if (text(name).isEmpty()) {
+      return "";
+    }
+    String rule = name + " must be a time, such as 2030-01-31T12:00:00Z";
+    try {
+      String timestamp = DecisionRecord.TIME_FORMAT.format(Instant.parse(text(name)));
+      if (!RecordPosition.isValid(timestamp)) {
+        throw new BadQueryException(rule);
+      }
+      return timestamp;
+    } catch (DateTimeException error) {
+      throw new BadQueryException(rule);
+    }
+  }
+
+  /** A misspelt value would otherwise find nothing, as if there were nothing. */
+  void requireOneOf(String name, List<String> choices) throws BadQueryException {
+    if (!choices.containsAll(values(name))) {
+      throw new BadQueryException(name + " must be one of " + String.join(", ", choices));
+    }
+  }
+
+  QueryParams with(String name, String value) {
+    Map<String, List<String>> all = new HashMap<>(parameters);
+    all.put(name, List.of(value));
+    return new QueryParams(all);
   }
 }

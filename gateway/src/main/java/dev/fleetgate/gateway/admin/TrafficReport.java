@@ -18,7 +18,9 @@ import java.util.function.ToLongFunction;
 
 /** The body of {@code /api/v1/traffic}. */
 record TrafficReport(Traffic traffic, BlockingPool pool) implements ApiReport {
-  private static final List<String> SERIES = List.of("requests", "denials", "unavailable");
+  private static final List<String> SERIES =
+      List.of("requests", "denials", "unavailable", "observed", "refused");
+  private static final String REFUSAL = "lastCallRefusedWith";
 
   @Override
   public Future<MapValue> part(QueryParams query) {
@@ -37,16 +39,22 @@ record TrafficReport(Traffic traffic, BlockingPool pool) implements ApiReport {
         Maps.filterKeys(history.clusters(), name -> query.matches("cluster", name));
     return MapValue.builder()
         .put("start", history.start())
-        .put("clusters", ListValue.from(chosen.entrySet(), TrafficReport::describe))
+        .put("countedFrom", history.countedFrom())
+        .put("now", history.now())
+        .put("clusters", ListValue.from(chosen.entrySet(), each -> describe(each, history)))
         .build();
   }
 
-  private static MapValue describe(Map.Entry<String, List<ReviewCounts>> cluster) {
+  private static MapValue describe(
+      Map.Entry<String, List<ReviewCounts>> cluster, Traffic.History history) {
     return MapValue.builder()
         .put("name", cluster.getKey())
         .put("requests", series(cluster.getValue(), ReviewCounts::requests))
         .put("denials", series(cluster.getValue(), ReviewCounts::denials))
         .put("unavailable", series(cluster.getValue(), ReviewCounts::unavailable))
+        .put("observed", series(cluster.getValue(), ReviewCounts::observed))
+        .put("refused", series(cluster.getValue(), ReviewCounts::refused))
+        .put(REFUSAL, history.refusals().getOrDefault(cluster.getKey(), 0))
         .build();
   }
 
@@ -67,10 +75,18 @@ record TrafficReport(Traffic traffic, BlockingPool pool) implements ApiReport {
       }
     }
     List<Value> rows = new ArrayList<>();
-    clusters.forEach((name, sum) -> rows.add(sum.describe(MapValue.builder().put("name", name))));
+    clusters.forEach((name, sum) -> rows.add(sum.describeCluster(name)));
+    long countedFrom =
+        reports.all().stream()
+            .mapToLong(part -> ReplicaReports.number(part.at("countedFrom")))
+            .min()
+            .orElseThrow();
     return MapValue.builder()
         .put("step", Traffic.STEP_SECONDS)
         .put("start", Instant.ofEpochSecond(start).toString())
+        .put("countedFrom", Instant.ofEpochSecond(Math.max(start, countedFrom)).toString())
+        .put(
+            "now", Instant.ofEpochSecond(ReplicaReports.number(reports.own().at("now"))).toString())
         .put("clusters", ListValue.copyOf(rows))
         .put("total", total.describe(MapValue.builder()))
         .build();
@@ -78,9 +94,11 @@ record TrafficReport(Traffic traffic, BlockingPool pool) implements ApiReport {
 
   private static final class Sum {
     private final long[][] counts = new long[SERIES.size()][Traffic.STEPS];
+    private long refusal;
 
     /** Counts from a replica whose clock is ahead go into the current step. */
     void add(Value cluster, long ahead) {
+      refusal = refusal != 0 ? refusal : ReplicaReports.number(cluster.at(REFUSAL));
       for (int series = 0; series < counts.length; series++) {
         long step = ahead;
         for (Value count : cluster.at(SERIES.get(series)).items()) {
@@ -90,6 +108,11 @@ record TrafficReport(Traffic traffic, BlockingPool pool) implements ApiReport {
           step++;
         }
       }
+    }
+
+    MapValue describeCluster(String name) {
+      MapValue.Builder row = MapValue.builder().put("name", name);
+      return describe(refusal == 0 ? row : row.put(REFUSAL, refusal));
     }
 
     MapValue describe(MapValue.Builder row) {

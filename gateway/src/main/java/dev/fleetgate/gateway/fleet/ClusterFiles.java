@@ -7,12 +7,11 @@ import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.auth.Authenticator;
 import dev.fleetgate.gateway.security.auth.RevocationDetector;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
-import dev.fleetgate.policies.model.source.Problem;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,10 +79,26 @@ record ClusterFiles(
     return !config.isSnapshot() && file.filter(Files::notExists).isPresent();
   }
 
-  Stream<Problem> errors(AgentTokenOwners agentTokens) {
-    return Stream.concat(
-        all().stream().flatMap(part -> part.errors().stream()),
-        agent == null ? Stream.empty() : agent.conflict(agentTokens).stream());
+  List<ClusterFileError> errors(AgentTokenOwners agentTokens) {
+    List<ClusterFileError> errors = new ArrayList<>();
+    errors.addAll(errorsOf(ClusterFileError.Part.AUTH, caller));
+    errors.addAll(errorsOf(ClusterFileError.Part.SOURCE, source));
+    if (agent != null) {
+      errors.addAll(errorsOf(ClusterFileError.Part.AGENT, agent.tokens()));
+      agent
+          .conflict(agentTokens)
+          .ifPresent(
+              conflict ->
+                  errors.add(new ClusterFileError(ClusterFileError.Part.AGENT, conflict, false)));
+    }
+    return errors;
+  }
+
+  private static List<ClusterFileError> errorsOf(
+      ClusterFileError.Part part, WatchedFiles<?> files) {
+    return files.errors().stream()
+        .map(error -> new ClusterFileError(part, error, files.isStale()))
+        .toList();
   }
 
   boolean isComplete() {

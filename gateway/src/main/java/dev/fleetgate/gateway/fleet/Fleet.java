@@ -26,7 +26,8 @@ public record Fleet(
     List<SourceStatus> sources,
     List<SetStatus> policySets,
     List<Problem> errors,
-    List<Problem> warnings) {
+    List<Problem> warnings,
+    FleetProblems problems) {
 
   public String revision() {
     return compiled.revision();
@@ -56,6 +57,7 @@ public record Fleet(
   }
 
   Fleet withErrors(List<Problem> others) {
-    return new Fleet(compiled, loadedAt, clusters, routes, sources, policySets, others, warnings);
+    return new Fleet(
+        compiled, loadedAt, clusters, routes, sources, policySets, others, warnings, problems);
   }
 }

@@ -51,6 +51,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
   private final ClusterDiscovery discovery;
   private final LastGoodWriter lastGood;
   private final ConfigReloader reloader;
+  private final UnusedPolicyTracker unused;
   private final boolean firstStart;
   private ClusterDiscovery.Found found = ClusterDiscovery.Found.NOTHING;
   private volatile boolean listed;
@@ -83,6 +84,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
     this.firstStart = !new LastGoodStore(settings.stateDir()).exists();
     accept();
     logWarnings();
+    this.unused = new UnusedPolicyTracker(warnings);
     discover();
     this.fleet = assemble();
     this.hosts = routes.hosts();
@@ -269,10 +271,9 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
             .map(cluster -> cluster.engine().policies())
             .distinct()
             .flatMap(index -> index.exemptions().stream()));
+    Map<String, List<ClusterFileError>> fileErrors = fileErrorsOf(served.keySet(), agentTokens);
     Stream<Problem> ofClusters =
-        clusters.values().stream()
-            .filter(files -> served.containsKey(files.config().name()))
-            .flatMap(files -> files.errors(agentTokens));
+        fileErrors.values().stream().flatMap(List::stream).map(ClusterFileError::problem);
     Set<String> pending = new HashSet<>();
     served.values().forEach(cluster -> pending.addAll(cluster.pendingSets()));
     List<SetStatus> sets =
@@ -292,7 +293,22 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
         found.sources(),
         sets,
         errors,
-        Stream.concat(warnings.stream(), lastGood.warning().stream()).toList());
+        Stream.concat(warnings.stream(), lastGood.warning().stream()).toList(),
+        new FleetProblems(
+            !reloader.configErrors().isEmpty(), fileErrors, unused.update(whole, warnings)));
+  }
+
+  private Map<String, List<ClusterFileError>> fileErrorsOf(
+      Set<String> served, AgentTokenOwners agentTokens) {
+    Map<String, List<ClusterFileError>> errors = new LinkedHashMap<>();
+    clusters.forEach(
+        (name, files) -> {
+          List<ClusterFileError> own = files.errors(agentTokens);
+          if (served.contains(name) && !own.isEmpty()) {
+            errors.put(name, own);
+          }
+        });
+    return errors;
   }
 
   /** Leaves out removed clusters, which must not take a token from their successors. */

@@ -26,6 +26,7 @@ import java.io.FileOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all cluster contexts draw on. It holds no cluster's state. */
@@ -63,12 +64,7 @@ public final class SharedResources implements AutoCloseable {
         new DecisionRecorder(
             stateDir,
             first.reloader().compiled().config().decisions(),
-            metrics.counters(
-                    "decision.records",
-                    "What became of decision records",
-                    "result",
-                    RecordCounters.WriteOutcome.class)
-                ::accept,
+            recordCounters(metrics),
             new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
     // Separate pools, because even an "unavailable" answer needs the uid from the body.
     this.parsers = new WorkerPool("parser", threads);
@@ -117,5 +113,20 @@ public final class SharedResources implements AutoCloseable {
     evaluators.close();
     setWorkers.close();
     connector.close();
+  }
+
+  private static RecordCounters recordCounters(Metrics metrics) {
+    ObjIntConsumer<RecordCounters.WriteOutcome> counters =
+        metrics.counters(
+            "decision.records",
+            "What became of decision records",
+            "result",
+            RecordCounters.WriteOutcome.class);
+    return (outcome, records) -> {
+      counters.accept(outcome, records);
+      if (outcome.isLoss()) {
+        metrics.droppedRecords().add(records);
+      }
+    };
   }
 }

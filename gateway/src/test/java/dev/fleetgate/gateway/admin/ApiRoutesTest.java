@@ -108,7 +108,9 @@ class ApiRoutesTest {
         .isEqualTo(
             Json.parse(
                 """
-                [{"set": "all", "policy": "tier/tier", "mode": "enforce", "role": "validator", "clusters": 2,
+                [{"set": "all", "policy": "tier/tier", "mode": "enforce", "action": "deny", "role": "validator",
+                  "clusters": 2, "observingClusters": 0,
+                  "observed": {"deny": 0, "warn": 0, "mutate": 0, "audit": 0, "shadow": 0, "exempted": 0, "undetermined": 0},
                   "hits": {"deny": 1, "warn": 0, "mutate": 0, "audit": 0, "shadow": 0, "exempted": 1, "undetermined": 0}}]
                 """));
     assertThat(
@@ -206,6 +208,11 @@ class ApiRoutesTest {
             List.of(
                 "decisions?clustr=one",
                 "decisions?verdict=deny",
+                "decisions?effect=denied",
+                "decisions?allowed=no",
+                "decisions?route=validating",
+                "decisions?until=today",
+                "decisions/a?recorded=today",
                 "decisions?limit=0",
                 "decisions?limit=1001",
                 "decisions?since=today",

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.admin.traffic;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.telemetry.metrics.ClusterMetrics;
 import java.time.InstantSource;
 import java.util.Collection;
@@ -17,11 +18,23 @@ public final class Traffic {
   public static final int STEP_SECONDS = 60;
   public static final int STEPS = 60;
 
-  /** Each cluster's steps, oldest first, from {@code start} in seconds of the epoch. */
-  public record History(long start, Map<String, List<ReviewCounts>> clusters) {}
+  /**
+   * Each cluster's steps, oldest first. The times are in seconds of the epoch.
+   *
+   * @param start when the first step began
+   * @param countedFrom when this replica began to count
+   * @param refusals the HTTP status for each cluster whose last call was refused
+   */
+  public record History(
+      long start,
+      long countedFrom,
+      long now,
+      Map<String, List<ReviewCounts>> clusters,
+      Map<String, Integer> refusals) {}
 
   private final Supplier<Map<String, ClusterMetrics>> clusters;
   private final InstantSource clock;
+  private final long countedFrom;
 
   /** Not by name: a cluster that is removed and comes back has new counters. */
   private final Map<ClusterMetrics, TrafficRingBuffer> rings = new HashMap<>();
@@ -31,6 +44,7 @@ public final class Traffic {
   public Traffic(Supplier<Map<String, ClusterMetrics>> clusters, InstantSource clock) {
     this.clusters = clusters;
     this.clock = clock;
+    this.countedFrom = clock.instant().getEpochSecond();
   }
 
   /** Call this many times per step. */
@@ -56,6 +70,14 @@ public final class Traffic {
     Map<String, List<ReviewCounts>> steps = new LinkedHashMap<>();
     present.forEach(
         (name, metrics) -> steps.put(name, requireNonNull(rings.get(metrics)).oldestFirst()));
-    return new History((step - STEPS + 1) * STEP_SECONDS, steps);
+    Map<String, Integer> refusals =
+        Maps.filterValues(
+            Maps.transformValues(present, ClusterMetrics::standingRefusal), code -> code != 0);
+    return new History(
+        (step - STEPS + 1) * STEP_SECONDS,
+        countedFrom,
+        clock.instant().getEpochSecond(),
+        steps,
+        new HashMap<>(refusals));
   }
 }

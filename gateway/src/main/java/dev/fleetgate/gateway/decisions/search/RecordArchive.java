@@ -21,7 +21,7 @@ public final class RecordArchive {
   private static final int PAGE_BYTES = 4 << 20;
 
   /**
-   * The result of a search for one uid.
+   * The result of a search for one record.
    *
    * @param problems why a record may have been missed
    */
@@ -63,9 +63,9 @@ public final class RecordArchive {
         List.of(new RecordPage(found, line == null ? "" : reached, iterator.problems())), limit);
   }
 
-  public Found newest(String uid, BooleanSupplier hasTime) {
-    RecordFilter filter = new RecordFilter(Map.of("uid", List.of(uid)));
-    MergingRecordIterator iterator = iterate("", RecordPosition.TOP);
+  /** The newest record that matches. Unless {@code recorded} is empty, it has that timestamp. */
+  public Found newest(RecordFilter filter, String recorded, BooleanSupplier hasTime) {
+    MergingRecordIterator iterator = iterate(recorded, RecordPosition.above(recorded));
     for (RecordLine line = iterator.next(); line != null; line = iterator.next()) {
       try {
         Optional<DecisionRecord> record =

@@ -45,9 +45,19 @@ record RecordLine(Segment segment, String recorded, String bytes) {
         : "";
   }
 
-  /** The members up to {@code verdict}. A quotation mark within a text is always escaped. */
+  /** The members up to {@code allowed}. A quotation mark within a text is always escaped. */
   String heading() {
-    return bytes.substring(0, Math.max(0, bytes.indexOf(",\"allowed\":")));
+    return upTo(",\"time\":", 0);
+  }
+
+  /** At least the members up to {@code results}, and none of the facts or the request. */
+  String throughResults() {
+    return upTo(",\"redacted\":", bytes.indexOf("\"results\":["));
+  }
+
+  private String upTo(String member, int from) {
+    int end = bytes.indexOf(member, from);
+    return end < 0 ? bytes : bytes.substring(0, end);
   }
 
   /** The members up to {@code results}, so without the bulk of it. Empty if they are damaged. */

@@ -24,6 +24,11 @@ public final class RecordPosition {
         + Hashing.farmHashFingerprint64().hashString(summary.at("uid").text(), UTF_8);
   }
 
+  /** The position just above all the records that have this timestamp. */
+  public static String above(String timestamp) {
+    return timestamp + TOP;
+  }
+
   public static boolean isValid(String text) {
     return FORM.matcher(text).matches();
   }

@@ -17,6 +17,7 @@ import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.FieldProjection;
+import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -27,6 +28,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +43,10 @@ import org.jspecify.annotations.Nullable;
 public final class DecisionRecord {
   public static final long VERSION = 1;
   public static final int MAX_RESULTS = 500;
+
+  /** The effects of results. A policy's outcome is the first of these that it had. */
+  public static final List<String> GRAVEST_FIRST =
+      List.of("deny", "undetermined", "mutate", "warn", "audit", "shadow", "exempted");
 
   /** It has a fixed width, so that times sort as text. */
   public static final DateTimeFormatter TIME_FORMAT =
@@ -74,6 +80,22 @@ public final class DecisionRecord {
   /** The stored form, which holds no Secret's value. */
   public MapValue json() {
     return json;
+  }
+
+  /** With the values of large facts in their place, as far as they fit into {@code maxBytes}. */
+  public MapValue withLargeFacts(long maxBytes) {
+    List<Value> facts = new ArrayList<>();
+    long left = maxBytes;
+    for (Value fact : json.at("facts").items()) {
+      String digest = fact.at("digest").text();
+      Value value = digest.isEmpty() || left <= 0 ? null : largeFacts.apply(digest);
+      left -= value == null ? 0 : Json.bytes(value).length;
+      facts.add(
+          value != null && left >= 0 && fact instanceof MapValue map
+              ? map.with("value", value)
+              : fact);
+    }
+    return json.with("facts", ListValue.copyOf(facts));
   }
 
   public String text(String member) {

@@ -9,7 +9,12 @@ public interface RecordCounters {
     DISK_ERROR,
     /** Such a record is also counted under the outcome of its write to disk. */
     STDOUT_FULL,
-    INTERNAL_ERROR
+    INTERNAL_ERROR;
+
+    /** Whether the record is missing from the files. */
+    public boolean isLoss() {
+      return this != WRITTEN && this != STDOUT_FULL;
+    }
   }
 
   void add(WriteOutcome outcome, int records);

@@ -121,6 +121,7 @@ final class RecordEncoder {
         .put("route", EnumNames.of(entry.input().phase()))
         .put("operation", request.target().operation().name())
         .put("kind", request.target().type().kind())
+        .putUnlessEmpty("subResource", request.target().subResource())
         .put("namespace", request.namespace())
         .put("name", truncate(name))
         .put("user", truncate(request.username()))

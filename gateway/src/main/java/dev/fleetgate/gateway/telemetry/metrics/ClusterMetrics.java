@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
 /** One cluster's meters. All are made at once, so that each series starts at zero. */
@@ -43,6 +44,9 @@ public final class ClusterMetrics implements Evaluator.LookupListener {
   private final ExemptionHits exemptionHits;
   private final PolicyHits policyHits;
   private final AtomicInteger policies = new AtomicInteger();
+  private final LongAdder observed = new LongAdder();
+  private final LongAdder refused = new LongAdder();
+  private volatile int standingRefusal;
 
   ClusterMetrics(
       MeterRegistry registry, String cluster, ExemptionHits exemptionHits, PolicyHits policyHits) {
@@ -104,13 +108,20 @@ public final class ClusterMetrics implements Evaluator.LookupListener {
 
   public void decided(Phase phase, Decision decision, long nanoseconds) {
     count(requireNonNull(decisions.get(phase)), decision.verdict());
+    if (decision.observed() && decision.verdict() != Decision.Verdict.ALLOWED) {
+      observed.increment();
+    }
+    // Tested first, so that event loops do not contend for a write on every request.
+    if (standingRefusal != 0) {
+      standingRefusal = 0;
+    }
     latency.record(nanoseconds, TimeUnit.NANOSECONDS);
     for (PolicyResult result : decision.results()) {
       count(findings, EnumNames.of(result.effect()));
     }
     if (!decision.results().isEmpty()) {
       exemptionHits.count(decision.results());
-      policyHits.count(decision.results());
+      policyHits.count(decision.results(), decision.observed());
     }
   }
 
@@ -129,6 +140,26 @@ public final class ClusterMetrics implements Evaluator.LookupListener {
 
   public void refused(int code) {
     count(refusals, Integer.toString(code));
+    // A 400 is also the proper answer to the gateway's own check of a URL.
+    if (code != 400) {
+      refused.increment();
+      standingRefusal = code;
+    }
+  }
+
+  /** Counts the reviews that would have been denied without {@code observe}. */
+  public long observedCount() {
+    return observed.sum();
+  }
+
+  /** Counts the calls that got an HTTP error other than 400. */
+  public long refusedCount() {
+    return refused.sum();
+  }
+
+  /** The HTTP status of the last such error, or 0 if a verdict was given after it. */
+  public int standingRefusal() {
+    return standingRefusal;
   }
 
   @Override

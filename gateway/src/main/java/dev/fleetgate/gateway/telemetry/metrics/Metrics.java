@@ -41,6 +41,7 @@ public final class Metrics implements AutoCloseable {
   private final ExemptionHits exemptionHits = new ExemptionHits(registry);
 
   private final PolicyHits policyHits = new PolicyHits(registry.getPrometheusRegistry());
+  private final DroppedRecords droppedRecords = new DroppedRecords();
   private final JvmGcMetrics collections = new JvmGcMetrics();
   private final Counter applied = reloads("applied");
   private final Counter refused = reloads("refused");
@@ -77,6 +78,10 @@ public final class Metrics implements AutoCloseable {
 
   public ClusterMetrics forCluster(String name) {
     return new ClusterMetrics(registry, name, exemptionHits, policyHits);
+  }
+
+  public DroppedRecords droppedRecords() {
+    return droppedRecords;
   }
 
   public PolicyHits policyHits() {

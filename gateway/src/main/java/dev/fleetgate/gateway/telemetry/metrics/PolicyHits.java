@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Counts, across the fleet, the reviews in which a policy had each effect. Safe on any thread. */
 public final class PolicyHits {
@@ -28,6 +29,10 @@ public final class PolicyHits {
   private record Hit(Id id, PolicyResult.Effect effect) {}
 
   private final Map<Id, AtomicLongArray> counts = new ConcurrentHashMap<>();
+
+  /** The part of {@link #counts} that is from clusters under {@code observe}. */
+  private final Map<Id, AtomicLongArray> observed = new ConcurrentHashMap<>();
+
   private volatile Set<Id> inForce = Set.of();
 
   PolicyHits(PrometheusRegistry registry) {
@@ -41,7 +46,7 @@ public final class PolicyHits {
 
   private void export(CounterWithCallback.Callback series) {
     for (Id id : inForce) {
-      of(id)
+      read(counts.get(id))
           .forEach(
               (effect, count) ->
                   series.call(count.doubleValue(), id.set, id.policy, EnumNames.of(effect)));
@@ -52,26 +57,38 @@ public final class PolicyHits {
   public void keepOnly(Stream<? extends ScopedPolicy<?>> policies) {
     inForce = policies.map(Id::of).collect(Collectors.toSet());
     counts.keySet().retainAll(inForce);
+    observed.keySet().retainAll(inForce);
   }
 
-  void count(List<PolicyResult> results) {
+  void count(List<PolicyResult> results, boolean onlyObserved) {
     Set<Hit> counted = new HashSet<>();
     for (PolicyResult result : results) {
       Hit hit = new Hit(Id.of(result.source()), result.effect());
       if (counted.add(hit)) {
-        counts
-            .computeIfAbsent(hit.id, unused -> new AtomicLongArray(EFFECTS.size()))
-            .incrementAndGet(EFFECTS.indexOf(hit.effect));
+        increment(counts, hit);
+        if (onlyObserved) {
+          increment(observed, hit);
+        }
       }
     }
   }
 
-  public Map<PolicyResult.Effect, Long> of(ScopedPolicy<?> policy) {
-    return of(Id.of(policy));
+  private static void increment(Map<Id, AtomicLongArray> counters, Hit hit) {
+    counters
+        .computeIfAbsent(hit.id, unused -> new AtomicLongArray(EFFECTS.size()))
+        .incrementAndGet(EFFECTS.indexOf(hit.effect));
   }
 
-  private Map<PolicyResult.Effect, Long> of(Id id) {
-    AtomicLongArray counted = counts.get(id);
+  public Map<PolicyResult.Effect, Long> of(ScopedPolicy<?> policy) {
+    return read(counts.get(Id.of(policy)));
+  }
+
+  /** Those of the policy's hits that the gateway did not act on, because of {@code observe}. */
+  public Map<PolicyResult.Effect, Long> observedOf(ScopedPolicy<?> policy) {
+    return read(observed.get(Id.of(policy)));
+  }
+
+  private static Map<PolicyResult.Effect, Long> read(@Nullable AtomicLongArray counted) {
     Map<PolicyResult.Effect, Long> hits = new EnumMap<>(PolicyResult.Effect.class);
     for (int i = 0; i < EFFECTS.size(); i++) {
       hits.put(EFFECTS.get(i), counted == null ? 0 : counted.get(i));

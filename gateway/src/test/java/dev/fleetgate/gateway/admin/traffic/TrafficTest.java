@@ -42,13 +42,14 @@ class TrafficTest {
     count(Decision.Verdict.ALLOWED);
     assertThat(steps())
         .hasSize(60)
-        .endsWith(new ReviewCounts(4, 2, 1), ReviewCounts.NONE, new ReviewCounts(1, 0, 0));
+        .endsWith(
+            new ReviewCounts(4, 2, 1, 0, 0), ReviewCounts.NONE, new ReviewCounts(1, 0, 0, 0, 0));
     assertThat(traffic.history().start()).isEqualTo(6120 - 59 * 60);
     now = now.plusSeconds(59 * 60);
     assertThat(steps())
-        .startsWith(new ReviewCounts(1, 0, 0))
-        .containsOnlyOnce(new ReviewCounts(1, 0, 0))
-        .doesNotContain(new ReviewCounts(4, 2, 1));
+        .startsWith(new ReviewCounts(1, 0, 0, 0, 0))
+        .containsOnlyOnce(new ReviewCounts(1, 0, 0, 0, 0))
+        .doesNotContain(new ReviewCounts(4, 2, 1, 0, 0));
     now = now.plus(Duration.ofDays(400));
     assertThat(steps()).containsOnly(ReviewCounts.NONE);
   }
@@ -58,7 +59,7 @@ class TrafficTest {
     count(Decision.Verdict.DENIED);
     now = now.minusSeconds(600);
     count(Decision.Verdict.DENIED);
-    assertThat(steps()).endsWith(new ReviewCounts(2, 2, 0));
+    assertThat(steps()).endsWith(new ReviewCounts(2, 2, 0, 0, 0));
   }
 
   @Test
@@ -69,8 +70,8 @@ class TrafficTest {
     count(Decision.Verdict.ALLOWED);
     now = now.plusSeconds(60);
     assertThat(steps())
-        .endsWith(new ReviewCounts(1, 0, 0), ReviewCounts.NONE)
-        .doesNotContain(new ReviewCounts(1, 1, 0));
+        .endsWith(new ReviewCounts(1, 0, 0, 0, 0), ReviewCounts.NONE)
+        .doesNotContain(new ReviewCounts(1, 1, 0, 0, 0));
   }
 
   @Test

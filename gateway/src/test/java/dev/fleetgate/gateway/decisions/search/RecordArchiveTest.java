@@ -158,7 +158,7 @@ class RecordArchiveTest {
             9,
             () -> false);
     assertThat(page).isEqualTo(new RecordPage(List.of(), stamp(2), List.of()));
-    assertThat(archive.newest("old", () -> false).problems())
+    assertThat(archive.newest(withUid("old"), "", () -> false).problems())
         .containsExactly("time ran out at the records of " + stamp(2));
   }
 
@@ -186,9 +186,15 @@ class RecordArchiveTest {
         .containsExactly(
             folder.resolve("b.jsonl")
                 + " has format version 2, but this Fleetgate reads version 1");
-    assertThat(requireNonNull(archive.newest("same", () -> true).record()).text("recorded"))
+    assertThat(
+            requireNonNull(archive.newest(withUid("same"), "", () -> true).record())
+                .text("recorded"))
         .isEqualTo(stamp(3));
-    assertThat(archive.newest("other", () -> true))
+    assertThat(archive.newest(withUid("other"), "", () -> true))
         .isEqualTo(new RecordArchive.Found(null, page.problems()));
+  }
+
+  private static RecordFilter withUid(String uid) {
+    return new RecordFilter(Map.of("uid", List.of(uid)));
   }
 }
