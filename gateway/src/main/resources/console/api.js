@@ -1,8 +1,9 @@
 // @ts-check
 /** Reads the admin port. Responses are cached briefly, so filtering and paging send no request. */
+import { parse } from "./json.js";
 import { search } from "./route.js";
 
-/** @import { Query } from "./route.js" */
+/** @import { Parameters } from "./route.js" */
 /** @import { Audits, Decision, Decisions, NativePolicies, Policies, Status, Traffic } from "./types.js" */
 
 const SECOND = 1000;
@@ -19,8 +20,9 @@ async function ask(path) {
   // Not the page's whole URL: fetch refuses one that holds a password.
   const url = new URL(path, location.origin + location.pathname);
   const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
-  if (response.ok) return response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text();
-  const cause = `${(await response.text()).trim().slice(0, 300)} (HTTP ${response.status})`;
+  const text = await response.text();
+  if (response.ok) return response.headers.get("Content-Type")?.includes("json") ? parse(text) : text;
+  const cause = `${text.trim().slice(0, 300)} (HTTP ${response.status})`;
   throw [400, 404].includes(response.status) ? new Refusal(cause) : new Error(cause);
 }
 
@@ -56,16 +58,21 @@ export const policies = () => /** @type {Promise<Policies>} */ (read("api/v1/pol
 export const nativePolicies = (cluster) =>
   /** @type {Promise<NativePolicies>} */ (read(`api/v1/clusters/${encodeURIComponent(cluster)}/native`, 10));
 
-/** @param {string} [cluster] */
-export const traffic = (cluster) => /** @type {Promise<Traffic>} */ (read(`api/v1/traffic${search({ cluster })}`, 10));
+/** One answer for all pages, so that they agree. */
+export const traffic = () => /** @type {Promise<Traffic>} */ (read("api/v1/traffic", 10));
 
-/** @param {Query} query */
+/** @param {Parameters} query */
 export const decisions = (query, seconds = 0) =>
   /** @type {Promise<Decisions>} */ (read(`api/v1/decisions${search(query)}`, seconds));
 
-/** @param {string} uid */
-export const decision = (uid) =>
-  /** @type {Promise<Decision>} */ (read(`api/v1/decisions/${encodeURIComponent(uid)}`, 600));
+/** An explanation that failed is asked for again soon. @param {string} uid @param {Parameters} query */
+export async function decision(uid, query) {
+  const path = `api/v1/decisions/${encodeURIComponent(uid)}${search(query)}`;
+  const record = /** @type {Decision} */ (await read(path, 600));
+  const entry = kept.get(path);
+  if (entry && record.explanationError) entry.until = Math.min(entry.until, performance.now() + 10 * SECOND);
+  return record;
+}
 
-/** @param {Query} query */
+/** @param {Parameters} query */
 export const audits = (query) => /** @type {Promise<Audits>} */ (read(`api/v1/violations${search(query)}`, 30));

@@ -1,8 +1,9 @@
 // @ts-check
 /** Finds what is wrong with a cluster. */
-import { count, sum, words } from "./format.js";
+import { count, moment, problemText, sum, words } from "./format.js";
 
 /** @import { Tone } from "./parts/blocks.js" */
+/** @import { Cluster, Series } from "./types.js" */
 /** @typedef {{tone: Tone, text: string}} Trouble */
 
 /** @type {Record<string, Tone>} */
@@ -25,15 +26,59 @@ export const SET_TONES = { current: "good", pending: "warn", stale: "warn", unav
 /** @param {string} state */
 export const registrationTone = (state) => REGISTRATIONS[state] ?? "warn";
 
-/** @param {import("./types.js").Cluster} cluster @param {import("./types.js").Series | undefined} series */
-export function healthOf({ error, agents, registration, native, caches, policies, unavailablePolicySets }, series) {
+/** What follows when a file has never been read without error. */
+const WITHOUT_FILE = {
+  auth: "Every call is refused, since its auth file cannot be used",
+  source: "Its objects cannot be read, since its kubeconfig or snapshot cannot be used",
+  agent: "Agents are refused, since their token file cannot be used",
+};
+
+/** @param {Cluster} cluster @returns {Trouble[]} */
+function accessTroubles({ fileErrors = [], token, missingPermissions = [] }) {
+  /** @type {Trouble[]} */
+  const all = fileErrors.map((error) => ({
+    tone: error.lastGoodInUse ? "warn" : "bad",
+    text: `${error.lastGoodInUse ? "A file is broken, and what it held before is in use" : WITHOUT_FILE[error.part]}: ${problemText(error)}`,
+  }));
+  if (token && Date.parse(token.expires) <= Date.now())
+    all.push({ tone: "bad", text: `The gateway's token expired at ${moment(new Date(token.expires))}` });
+  else if (token?.state === "failing")
+    all.push({
+      tone: "warn",
+      text: `Token renewal is failing, and the token expires at ${moment(new Date(token.expires))}`,
+    });
+  if (missingPermissions.length > 0) all.push({ tone: "warn", text: "The gateway's role lacks permissions" });
+  return all;
+}
+
+/** A cluster whose calls are refused may go quiet, so that counts until it gets a verdict. @param {Series} series @returns {Trouble[]} */
+function callTroubles({ requests, unavailable, refused, lastCallRefusedWith }) {
   /** @type {Trouble[]} */
   const all = [];
+  const recent = (/** @type {number[]} */ counts) => sum(counts.slice(-5));
+  // Another replica may have given a verdict since.
+  const last = refused.findLastIndex(Boolean);
+  if (lastCallRefusedWith && sum(requests.slice(last + 1)) === 0)
+    all.push({
+      tone: "bad",
+      text: `Its last call got HTTP ${lastCallRefusedWith} and no verdict; ${count(sum(refused), "call")} got an error in the last hour`,
+    });
+  else if (recent(refused) > 0)
+    all.push({
+      tone: "warn",
+      text: `${count(recent(refused), "call")} got an HTTP error and no verdict in the last 5 minutes`,
+    });
+  if (recent(unavailable) > 0)
+    all.push({ tone: "bad", text: `${count(recent(unavailable), "request")} lacked facts in the last 5 minutes` });
+  return all;
+}
+
+/** @param {Cluster} cluster @param {Series | undefined} series */
+export function healthOf(cluster, series) {
+  const { error, agents, registration, native, caches, policies, unavailablePolicySets } = cluster;
+  const all = [...accessTroubles(cluster), ...(series ? callTroubles(series) : [])];
   if (error) all.push({ tone: "bad", text: error });
   if (agents === 0) all.push({ tone: "bad", text: "No agent is connected" });
-  const unavailable = sum(series?.unavailable.slice(-5) ?? []);
-  if (unavailable > 0)
-    all.push({ tone: "bad", text: `${count(unavailable, "request")} lacked facts in the last 5 minutes` });
   if (registration)
     all.push({ tone: registrationTone(registration.state), text: `Registration: ${words(registration.state)}` });
   if (native) all.push({ tone: nativeTone(native.state), text: `Native policies: ${words(native.state)}` });

@@ -3,6 +3,7 @@
 import { byId } from "./dom.js";
 import { followFilters } from "./parts/filters.js";
 import { moveInGrid } from "./parts/grid.js";
+import { rememberPlaces } from "./place.js";
 import { focusHeading, open, refresh } from "./screen.js";
 
 const PERIOD = 2000;
@@ -14,6 +15,7 @@ async function poll() {
 
 byId("skip").addEventListener("click", focusHeading);
 byId("content").addEventListener("keydown", moveInGrid);
+rememberPlaces(byId("content"));
 followFilters(byId("head"), () => open("filter"));
 window.addEventListener("hashchange", () => open("link"));
 open("start");

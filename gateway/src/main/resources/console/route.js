@@ -2,13 +2,16 @@
 /** The view lives in the URL's fragment, such as `#/decisions?cluster=prod`, so any path prefix works. */
 
 /** @typedef {Record<string, string | undefined>} Query */
+/** @typedef {Record<string, string | string[] | undefined>} Parameters */
 /** @typedef {{section: string, item: string, query: Query}} Route */
 
-/** @param {Query} query */
+/** @param {Parameters} query */
 export function search(query) {
   const parameters = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
-    if (value) parameters.set(name, value);
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) {
+      if (value) parameters.append(name, value);
+    }
   }
   return parameters.size > 0 ? `?${parameters}` : "";
 }

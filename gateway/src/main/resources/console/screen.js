@@ -1,11 +1,13 @@
 // @ts-check
 /** Draws the page that the URL names, and says so when what it shows is no longer current. */
-import { heartbeat, Refusal } from "./api.js";
+import { heartbeat, Refusal, status } from "./api.js";
 import { byId, html } from "./dom.js";
 import { moment } from "./format.js";
 import { pageFor } from "./pages/index.js";
 import { empty, notice } from "./parts/blocks.js";
+import { problemBanner } from "./parts/problems.js";
 import { patch } from "./patch.js";
+import { leftAt, returnTo } from "./place.js";
 import { currentRoute, href } from "./route.js";
 
 const [head, failure, content, connection] = [byId("head"), byId("failure"), byId("content"), byId("connection")];
@@ -15,6 +17,8 @@ let route = currentRoute();
 let view = 0;
 /** When this view was last drawn. @type {Date | undefined} */
 let drawn;
+/** Where to go once this view is drawn, if the reader came back to it. @type {ReturnType<typeof leftAt>} */
+let place = null;
 
 export function focusHeading() {
   head.querySelector("h1")?.focus();
@@ -45,13 +49,16 @@ function showFailure(error) {
 export async function refresh() {
   const asked = view;
   try {
-    const [body] = await Promise.all([pageFor(route).body(route), heartbeat()]);
+    const page = pageFor(route);
+    const [body, current] = await Promise.all([page.body(route, place !== null), status(), heartbeat()]);
     if (asked !== view) return;
-    patch(content, body);
+    patch(content, [!page.listsProblems && problemBanner(current), body]);
     patch(failure, null);
     content.classList.remove("stale");
     showConnection(true);
     drawn = new Date();
+    if (place) returnTo(content, place);
+    place = null;
   } catch (error) {
     if (asked !== view) return;
     showFailure(error);
@@ -65,6 +72,7 @@ export function open(cause) {
   route = currentRoute();
   view++;
   drawn = undefined;
+  place = cause === "link" ? leftAt() : null;
   const page = pageFor(route);
   const title = page.title(route);
   document.title = `${title} · Fleetgate`;

@@ -21,6 +21,9 @@ export type Cluster = {
   origin?: string;
   agents?: number;
   error?: string;
+  fileErrors?: (Problem & { part: "auth" | "source" | "agent"; lastGoodInUse: boolean })[];
+  token?: { state: "ok" | "failing"; issued: string; expires: string; detail?: string; fix?: string };
+  missingPermissions?: string[];
   failurePolicy: string;
   observe: boolean;
   policySets: string[];
@@ -43,14 +46,38 @@ export type PolicySet = {
   errors: Problem[];
 };
 export type Status = {
-  config: { valid: boolean; revision: string; loadedAt: string; errors: Problem[]; warnings: Problem[] };
+  config: {
+    valid: boolean;
+    refused: boolean;
+    revision: string;
+    loadedAt: string;
+    errors: Problem[];
+    warnings: Problem[];
+    withoutEffect: Problem[];
+  };
+  rbac: { fix?: string };
+  removedClusters: { name: string; judged: boolean; fix: string }[];
   policySets: PolicySet[];
   sources: { source: string; up: boolean; problems: string[] }[];
   clusters: Cluster[];
 };
 
-export type Series = { requests: number[]; denials: number[]; unavailable: number[] };
-export type Traffic = Merged & { step: number; start: string; clusters: (Series & { name: string })[]; total: Series };
+export type Series = {
+  requests: number[];
+  denials: number[];
+  unavailable: number[];
+  observed: number[];
+  refused: number[];
+  lastCallRefusedWith?: number;
+};
+export type Traffic = Merged & {
+  step: number;
+  start: string;
+  countedFrom: string;
+  now: string;
+  clusters: (Series & { name: string })[];
+  total: Series;
+};
 
 export type Heading = {
   uid: string;
@@ -60,6 +87,7 @@ export type Heading = {
   route: string;
   operation: string;
   kind: string;
+  subResource?: string;
   namespace?: string;
   name?: string;
   user?: string;
@@ -70,9 +98,11 @@ export type Heading = {
   code?: number;
   message?: string;
 };
-export type Summary = Heading & { effects: string[]; policies: string[] };
+export type Summary = Heading & { findings?: { set: string; policy: string; effect: string }[] };
 export type Decisions = Merged & {
   recording: "none" | "denied" | "all";
+  sample: number;
+  dropped: { count: number; last?: string };
   decisions: Summary[];
   continue?: string;
   latest?: string;
@@ -80,6 +110,15 @@ export type Decisions = Merged & {
 };
 
 export type Finding = { effect: string; message?: string; check?: Place };
+export type Shown = { value?: unknown; excerpt?: string; absent?: boolean; withheld?: boolean };
+export type Check = Place & {
+  source?: string;
+  param?: string;
+  values?: (Shown & { path: string })[];
+  moreValues?: number;
+  valuesWithheld?: boolean;
+};
+export type Definition = { name: string; file: string; line?: number; text: string };
 export type Explained = {
   set: string;
   policy: string;
@@ -89,6 +128,10 @@ export type Explained = {
   why?: string;
   findings?: Finding[];
   moreFindings?: number;
+  checks?: Check[];
+  params?: (Shown & { name: string })[];
+  definitions?: Definition[];
+  paths?: string[];
   facts?: string[];
   exemption?: Partial<Place> & { name: string; reason?: string; owner?: string; expires?: string };
 };
@@ -100,8 +143,13 @@ export type Decision = Heading & {
   patch?: unknown;
   facts: Fact[];
   results: (Finding & { set: string; policy: string })[];
-  request: { object?: unknown; oldObject?: unknown; userInfo?: { groups?: string[] } };
-  explanation?: { policies: Explained[] };
+  request: {
+    subResource?: string;
+    object?: { metadata?: { generateName?: string } };
+    oldObject?: unknown;
+    userInfo?: { groups?: string[] };
+  };
+  explanation?: { policies: Explained[]; observedPatch?: unknown };
   explanationError?: string;
 };
 
@@ -123,7 +171,9 @@ export type Audit = {
   auditedBy?: { replica: string; url?: string };
   finished?: string;
   revision?: string;
+  outdated?: string;
   objects?: number;
+  orphans?: number;
   totalViolations?: number;
   skipped?: { resource: string; reason: string }[];
   unpublished?: string[];
@@ -145,7 +195,16 @@ export type Audits = Merged & {
   violations: Violation[];
 };
 
-export type Policy = { set: string; policy: string; mode: string; role: string; clusters: number; hits: Counts };
+export type Policy = {
+  set: string;
+  policy: string;
+  mode: string;
+  action: string;
+  clusters: number;
+  observingClusters: number;
+  hits: Counts;
+  observed: Counts;
+};
 export type Exemption = Place & {
   set: string;
   name: string;
@@ -153,7 +212,10 @@ export type Exemption = Place & {
   reason?: string;
   owner?: string;
   expires?: string;
+  scope: Record<string, string | string[]>;
+  conditional: boolean;
   expired: boolean;
   hits: number;
+  audited?: number;
 };
 export type Policies = Merged & { policies: Policy[]; exemptions: Exemption[] };

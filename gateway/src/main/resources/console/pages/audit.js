@@ -2,11 +2,12 @@
 /** The audit results of all clusters, as a grid. */
 import * as api from "../api.js";
 import { count, matches, sum, whole } from "../format.js";
-import { empty, notice, section, silentReplicas, tiles } from "../parts/blocks.js";
-import { absence } from "../parts/coverage.js";
+import { empty, footnote, link, notice, section, silentReplicas, tiles } from "../parts/blocks.js";
+import { absence, narrowed, totalOf } from "../parts/coverage.js";
 import { filters } from "../parts/filters.js";
 import { grid, legend, policyKey } from "../parts/grid.js";
 import { paged } from "../parts/table.js";
+import { changed } from "../route.js";
 
 /** @import { Audit } from "../types.js" */
 
@@ -46,13 +47,28 @@ function summary(all) {
   ]);
 }
 
-/** @param {Audit[]} audits @param {string | undefined} filter */
-function columnsOf(audits, filter) {
+/** @param {Audit[]} audits */
+function columnsOf(audits) {
   const named = new Map(audits.flatMap(({ policies = [] }) => policies).map((totals) => [policyKey(totals), totals]));
   return [...named.values()]
     .map(({ set, policy }) => ({ set, policy }))
-    .filter(({ set, policy }) => matches(filter, [set, policy]))
     .sort((a, b) => a.set.localeCompare(b.set) || a.policy.localeCompare(b.policy));
+}
+
+/** The clusters that the filters name, each with just the policies that they name. @param {Audit[]} all @param {import("../route.js").Query} query */
+function inScope(all, { cluster, policy }) {
+  const named = all.filter(({ name }) => matches(cluster, [name]));
+  if (!policy) return named;
+  return named
+    .map((each) => narrowed(each, (totals) => matches(policy, [totals.set, totals.policy])))
+    .filter(({ policies }) => policies?.length !== 0);
+}
+
+/** With a policy filter, only a proven zero hides a cluster. @param {Audit} audit @param {import("../route.js").Query} query */
+function isShown(audit, { policy, only }) {
+  if (only === "violations") return found(audit) > 0;
+  if (only === "incomplete") return !audit.complete;
+  return only === "all" || !policy || totalOf(audit).style !== "zero";
 }
 
 /** @type {import("./index.js").Page} */
@@ -65,30 +81,37 @@ export const audit = {
       {
         name: "only",
         label: "Show",
-        choices: { "": "All clusters", violations: "With violations", incomplete: "Not complete" },
+        choices: {
+          "": route.query.policy ? "Not known to comply" : "All clusters",
+          ...((route.query.policy || route.query.only === "all") && { all: "Every cluster" }),
+          violations: "With violations",
+          incomplete: "Not complete",
+        },
       },
     ]),
   async body(route) {
     const answer = await api.audits({ limit: "1" });
     if (!answer.enabled) return auditsOff();
-    const { cluster, policy, only } = route.query;
-    const chosen = answer.clusters
-      .filter(
-        (each) =>
-          matches(cluster, [each.name]) &&
-          (only !== "violations" || found(each) > 0) &&
-          (only !== "incomplete" || !each.complete),
-      )
-      .sort((a, b) => rank(a) - rank(b) || found(b) - found(a));
+    const { policy } = route.query;
+    const scope = inScope(answer.clusters, route.query);
+    const chosen = scope
+      .filter((each) => isShown(each, route.query))
+      .sort((a, b) => (policy ? found(b) - found(a) : 0) || rank(a) - rank(b) || found(b) - found(a));
+    const hidden = scope.length - chosen.length;
     const { rows, pager } = paged(route, chosen, 25);
     return [
       silentReplicas(answer),
-      summary(answer.clusters),
+      scope.length > 0 && summary(scope),
       section(
         "Violations by cluster and policy",
-        rows.length > 0 ? [legend(), grid(rows, columnsOf(rows, policy))] : empty("No cluster matches the filter."),
+        rows.length > 0 ? [legend(), grid(rows, columnsOf(rows))] : empty("No cluster matches the filter."),
         pager,
       ),
+      hidden > 0 &&
+        footnote(
+          `${count(hidden, "other cluster is", "other clusters are")} not shown. `,
+          link(changed(route, { only: "all", page: "" }), "Show every cluster"),
+        ),
     ];
   },
 };

@@ -16,10 +16,11 @@ import {
   section,
   silentReplicas,
   tiles,
+  when,
 } from "../parts/blocks.js";
 import { chart, rateTiles } from "../parts/charts.js";
-import { table } from "../parts/table.js";
-import { decisionTable } from "../parts/verdicts.js";
+import { paged, table } from "../parts/table.js";
+import { decisionTable, droppedNotice, VERDICT_FILTERS } from "../parts/verdicts.js";
 import { href } from "../route.js";
 
 /** @import { Cluster, NativePolicies, PolicySet } from "../types.js" */
@@ -32,32 +33,60 @@ function caches({ caches, type }) {
     { name: "API version", style: "tight muted", cell: ({ apiVersion }) => apiVersion },
     {
       name: "State",
+      style: "wraps",
       cell: ({ state, detail, fix }) => [badge(cacheTone(state), words(state)), " ", detail, fix && `; ${fix}`],
     },
     { name: "Objects", style: "number", cell: ({ objects }) => whole(objects) },
   ]);
 }
 
-const MAX_POLICIES = 200;
-
-/** Those that need the gateway come first. @param {NativePolicies} native */
-function outage({ state, policies }) {
-  if (policies.length === 0)
-    return empty(state === "unknown" ? "The cluster could not be checked." : "It has no policy.");
+/** Those that need the gateway come first. @param {import("../route.js").Route} route @param {NativePolicies} native */
+function outage(route, { state, policies }) {
   const sorted = ["gateway", "cluster", "none"].flatMap((by) => policies.filter((each) => each.enforcedBy === by));
-  return [
-    table("Policies in an outage", sorted.slice(0, MAX_POLICIES), ({ set, policy }) => `${set} ${policy}`, [
-      { name: "Policy", heads: true, cell: ({ policy }) => policy },
-      { name: "Set", style: "tight muted", cell: ({ set }) => set },
-      {
-        name: "Survives",
-        cell: ({ survivesOutage, reason }) =>
-          survivesOutage ? badge("good", "yes") : [badge("plain", "no"), " ", reason],
-      },
-    ]),
-    sorted.length > MAX_POLICIES && muted(`The API lists ${whole(sorted.length - MAX_POLICIES)} more.`),
-  ];
+  const { rows, pager } = paged(route, sorted);
+  return section(
+    "In an outage of the gateway",
+    rows.length === 0
+      ? empty(state === "unknown" ? "The cluster could not be checked." : "It has no policy.")
+      : table("Policies in an outage", rows, ({ set, policy }) => `${set} ${policy}`, [
+          { name: "Policy", style: "wraps", heads: true, cell: ({ policy }) => policy },
+          { name: "Set", style: "tight muted", cell: ({ set }) => set },
+          {
+            name: "Survives",
+            style: "wraps",
+            cell: ({ survivesOutage, reason }) =>
+              survivesOutage ? badge("good", "yes") : [badge("plain", "no"), " ", reason],
+          },
+        ]),
+    pager,
+  );
 }
+
+/** @param {NonNullable<Cluster["token"]>} token */
+const renewal = ({ state, issued, expires, detail, fix }) => [
+  state === "ok" ? badge("good", "renewing") : badge("warn", "renewal failing"),
+  " issued ",
+  when(issued),
+  ", expires ",
+  when(expires),
+  detail && html("div", {}, detail),
+  fix && html("div", {}, code(fix)),
+];
+
+/** The API lists this many at most. */
+const LISTED_PERMISSIONS = 20;
+
+/** @param {Cluster} cluster @param {string | undefined} fix */
+const permissions = ({ missingPermissions = [] }, fix) =>
+  missingPermissions.length > 0 &&
+  notice(
+    "warn",
+    missingPermissions.length < LISTED_PERMISSIONS
+      ? "Missing permissions:"
+      : `The first ${LISTED_PERMISSIONS} missing permissions:`,
+    bullets(missingPermissions),
+    fix && code(fix),
+  );
 
 /** @param {Cluster} cluster @param {PolicySet[]} sets */
 const setsOf = ({ policySets, unavailablePolicySets, pendingPolicySets }, sets) =>
@@ -79,7 +108,7 @@ const setsOf = ({ policySets, unavailablePolicySets, pendingPolicySets }, sets) 
     );
 
 /** @param {Cluster} cluster @param {Element[]} sets */
-const settings = ({ type, origin, agents, labels, failurePolicy, observe, registration, native }, sets) =>
+const settings = ({ type, origin, agents, labels, failurePolicy, observe, registration, native, token }, sets) =>
   html(
     "div",
     { class: "panel padded" },
@@ -94,6 +123,7 @@ const settings = ({ type, origin, agents, labels, failurePolicy, observe, regist
         " ",
         registration.detail,
       ],
+      Token: token && renewal(token),
       "Native policies": native && [badge(nativeTone(native.state), words(native.state)), " ", native.detail],
     }),
   );
@@ -108,32 +138,39 @@ export const cluster = {
       link(href("decisions", "", { cluster: item }), "All decisions"),
       link(href("audit", item), "Audit results"),
     ),
-  async body({ item }) {
-    const { clusters, config, policySets } = await api.status();
+  async body(route) {
+    const { item } = route;
+    const { clusters, config, policySets, rbac } = await api.status();
     const found = clusters.find(({ name }) => name === item);
     if (!found) return empty("This replica serves no cluster of that name.");
-    const denied = { cluster: item, verdict: "denied" };
+    const verdict = found.observe ? "observed" : "denied";
     const [traffic, denials, native] = await Promise.all([
-      api.traffic(item),
-      api.decisions({ ...denied, limit: "8" }, 10),
+      api.traffic(),
+      api.decisions({ cluster: item, ...VERDICT_FILTERS[verdict]?.query, limit: "8" }, 10),
       api.nativePolicies(item),
     ]);
-    const { tone, label, troubles } = healthOf(found, traffic.total);
+    const series = traffic.clusters.find(({ name }) => name === item);
+    const { tone, label, troubles } = healthOf(found, series);
     return [
       troubles.length > 0 && notice(tone, `${label}.`, bullets(troubles.map(({ text }) => text))),
+      permissions(found, rbac.fix),
       silentReplicas(traffic),
+      droppedNotice(denials),
       tiles([
         { name: "Health", value: label, note: "As this replica sees it", tone },
-        ...rateTiles(traffic, traffic.total),
+        ...(series ? rateTiles(traffic, series) : []),
         {
           name: "Policies in force",
           value: whole(found.policies),
-          note: ["Revision ", code(shortRevision(config.revision))],
+          note:
+            found.pendingPolicySets.length > 0
+              ? "At an earlier revision"
+              : ["Revision ", code(shortRevision(config.revision))],
         },
       ]),
-      chart(traffic, traffic.total),
+      series && chart(traffic, series),
       section(
-        "Last denials by a policy",
+        found.observe ? "Last requests that would be denied" : "Last denials",
         denials.decisions.length > 0
           ? decisionTable(denials.decisions)
           : empty(
@@ -141,7 +178,7 @@ export const cluster = {
                 ? "Decisions are not being recorded."
                 : "None was found in the recent records.",
             ),
-        link(href("decisions", "", denied), "All denials"),
+        link(href("decisions", "", { cluster: item, verdict }), "All of them"),
       ),
       html(
         "div",
@@ -149,7 +186,7 @@ export const cluster = {
         section("Caches", caches(found)),
         section("Settings", settings(found, setsOf(found, policySets))),
       ),
-      section("In an outage of the gateway", outage(native)),
+      outage(route, native),
     ];
   },
 };

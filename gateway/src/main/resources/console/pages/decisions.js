@@ -2,56 +2,113 @@
 /** Decisions as they happen. */
 import { html } from "../dom.js";
 import { feed } from "../feed.js";
-import { count } from "../format.js";
-import { bullets, empty, muted, notice, silentReplicas } from "../parts/blocks.js";
+import { count, zone } from "../format.js";
+import { bullets, empty, muted, notice, silentReplicas, when } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
 import { step } from "../parts/table.js";
-import { decisionTable, recordingNotice } from "../parts/verdicts.js";
+import { decisionTable, droppedNotice, EFFECT_NAMES, recordingNotice, VERDICT_FILTERS } from "../parts/verdicts.js";
 import { changed } from "../route.js";
 
-/** @type {import("../parts/filters.js").Field[]} */
+/** @import { Field } from "../parts/filters.js" */
+/** @import { Query, Route } from "../route.js" */
+
+/** @type {Field[]} */
 const FIELDS = [
   { name: "cluster", label: "Cluster", hint: "exactly" },
   { name: "namespace", label: "Namespace", hint: "exactly" },
-  { name: "name", label: "Name", hint: "contains" },
+  { name: "kind", label: "Kind", hint: "such as Pod" },
+  { name: "name", label: "Name", hint: "part, or namespace/name" },
   { name: "user", label: "User", hint: "contains" },
-  { name: "policy", label: "Policy", hint: "exactly" },
+  { name: "policy", label: "Policy", hint: "policy, binding or constraint" },
+  { name: "message", label: "Message", hint: "contains" },
+  { name: "effect", label: "Finding", choices: { "": "Any", ...EFFECT_NAMES } },
   {
     name: "verdict",
     label: "Verdict",
-    choices: {
-      "": "Any",
-      allowed: "Allowed",
-      denied: "Denied",
-      unknown_namespace: "Unknown namespace",
-      unavailable: "Facts unavailable",
-    },
+    choices: Object.fromEntries(Object.entries(VERDICT_FILTERS).map(([key, { label }]) => [key, label])),
   },
+  { name: "since", label: `From (${zone(new Date())})`, time: true },
+  { name: "until", label: `To (${zone(new Date())})`, time: true },
 ];
 
-/** @param {import("../route.js").Query} query @param {boolean} held */
-function stateOf({ paused, continue: older }, held) {
-  if (older) return "Older decisions";
-  if (paused) return "Paused";
+/** Links from other pages set these, and they show only then. @type {Field[]} */
+const LINKED_FIELDS = [
+  { name: "set", label: "Policy set", hint: "exactly" },
+  { name: "exemption", label: "Exemption", hint: "exactly" },
+];
+
+/** Takes a name as an error gives it: `[constraint]`, or `'policy' with binding 'binding'`. @param {string} typed */
+function policyName(typed) {
+  const bound = /'([^']+)' with binding '([^']+)'/.exec(typed);
+  return bound ? `${bound[1]}/${bound[2]}` : (/['"[]([^'"\]]+)/.exec(typed)?.[1] ?? typed);
+}
+
+/** A paused list ends at its newest row, so that its link shows the same rows. @param {Query} query */
+const pausedAt = ({ paused = "" }) => (Date.parse(paused) > 0 ? paused : undefined);
+
+/** @param {Query} query */
+function parameters(query) {
+  const { verdict = "", policy = "", until } = query;
+  const paused = pausedAt(query);
+  return {
+    ...Object.fromEntries([...FIELDS, ...LINKED_FIELDS].map(({ name }) => [name, query[name]])),
+    verdict: undefined,
+    ...(VERDICT_FILTERS[verdict]?.query ?? { verdict }),
+    policy: policyName(policy),
+    until: paused && !(until && Date.parse(until) < Date.parse(paused)) ? paused : until,
+    continue: query.continue,
+  };
+}
+
+/** @param {Query} query @param {boolean} held */
+function stateOf(query, held) {
+  if (query.continue) return "Older decisions";
+  if (pausedAt(query)) return "Paused";
+  if (Date.parse(query.until ?? "") < Date.now()) return "Past decisions";
   return held ? "Held while you are in the list" : "Live";
+}
+
+/** The URL keeps the tokens of the pages before this one, since the API only pages backwards. @param {Route} route @param {import("../types.js").Decisions} list */
+function pager(route, list) {
+  const { continue: token, trail = "" } = route.query;
+  const earlier = trail.split(" ").filter(Boolean);
+  const paused = pausedAt(route.query);
+  const top = paused ?? (token ? undefined : (list.decisions[0]?.recorded ?? list.latest));
+  return html(
+    "nav",
+    { class: "pager", "aria-label": "Time" },
+    paused || token
+      ? step(token ? "Newest" : "Resume", changed(route, { paused: "", continue: "", trail: "" }))
+      : step("Pause", changed(route, { paused: top })),
+    step("Newer", token && changed(route, { continue: earlier.at(-1), trail: earlier.slice(0, -1).join(" ") })),
+    step(
+      "Older",
+      list.continue &&
+        changed(route, { paused: top, continue: list.continue, trail: [...earlier, token].join(" ").trim() }),
+    ),
+  );
 }
 
 /** @type {import("./index.js").Page} */
 export const decisions = {
   title: () => "Decisions",
-  controls: (route) => filters(route, FIELDS),
-  async body(route) {
-    const { paused, continue: older } = route.query;
-    const filter = Object.fromEntries(FIELDS.map(({ name }) => [name, route.query[name]]));
+  controls: (route) => filters(route, [...FIELDS, ...LINKED_FIELDS.filter(({ name }) => route.query[name])]),
+  async body(route, returning) {
     // Rows must not move from under the pointer or the focus.
-    const state = stateOf(route.query, document.querySelector("#feed tbody:is(:hover, :focus-within)") !== null);
-    const list = await feed({ ...filter, continue: older }, state !== "Live");
+    const state = stateOf(
+      route.query,
+      returning || document.querySelector("#feed tbody:is(:hover, :focus-within)") !== null,
+    );
+    const query = parameters(route.query);
+    const list = await feed(query, state !== "Live");
     const { problems = [] } = list;
-    const none = Object.values(filter).some(Boolean)
-      ? "No recorded decision matches the filter."
+    const paused = pausedAt(route.query);
+    const none = Object.values(query).some(Boolean)
+      ? "No recorded decision matches the filter. Old records are deleted, as decisions.maxAge and maxMiB say."
       : "No decision is recorded yet.";
     return [
       recordingNotice(list),
+      droppedNotice(list),
       silentReplicas(list),
       problems.length > 0 && notice("warn", "Some records could not be read.", bullets(problems)),
       html(
@@ -64,16 +121,10 @@ export const decisions = {
             "p",
             {},
             html("strong", { class: state === "Live" && "live" }, state),
+            state === "Paused" && paused && muted(" at ", when(paused)),
             muted(` · ${count(list.decisions.length, "decision")}, newest first`),
           ),
-          html(
-            "nav",
-            { class: "pager", "aria-label": "Time" },
-            older
-              ? step("Newest", changed(route, { continue: "" }))
-              : step(paused ? "Resume" : "Pause", changed(route, { paused: paused ? "" : "true" })),
-            step("Older", list.continue && changed(route, { continue: list.continue })),
-          ),
+          pager(route, list),
         ),
         list.decisions.length > 0
           ? decisionTable(list.decisions)

@@ -2,77 +2,29 @@
 /** All clusters, the unhealthy ones first. */
 import * as api from "../api.js";
 import { html } from "../dom.js";
-import { count, matches, pairs, place, short, shortRevision, whole } from "../format.js";
+import { count, decimal, matches, pairs, shortRevision, whole } from "../format.js";
 import { healthOf, SET_TONES } from "../health.js";
 import {
   badge,
-  bullets,
   clipped,
   code,
   empty,
   folded,
   link,
   muted,
-  notice,
   section,
   silentReplicas,
   tiles,
   when,
 } from "../parts/blocks.js";
-import { chart, rate, rateTiles, sparkline } from "../parts/charts.js";
+import { chart, deniedIn, rate, rateTiles, sparkline } from "../parts/charts.js";
 import { filters } from "../parts/filters.js";
+import { listed, problemNotices } from "../parts/problems.js";
 import { paged, table } from "../parts/table.js";
 import { href } from "../route.js";
 
-/** @import { Cluster, PolicySet, Problem, Series, Status, Traffic } from "../types.js" */
+/** @import { Cluster, PolicySet, Series, Status, Traffic } from "../types.js" */
 /** @typedef {{cluster: Cluster, series: Series | undefined, health: ReturnType<typeof healthOf>}} Row */
-
-const MOST_NOTICES = 4;
-
-/** @param {Problem[]} problems */
-const listed = (problems) =>
-  bullets(problems.map((problem) => [place(problem), problem.message].filter(Boolean).join(": ")));
-
-/** @param {PolicySet} set */
-function setNotice({ name, tenant, state, revision = "", errors }) {
-  const effects = {
-    current: [],
-    pending: [],
-    stale: ["Its last good revision, ", code(shortRevision(revision)), ", is still in force."],
-    unavailable: ["It has no usable version, so writes in its namespaces cannot be judged."],
-    refused: ["The configuration that adds it is not in force."],
-  };
-  return notice(
-    SET_TONES[state],
-    `${tenant ? "Tenant policy" : "Policy"} set ${name} has errors.`,
-    effects[state],
-    tenant && " Other sets are not affected.",
-    listed(errors),
-  );
-}
-
-/** The fleet's own come first, and many do not push the clusters out of view. @param {PolicySet[]} sets */
-function setNotices(sets) {
-  /** @param {PolicySet} set */
-  const rank = ({ tenant, state }) => (tenant ? 2 : 0) + (state === "stale" ? 1 : 0);
-  const broken = sets.filter(({ state }) => state !== "current" && state !== "pending");
-  broken.sort((a, b) => rank(a) - rank(b));
-  const rest = broken.slice(MOST_NOTICES);
-  return [
-    broken.slice(0, MOST_NOTICES).map(setNotice),
-    rest.length > 0 && folded(`${count(rest.length, "more policy set")} with errors`, rest.map(setNotice)),
-  ];
-}
-
-/** The errors that no set's notice shows. @param {Status} status */
-function configNotice({ config, policySets }) {
-  const shown = new Set(policySets.flatMap(({ errors }) => errors).map((error) => JSON.stringify(error)));
-  const errors = config.errors.filter((error) => !shown.has(JSON.stringify(error)));
-  return (
-    errors.length > 0 &&
-    notice("bad", "The configuration has errors.", "The last good one is still in force.", listed(errors))
-  );
-}
 
 /** @param {PolicySet[]} sets */
 const setTable = (sets) =>
@@ -82,17 +34,6 @@ const setTable = (sets) =>
     { name: "State", cell: ({ state }) => badge(SET_TONES[state], state) },
     { name: "Active revision", cell: ({ revision }) => (revision ? code(shortRevision(revision)) : muted("none")) },
   ]);
-
-/** @param {Status} status */
-const notices = (status) => [
-  configNotice(status),
-  setNotices(status.policySets),
-  status.sources.map(
-    ({ source, up, problems }) =>
-      (!up || problems.length > 0) &&
-      notice(up ? "warn" : "bad", `Source ${source} ${up ? "has problems" : "cannot be listed"}.`, bullets(problems)),
-  ),
-];
 
 /** @param {Row} row */
 function healthCell({ cluster, health: { tone, label, troubles } }) {
@@ -114,10 +55,11 @@ function cachesCell({ cluster: { caches, type } }) {
 /** @param {Row[]} rows @param {Status} status @param {Traffic} traffic */
 function clusterTable(rows, { config }, traffic) {
   /** @param {Row} row @param {"requests" | "denials"} kind */
-  const trend = ({ series }, kind) =>
-    series
-      ? html("div", { class: "trend" }, short(rate(traffic, series[kind])), sparkline(series[kind], kind))
-      : muted("no traffic");
+  const trend = ({ series }, kind) => {
+    if (!series) return muted("no traffic");
+    const counts = kind === "denials" ? deniedIn(series) : series.requests;
+    return html("div", { class: "trend" }, decimal(rate(traffic, counts)), sparkline(counts, kind));
+  };
   return table("Clusters", rows, ({ cluster }) => cluster.name, [
     {
       name: "Cluster",
@@ -131,7 +73,13 @@ function clusterTable(rows, { config }, traffic) {
     {
       name: "Policies",
       style: "number",
-      cell: ({ cluster }) => [whole(cluster.policies), muted(" at ", code(shortRevision(config.revision)))],
+      cell: ({ cluster }) => [
+        whole(cluster.policies),
+        muted(
+          " at ",
+          cluster.pendingPolicySets.length > 0 ? "an earlier revision" : code(shortRevision(config.revision)),
+        ),
+      ],
     },
     { name: "Requests / min", style: "number", cell: (row) => trend(row, "requests") },
     { name: "Denials / min", style: "number", cell: (row) => trend(row, "denials") },
@@ -141,6 +89,7 @@ function clusterTable(rows, { config }, traffic) {
 /** @type {import("./index.js").Page} */
 export const fleet = {
   title: () => "Fleet",
+  listsProblems: true,
   controls: (route) =>
     filters(route, [
       { name: "q", label: "Cluster", hint: "name or label" },
@@ -163,7 +112,7 @@ export const fleet = {
     );
     const { rows, pager } = paged(route, chosen);
     return [
-      notices(status),
+      problemNotices(status),
       silentReplicas(traffic),
       tiles([
         {

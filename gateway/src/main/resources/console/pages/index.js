@@ -17,7 +17,8 @@ import { violations } from "./violations.js";
  * @typedef {object} Page
  * @property {(route: Route) => string} title
  * @property {(route: Route) => Child} [controls] drawn at once, and kept when the body fails
- * @property {(route: Route) => Promise<Child>} body called again every few seconds
+ * @property {(route: Route, returning: boolean) => Promise<Child>} body called again every few seconds
+ * @property {boolean} [listsProblems] it shows the configuration's problems itself, so it needs no banner
  */
 
 /** A section's list, and the page of one item in it. @type {Map<string, Page[]>} */

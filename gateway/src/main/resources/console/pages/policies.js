@@ -1,40 +1,73 @@
 // @ts-check
-/** The policies in force, with their modes and hits. */
+/** The policies in force, with their actions and hits. */
 import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, matches, sum, whole } from "../format.js";
-import { badge, empty, link, muted, section, silentReplicas } from "../parts/blocks.js";
+import { badge, empty, footnote, link, muted, section, silentReplicas } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
 import { paged, table } from "../parts/table.js";
+import { EFFECT_NAMES, effectBadge } from "../parts/verdicts.js";
 import { href } from "../route.js";
 
 /** @import { Policy } from "../types.js" */
 
-const EFFECTS = {
-  deny: "Denied",
-  warn: "Warned",
-  mutate: "Mutated",
-  audit: "Audited",
-  shadow: "Shadowed",
-  exempted: "Exempted",
-  undetermined: "Undetermined",
+/** Under `observe` the gateway does not act on these effects. */
+const ACTED = ["deny", "warn", "mutate"];
+
+/** @param {Policy} policy @param {string} effect */
+const observedHits = ({ observed }, effect) => (ACTED.includes(effect) ? (observed[effect] ?? 0) : 0);
+
+/** @param {Policy} policy @param {string} effect */
+const realHits = (policy, effect) => (policy.hits[effect] ?? 0) - observedHits(policy, effect);
+
+/** @type {Record<string, (policy: Policy) => number>} */
+const ORDERS = {
+  denials: (policy) => realHits(policy, "deny"),
+  observed: (policy) => observedHits(policy, "deny"),
+  hits: ({ hits }) => sum(Object.values(hits)),
 };
 
+/** @param {Policy} row @param {string} effect */
+function hitsCell(row, effect) {
+  const { set, policy } = row;
+  const [real, observed] = [realHits(row, effect), observedHits(row, effect)];
+  const decisions = (/** @type {string} */ verdict) =>
+    href("decisions", "", { set, policy, effect, verdict: effect === "deny" ? verdict : "" });
+  return [
+    real > 0 ? link(decisions("denied"), html("strong", {}, whole(real))) : muted("0"),
+    observed > 0 && html("div", {}, link(decisions("observed"), muted(`${whole(observed)} observed`))),
+  ];
+}
+
 /** @param {Policy} policy */
-const allHits = ({ hits }) => sum(Object.values(hits));
+const actionCell = ({ action, mode, clusters, observingClusters }) => [
+  observingClusters === clusters && ACTED.includes(action) ? badge("plain", `would ${action}`) : effectBadge(action),
+  mode !== "enforce" && muted(` set in ${mode} mode`),
+];
 
 /** @param {Policy[]} rows */
 const policyTable = (rows) =>
   table("Policies", rows, ({ set, policy }) => `${set} ${policy}`, [
-    { name: "Policy", heads: true, cell: ({ policy }) => link(href("decisions", "", { policy }), policy) },
+    {
+      name: "Policy",
+      style: "wraps",
+      heads: true,
+      cell: ({ set, policy }) => link(href("decisions", "", { set, policy }), policy),
+    },
     { name: "Set", cell: ({ set }) => set },
-    { name: "Mode", cell: ({ mode }) => badge(mode === "enforce" ? "info" : mode === "warn" ? "warn" : "plain", mode) },
-    { name: "Role", style: "muted", cell: ({ role }) => role },
-    { name: "Clusters", style: "number", cell: ({ clusters }) => whole(clusters) },
-    ...Object.entries(EFFECTS).map(([effect, name]) => ({
+    { name: "Action", cell: actionCell },
+    {
+      name: "Clusters",
+      style: "number",
+      cell: ({ clusters, observingClusters }) => [
+        whole(clusters),
+        observingClusters > 0 && html("div", { class: "muted" }, `${whole(observingClusters)} observing`),
+      ],
+    },
+    ...Object.entries(EFFECT_NAMES).map(([effect, name]) => ({
       name,
       style: "number",
-      cell: (/** @type {Policy} */ { hits }) => (hits[effect] ? html("strong", {}, whole(hits[effect])) : muted("0")),
+      cell: (/** @type {Policy} */ policy) => hitsCell(policy, effect),
     })),
   ]);
 
@@ -44,16 +77,36 @@ export const policies = {
   controls: (route) =>
     filters(route, [
       { name: "q", label: "Policy", hint: "name or set" },
-      { name: "mode", label: "Mode", choices: { "": "Any", enforce: "enforce", warn: "warn", shadow: "shadow" } },
-      { name: "order", label: "Order", choices: { "": "By set", hits: "Most hits first" } },
+      {
+        name: "action",
+        label: "Action",
+        choices: { "": "Any", deny: "deny", warn: "warn", mutate: "mutate", audit: "audit", shadow: "shadow" },
+      },
+      {
+        name: "mode",
+        label: "Mode of the set",
+        choices: { "": "Any", enforce: "enforce", warn: "warn", shadow: "shadow" },
+      },
+      {
+        name: "order",
+        label: "Order",
+        choices: {
+          "": "By set",
+          denials: "Most denials first",
+          observed: "Most observed denials first",
+          hits: "Most hits first",
+        },
+      },
     ]),
   async body(route) {
     const answer = await api.policies();
-    const { q, mode, order } = route.query;
+    const { q, action, mode, order = "" } = route.query;
     const chosen = answer.policies.filter(
-      (each) => matches(q, [each.set, each.policy]) && (!mode || each.mode === mode),
+      (each) =>
+        matches(q, [each.set, each.policy]) && (!action || each.action === action) && (!mode || each.mode === mode),
     );
-    if (order) chosen.sort((a, b) => allHits(b) - allHits(a));
+    const weight = ORDERS[order];
+    if (weight) chosen.sort((a, b) => weight(b) - weight(a));
     const { rows, pager } = paged(route, chosen);
     return [
       silentReplicas(answer),
@@ -64,10 +117,8 @@ export const policies = {
           : empty(answer.policies.length > 0 ? "No policy matches the filter." : "No policy is in force."),
         pager,
       ),
-      html(
-        "p",
-        { class: "footnote" },
-        "Hits are counted since each replica started. A policy's name leads to its decisions.",
+      footnote(
+        "Hits are counted since each replica started. Observed ones are from clusters in which the gateway did not act. A name or a number leads to the decisions that were recorded.",
       ),
     ];
   },

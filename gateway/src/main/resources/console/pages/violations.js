@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, objectName, shortRevision, sum, whole } from "../format.js";
 import { bullets, code, empty, link, muted, notice, section, silentReplicas, tiles, when } from "../parts/blocks.js";
-import { absence, reading, readingOf, stateBadge } from "../parts/coverage.js";
+import { absence, narrowed, stateBadge, totalOf } from "../parts/coverage.js";
 import { paged, table } from "../parts/table.js";
 import { effectBadge } from "../parts/verdicts.js";
 import { href } from "../route.js";
@@ -16,14 +16,21 @@ import { auditsOff } from "./audit.js";
 const examples = (rows) =>
   table("Violations", rows, (row) => `${row.policy} ${row.kind} ${objectName(row)}`, [
     { name: "Action", style: "tight", cell: ({ action }) => effectBadge(action) },
-    { name: "Object", heads: true, cell: (row) => [muted(`${row.kind} `), objectName(row)] },
-    { name: "Policy", cell: ({ policy }) => policy },
+    { name: "Object", style: "wraps", heads: true, cell: (row) => [muted(`${row.kind} `), objectName(row)] },
+    { name: "Policy", style: "wraps", cell: ({ policy }) => policy },
     { name: "Message", style: "message wide", cell: ({ message }) => message },
   ]);
 
 /** @param {Audit} audit @param {Totals[]} chosen */
-const caveats = ({ cause, skipped = [], unpublished = [] }, chosen) => [
+const caveats = ({ cause, outdated, orphans = 0, skipped = [], unpublished = [] }, chosen) => [
   cause && notice("bad", "Audits are blocked, so these results are old:", cause),
+  outdated && notice("warn", "These results are outdated, and a new audit is due:", outdated),
+  orphans > 0 &&
+    notice(
+      "info",
+      `${count(orphans, "object was", "objects were")} left out,`,
+      "since the namespace no longer exists.",
+    ),
   skipped.length > 0 &&
     notice(
       "warn",
@@ -62,12 +69,13 @@ export const violations = {
     const [audit] = answer.clusters;
     if (!audit) return auditsOff();
     if (absence(audit)) return [silentReplicas(answer), notice("warn", `${absence(audit)}.`, audit.auditedBy?.url)];
-    const chosen = (audit.policies ?? []).filter(
-      (each) => (!set || each.set === set) && (!policy || each.policy === policy),
-    );
-    const total = sum(chosen.map((each) => each.violations));
-    const read =
-      policy && chosen.length === 1 && chosen[0] ? readingOf(audit, chosen[0]) : reading(total, audit.complete);
+    const scope =
+      set || policy
+        ? narrowed(audit, (each) => (!set || each.set === set) && (!policy || each.policy === policy))
+        : audit;
+    const { policies: chosen = [], totalViolations: total = 0 } = scope;
+    if (chosen.length === 0) return notice("info", "The last audit of this cluster ran no such policy.");
+    const read = totalOf(scope);
     const { rows, pager } = paged(route, answer.violations);
     return [
       silentReplicas(answer),

@@ -1,7 +1,8 @@
 // @ts-check
 /** The small pieces that pages are made of. */
 import { html } from "../dom.js";
-import { count, moment, place } from "../format.js";
+import { count, moment, place, whole } from "../format.js";
+import { stringify } from "../json.js";
 
 /** @import { Child, Children } from "../dom.js" */
 /** @typedef {"good" | "bad" | "warn" | "info" | "plain"} Tone */
@@ -28,6 +29,9 @@ export const when = (time) => html("time", { datetime: time, title: time }, mome
 /** @param {Children} text */
 export const empty = (...text) => html("p", { class: "empty" }, text);
 
+/** @param {Children} text */
+export const footnote = (...text) => html("p", { class: "footnote" }, text);
+
 /** One line, cut to fit. @param {string} text */
 export const clipped = (text) => html("span", { class: "clipped", title: text }, text);
 
@@ -35,14 +39,19 @@ export const clipped = (text) => html("span", { class: "clipped", title: text },
 export const notice = (tone, title, ...text) =>
   html("div", { class: `notice ${tone}`, "data-key": title }, html("strong", {}, title), " ", text);
 
-/** @param {string[]} texts */
-export function bullets(texts, most = 10) {
-  const shown = texts.length > most ? [...texts.slice(0, most), `and ${texts.length - most} more`] : texts;
-  return html(
-    "ul",
-    {},
-    shown.map((text) => html("li", {}, text)),
-  );
+/** Those after the first few are folded. @param {Children} items @returns {Child} */
+export function bullets(items, most = 10) {
+  const list = (/** @type {Children} */ some) =>
+    html(
+      "ul",
+      {},
+      some.map((item) => html("li", {}, item)),
+    );
+  return [
+    list(items.slice(0, most)),
+    items.length > most &&
+      html("details", {}, html("summary", {}, `and ${whole(items.length - most)} more`), list(items.slice(most))),
+  ];
 }
 
 /** @param {string} title @param {Child} body @param {Child} [aside] */
@@ -54,7 +63,7 @@ export const folded = (title, body, open = false) =>
   html("details", { open, "data-key": title }, html("summary", {}, title), body);
 
 /** @param {unknown} value */
-export const json = (value) => html("pre", { tabindex: 0 }, JSON.stringify(value, null, 2));
+export const json = (value) => html("pre", { tabindex: 0 }, stringify(value, 2));
 
 /** Leaves out what has no value. @param {Record<string, Child>} values */
 export const properties = (values) =>

@@ -1,19 +1,24 @@
 // @ts-check
 /** Requests over time. */
 import { html, svg } from "../dom.js";
-import { clock, short, sum, whole } from "../format.js";
+import { clock, decimal, sum, whole, zone } from "../format.js";
+import { muted } from "./blocks.js";
 
 /** @import { Series, Traffic } from "../types.js" */
 
 const AVERAGED_STEPS = 5;
 
-/** The rate per minute over the last steps, of which the newest is partial. @param {Traffic} traffic @param {number[]} counts */
-export function rate({ start, step, total }, counts) {
-  const filled = Math.min(1, Math.max(0, (Date.now() - Date.parse(start)) / 1000 / step - (counts.length - 1)));
+/** The rate per minute over the last steps, by the gateway's clock. @param {Traffic} traffic @param {number[]} counts */
+export function rate({ start, step, countedFrom, now }, counts) {
+  const first = Date.parse(start) + (counts.length - AVERAGED_STEPS) * step * 1000;
   // The time before the gateway started must not dilute the average.
-  const steps = Math.min(AVERAGED_STEPS, counts.length - total.requests.findIndex(Boolean));
-  return (sum(counts.slice(-steps)) * 60) / (Math.max(1, steps - 1 + filled) * step);
+  const minutes = (Date.parse(now) - Math.max(first, Date.parse(countedFrom))) / 60_000;
+  return sum(counts.slice(-AVERAGED_STEPS)) / Math.max(1, minutes);
 }
+
+/** The requests that were really denied, for whatever cause. @param {Series} series */
+export const deniedIn = ({ denials, unavailable, observed }) =>
+  denials.map((each, index) => Math.max(0, each + (unavailable[index] ?? 0) - (observed[index] ?? 0)));
 
 /** @param {number[]} counts @param {"requests" | "denials"} kind */
 export function sparkline(counts, kind) {
@@ -39,27 +44,38 @@ function ceiling(most) {
 }
 
 /** @param {Traffic} traffic @param {Series} series */
-export function chart({ start, step }, { requests, denials, unavailable }) {
-  const top = ceiling(Math.max(...requests));
+export function chart({ start, step, now }, series) {
+  const denied = deniedIn(series);
+  const { requests, observed, refused } = series;
+  const allowed = requests.map((all, index) => all - (denied[index] ?? 0) - (observed[index] ?? 0));
+  const layers = [
+    { style: "refused", name: "HTTP error", counts: refused },
+    { style: "denials", name: "Denied", counts: denied },
+    { style: "observed", name: "Would deny", counts: observed },
+    { style: "requests", name: "Allowed", counts: allowed },
+  ];
+  const top = ceiling(Math.max(...requests.map((all, index) => all + (refused[index] ?? 0))));
   const timeOf = (/** @type {number} */ index) => clock(new Date(Date.parse(start) + index * step * 1000)).slice(0, 5);
-  const bars = requests.map((all, index) => {
-    const [denied, failed] = [denials[index] ?? 0, unavailable[index] ?? 0];
-    const bar = (/** @type {string} */ kind, /** @type {number} */ height) =>
-      svg("rect", { class: kind, x: index + 0.12, width: 0.76, y: top - height, height });
+  const totals = (/** @type {(counts: number[]) => number} */ of) =>
+    layers.map(({ name, counts }) => `${name} ${whole(of(counts))}`).join(", ");
+  const bars = requests.map((_, index) => {
+    const heights = layers.map(({ counts }) => counts[index] ?? 0);
     return svg(
       "g",
       { class: index === requests.length - 1 && "filling" },
-      svg(
-        "title",
-        {},
-        `${timeOf(index)}: ${whole(all)} requests, ${whole(denied)} denied, ${whole(failed)} unavailable`,
+      svg("title", {}, `${timeOf(index)}: ${totals((counts) => counts[index] ?? 0)}`),
+      layers.map(({ style }, layer) =>
+        svg("rect", {
+          class: style,
+          x: index + 0.12,
+          width: 0.76,
+          y: top - sum(heights.slice(0, layer + 1)),
+          height: heights[layer],
+        }),
       ),
-      bar("requests", all),
-      bar("unavailable", denied + failed),
-      bar("denials", denied),
     );
   });
-  const label = `In the last hour: ${whole(sum(requests))} requests, ${whole(sum(denials))} denied, ${whole(sum(unavailable))} unavailable`;
+  const label = `In the last hour: ${totals(sum)}`;
   const spans = (/** @type {string[]} */ texts) => texts.map((text) => html("span", {}, text));
   return html(
     "figure",
@@ -67,12 +83,10 @@ export function chart({ start, step }, { requests, denials, unavailable }) {
     html(
       "figcaption",
       {},
-      html("strong", {}, "Requests per minute"),
-      html("span", { class: "key requests" }, "Allowed"),
-      html("span", { class: "key denials" }, "Denied"),
-      html("span", { class: "key unavailable" }, "Facts unavailable"),
+      html("strong", {}, "Requests per minute", muted(` · times in ${zone(new Date(now))}`)),
+      layers.toReversed().map(({ style, name }) => html("span", { class: `key ${style}` }, name)),
     ),
-    html("div", { class: "scale", "aria-hidden": "true" }, spans([top, top / 2, 0].map(short))),
+    html("div", { class: "scale", "aria-hidden": "true" }, spans([top, top / 2, 0].map(whole))),
     svg(
       "svg",
       { viewBox: `0 0 ${requests.length} ${top}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
@@ -87,11 +101,19 @@ export function chart({ start, step }, { requests, denials, unavailable }) {
 }
 
 /** @param {Traffic} traffic @param {Series} series */
-export const rateTiles = (traffic, { requests, denials }) => [
-  {
-    name: "Requests per minute",
-    value: short(rate(traffic, requests)),
-    note: `${whole(sum(requests))} in the last hour`,
-  },
-  { name: "Denials per minute", value: short(rate(traffic, denials)), note: `${whole(sum(denials))} in the last hour` },
-];
+export function rateTiles(traffic, series) {
+  const denied = deniedIn(series);
+  const observed = sum(series.observed);
+  return [
+    {
+      name: "Requests per minute",
+      value: decimal(rate(traffic, series.requests)),
+      note: `${whole(sum(series.requests))} in the last hour`,
+    },
+    {
+      name: "Denials per minute",
+      value: decimal(rate(traffic, denied)),
+      note: [`${whole(sum(denied))} in the last hour`, observed > 0 && `, and ${whole(observed)} only observed`],
+    },
+  ];
+}

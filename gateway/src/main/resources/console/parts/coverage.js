@@ -1,6 +1,6 @@
 // @ts-check
 /** How far an audit's numbers can be trusted. */
-import { count, short } from "../format.js";
+import { count, sum, whole } from "../format.js";
 import { badge } from "./blocks.js";
 
 /** @import { Audit, Totals } from "../types.js" */
@@ -14,7 +14,8 @@ export function absence({ state, auditedBy, cause, running, policies }) {
 }
 
 /** @param {Audit} audit */
-export function stateBadge({ state, complete }) {
+export function stateBadge({ state, complete, outdated }) {
+  if (state === "audited" && outdated) return badge("warn", "Outdated");
   if (state === "audited") return complete ? badge("good", "Complete") : badge("warn", "Incomplete");
   if (state === "blocked") return badge("bad", "Blocked");
   return badge("plain", state === "pending" ? "Pending" : "Elsewhere");
@@ -26,19 +27,46 @@ export function reading(violations, complete, denies = true) {
   if (!complete)
     return {
       style: "incomplete",
-      text: violations > 0 ? `≥${short(violations)}` : "?",
+      text: violations > 0 ? `≥${whole(violations)}` : "?",
       meaning: `incomplete, ${found} so far`,
     };
   if (violations === 0) return { style: "zero", text: "0", meaning: found };
   return {
     style: denies ? "found" : "mild",
-    text: short(violations),
+    text: whole(violations),
     meaning: denies ? found : `${found}, none denied`,
+  };
+}
+
+/** @param {Audit} audit */
+export const isCurrent = ({ state, outdated }) => state === "audited" && !outdated;
+
+/** The count of all the audit's policies, which a filter may have narrowed. @param {Audit} audit */
+export function totalOf(audit) {
+  const { policies = [], totalViolations = 0, complete } = audit;
+  const [first] = policies;
+  if (first && policies.every(({ coverage }) => coverage === "not_auditable")) return readingOf(audit, first);
+  return reading(
+    totalViolations,
+    complete,
+    policies.some(({ actions }) => actions.deny),
+  );
+}
+
+/** The audit as if it had only the chosen policies. @param {Audit} audit @param {(totals: Totals) => boolean} isChosen @returns {Audit} */
+export function narrowed(audit, isChosen) {
+  const policies = audit.policies?.filter(isChosen);
+  if (!policies) return audit;
+  return {
+    ...audit,
+    policies,
+    totalViolations: sum(policies.map(({ violations }) => violations)),
+    complete: isCurrent(audit) && policies.every(({ coverage }) => coverage !== "incomplete"),
   };
 }
 
 /** @param {Audit} audit @param {Totals} totals */
 export function readingOf(audit, { coverage, violations, actions }) {
   if (coverage === "not_auditable") return { style: "unauditable", text: "n/a", meaning: "not auditable" };
-  return reading(violations, coverage === "complete" && audit.state === "audited", Boolean(actions.deny));
+  return reading(violations, coverage === "complete" && isCurrent(audit), Boolean(actions.deny));
 }

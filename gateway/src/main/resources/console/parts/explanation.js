@@ -3,7 +3,8 @@
 import { html } from "../dom.js";
 import { count } from "../format.js";
 import { href } from "../route.js";
-import { empty, folded, link, muted, notice, properties, section, source, when } from "./blocks.js";
+import { bullets, code, empty, folded, link, muted, notice, properties, section, source, when } from "./blocks.js";
+import { evidence } from "./evidence.js";
 import { table } from "./table.js";
 import { effectBadge, effectTone } from "./verdicts.js";
 
@@ -23,8 +24,36 @@ const lifted = (exemption) =>
     Expires: exemption.expires ? when(exemption.expires) : "never",
   });
 
-/** @param {Explained} policy */
-function card({ set, policy, outcome, mode, location, why, findings = [], moreFindings = 0, facts = [], exemption }) {
+/** The record has more findings than the explanation. @param {Explained} explained @param {Decision["results"]} results */
+function furtherFindings({ set, policy, findings = [], moreFindings = 0 }, results) {
+  const rest = results
+    .filter((each) => each.set === set && each.policy === policy && each.effect !== "undetermined")
+    .slice(findings.length);
+  return (
+    moreFindings > 0 &&
+    folded(`and ${count(moreFindings, "more finding")}`, [
+      rest.map(({ message }) => html("p", { class: "message" }, message)),
+      rest.length < moreFindings &&
+        muted(`${count(moreFindings - rest.length, "finding was", "findings were")} not recorded.`),
+    ])
+  );
+}
+
+/** @param {Explained} explained @param {Decision} decision */
+function card(explained, { results, observe }) {
+  const {
+    set,
+    policy,
+    outcome,
+    mode,
+    location,
+    why,
+    findings = [],
+    checks = [],
+    paths = [],
+    facts = [],
+    exemption,
+  } = explained;
   return html(
     "article",
     { class: `panel card ${effectTone(outcome)}` },
@@ -33,16 +62,18 @@ function card({ set, policy, outcome, mode, location, why, findings = [], moreFi
       {},
       effectBadge(outcome),
       html("h3", {}, policy),
-      muted(`in set ${set}`, mode && mode !== "enforce" && `, mode ${mode}`),
+      muted(`in set ${set}`, mode && mode !== "enforce" && `, mode ${mode}`, observe && ", only observed"),
     ),
     why && html("p", {}, why),
     findings.map(({ message, check }) => [
       html("p", { class: "message" }, message),
-      check && properties({ Check: source(check) }),
+      check && checks.length === 0 && properties({ Check: source(check) }),
     ]),
-    moreFindings > 0 && html("p", { class: "muted" }, `and ${count(moreFindings, "more finding")}`),
+    furtherFindings(explained, results),
+    evidence(explained),
     properties({
       Policy: location && !findings.some(({ check }) => check) && source(location),
+      Changes: paths.length > 0 && bullets(paths.map(code), 5),
       "Facts read": facts.join("; "),
     }),
     exemption && lifted(exemption),
@@ -57,11 +88,11 @@ function others(policies, outcome, title) {
     folded(
       `${count(rows.length, "policy", "policies")} ${title}`,
       table(`Policies that ${title}`, rows, keyOf, [
-        { name: "Policy", style: "third", heads: true, cell: ({ policy }) => policy },
+        { name: "Policy", style: "third wraps", heads: true, cell: ({ policy }) => policy },
         { name: "Set", style: "tight muted", cell: ({ set }) => set },
         outcome === "passed"
-          ? { name: "Facts read", cell: ({ facts }) => facts?.join("; ") || muted("none") }
-          : { name: "Why", cell: ({ why }) => why },
+          ? { name: "Facts read", style: "wraps", cell: ({ facts }) => facts?.join("; ") || muted("none") }
+          : { name: "Why", style: "wraps", cell: ({ why }) => why },
       ]),
       outcome !== "not_run" && rows.length <= 12,
     )
@@ -69,7 +100,8 @@ function others(policies, outcome, title) {
 }
 
 /** @param {Decision} decision */
-export function explanation({ explanation, explanationError, results }) {
+export function explanation(decision) {
+  const { explanation, explanationError, results } = decision;
   /** @type {Explained[]} */
   const policies =
     explanation?.policies ??
@@ -79,7 +111,9 @@ export function explanation({ explanation, explanationError, results }) {
     explanationError && notice("warn", "Only the recorded results can be shown:", explanationError),
     section(
       "Policies that acted",
-      acted.length > 0 ? acted.map(card) : empty("No policy objected to this request, or changed it."),
+      acted.length > 0
+        ? acted.map((policy) => card(policy, decision))
+        : empty("No policy objected to this request, or changed it."),
     ),
     acted.length < policies.length &&
       section("Other policies", [

@@ -4,12 +4,26 @@ import { html } from "../dom.js";
 import { changed, currentRoute } from "../route.js";
 
 /** @import { Route } from "../route.js" */
-/** @typedef {{name: string, label: string, hint?: string, choices?: Record<string, string>}} Field */
+/** @typedef {{name: string, label: string, hint?: string, choices?: Record<string, string>, time?: boolean}} Field */
 
 const TYPING_PAUSE = 250;
 
+/** A link holds UTC, and the control the reader's own time. @param {string} time */
+function localTime(time) {
+  const date = new Date(time);
+  return Number.isNaN(date.getTime())
+    ? ""
+    : new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+/** @param {HTMLInputElement | HTMLSelectElement} input */
+function queryValue({ type, value }) {
+  return type === "datetime-local" ? (new Date(value).toJSON() ?? "") : value.trim();
+}
+
 /** @param {Field} field @param {string} value */
-function control({ name, hint, choices }, value) {
+function control({ name, hint, choices, time }, value) {
+  if (time) return html("input", { type: "datetime-local", name, step: 1, value: localTime(value) });
   if (!choices)
     return html("input", { type: "search", name, value, placeholder: hint, autocomplete: "off", spellcheck: "false" });
   return html(
@@ -25,7 +39,12 @@ export const filters = (route, fields, ...extras) =>
     "form",
     { class: "filters", role: "search", "data-key": route.section },
     fields.map((field) =>
-      html("label", {}, html("span", {}, field.label), control(field, route.query[field.name] ?? "")),
+      html(
+        "label",
+        { "data-key": field.name },
+        html("span", {}, field.label),
+        control(field, route.query[field.name] ?? ""),
+      ),
     ),
     extras,
   );
@@ -47,8 +66,9 @@ export function followFilters(container, redraw) {
     clearTimeout(timer);
     timer = setTimeout(
       () => {
-        const values = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
-        const url = changed(currentRoute(), { ...values, page: "", continue: "" });
+        const inputs = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
+        const values = Object.fromEntries(inputs.map((input) => [input.name, queryValue(input)]));
+        const url = changed(currentRoute(), { ...values, page: "", continue: "", trail: "" });
         if (target === typedIn) history.replaceState(null, "", url);
         else history.pushState(null, "", url);
         typedIn = typed ? target : null;

@@ -1,9 +1,10 @@
 // @ts-check
 /** Audit results, with a row for each cluster and a column for each policy. */
 import { html } from "../dom.js";
+import { count } from "../format.js";
 import { href } from "../route.js";
-import { link } from "./blocks.js";
-import { absence, reading, readingOf, stateBadge } from "./coverage.js";
+import { clipped, link, muted } from "./blocks.js";
+import { absence, readingOf, stateBadge, totalOf } from "./coverage.js";
 
 /** @import { Audit } from "../types.js" */
 /** @typedef {{set: string, policy: string}} PolicyName */
@@ -14,7 +15,7 @@ const UPRIGHT_COLUMNS = 7;
 /** @param {PolicyName} name */
 export const policyKey = ({ set, policy }) => `${set}\0${policy}`;
 
-/** Tab goes from row to row, and the arrow keys from cell to cell. @param {ReturnType<typeof reading>} read @param {string} target @param {string} subject */
+/** Tab goes from row to row, and the arrow keys from cell to cell. @param {ReturnType<typeof readingOf>} read @param {string} target @param {string} subject */
 const cell = ({ style, text, meaning }, target, subject) =>
   html(
     "td",
@@ -29,15 +30,10 @@ const cell = ({ style, text, meaning }, target, subject) =>
 /** @param {Audit} audit @param {PolicyName[]} columns */
 function cells(audit, columns) {
   const absent = absence(audit);
-  if (absent) return html("td", { class: "absent", colspan: columns.length + 1 }, html("span", {}, absent));
-  const denies = audit.policies?.some(({ actions }) => actions.deny);
+  if (absent) return html("td", { class: "absent", colspan: columns.length + 1 }, clipped(absent));
   const own = new Map(audit.policies?.map((totals) => [policyKey(totals), totals]));
   return [
-    cell(
-      reading(audit.totalViolations ?? 0, audit.complete, denies),
-      href("audit", audit.name),
-      `${audit.name}, all policies`,
-    ),
+    cell(totalOf(audit), href("audit", audit.name), `${audit.name}, in total`),
     columns.map((column) => {
       const totals = own.get(policyKey(column));
       return totals
@@ -56,7 +52,7 @@ export function grid(audits, columns) {
     {},
     html("th", { scope: "col" }, "Cluster"),
     html("th", { scope: "col" }, "Audit"),
-    heading("All policies", "All policies"),
+    heading("Total", "The sum of the columns"),
     columns.map(({ set, policy }) => heading(policy, `${policy}, in set ${set}`)),
     html("td", { class: "rest" }),
   );
@@ -65,7 +61,12 @@ export function grid(audits, columns) {
       "tr",
       { "data-key": audit.name },
       html("th", { scope: "row" }, link(href("audit", audit.name), audit.name)),
-      html("td", {}, stateBadge(audit)),
+      html(
+        "td",
+        {},
+        stateBadge(audit),
+        Boolean(audit.orphans) && muted(` ${count(audit.orphans ?? 0, "object")} left out`),
+      ),
       cells(audit, columns),
       html("td"),
     ),

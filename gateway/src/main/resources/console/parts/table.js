@@ -14,15 +14,20 @@ export function table(label, rows, keyOf, columns) {
     html(
       "tr",
       { "data-key": keyOf(row) },
-      columns.map(({ cell, style, heads }) =>
-        html(heads ? "th" : "td", { class: style, scope: heads && "row" }, cell(row)),
+      columns.map(({ name, cell, style, heads }) =>
+        html(heads ? "th" : "td", { class: style, scope: heads && "row", "data-label": name }, cell(row)),
       ),
     ),
   );
   return html(
     "div",
     { class: "panel scrolls", "data-key": label },
-    html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, head)), html("tbody", {}, body)),
+    html(
+      "table",
+      { class: "rows", "aria-label": label },
+      html("thead", {}, html("tr", {}, head)),
+      html("tbody", {}, body),
+    ),
   );
 }
 
