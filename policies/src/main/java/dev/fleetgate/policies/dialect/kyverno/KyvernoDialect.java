@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno;
 
+import dev.fleetgate.policies.dialect.kyverno.classic.ClassicException;
+import dev.fleetgate.policies.dialect.kyverno.classic.ClassicPolicyReader;
 import dev.fleetgate.policies.dialect.kyverno.context.GlobalContextEntry;
 import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -43,7 +45,9 @@ public final class KyvernoDialect implements Dialect {
   /** Each reader checks the version. */
   private static final List<Reader> READERS =
       List.of(
-          // kyverno.io
+          new Reader(CLASSIC, "ClusterPolicy", ClassicPolicyReader::read),
+          new Reader(CLASSIC, "Policy", ClassicPolicyReader::read),
+          new Reader(CLASSIC, "PolicyException", ClassicException::read),
           new Reader(CLASSIC, "GlobalContextEntry", GlobalContextEntry::compile)
 
           // policies.kyverno.io

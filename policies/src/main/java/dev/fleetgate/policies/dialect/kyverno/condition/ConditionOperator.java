@@ -25,7 +25,7 @@ public enum ConditionOperator {
   DURATION_LESS_THAN_OR_EQUALS;
 
   /** {@code Equal} and {@code NotEqual} are older spellings. */
-  static ConditionOperator read(Field name) {
+  public static ConditionOperator read(Field name) {
     return switch (name.required().value().text()) {
       case "Equal" -> EQUALS;
       case "NotEqual" -> NOT_EQUALS;

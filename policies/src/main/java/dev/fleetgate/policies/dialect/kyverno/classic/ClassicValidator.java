@@ -1,0 +1,226 @@
+package dev.fleetgate.policies.dialect.kyverno.classic;
+
+import com.google.common.collect.Lists;
+import dev.fleetgate.policies.language.cel.Expression;
+import dev.fleetgate.policies.model.kubernetes.ObjectType;
+import dev.fleetgate.policies.model.kubernetes.Operation;
+import dev.fleetgate.policies.model.kubernetes.Target;
+import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.value.Texts;
+import dev.fleetgate.policies.spi.analysis.OutcomeOnCreate;
+import dev.fleetgate.policies.spi.policy.DenialFormat;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Finding;
+import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.NotAuditable;
+import dev.fleetgate.policies.spi.policy.Policy;
+import dev.fleetgate.policies.spi.policy.PolicyAnalysis;
+import dev.fleetgate.policies.spi.policy.PolicyMatch;
+import dev.fleetgate.policies.spi.policy.PolicyPart;
+import dev.fleetgate.policies.spi.policy.Requirements;
+import dev.fleetgate.policies.spi.policy.Validation;
+import dev.fleetgate.policies.spi.policy.Validator;
+import dev.fleetgate.policies.spi.policy.Violation;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One validate rule as a policy of the engine. */
+final class ClassicValidator implements Validator, PolicyMatch.Delegating {
+  /** Far more than a terminal shows. A message can quote the whole object. */
+  private static final int MAX_MESSAGE_LENGTH = 32_768;
+
+  private static final RuleResult EXISTING =
+      RuleResult.skip("the old object fails it too, and allowExistingViolations is on");
+
+  /** Under {@code applyRules: One}, the rule of each policy that was linked last. */
+  private record LastLinked(Map<PolicyOptions, ClassicValidator> byPolicy) {}
+
+  /** The parts of a policy are linked in the order of its rules. */
+  record Part(ClassicRule<ValidateBody> rule) implements PolicyPart.Standalone {
+    @Override
+    public Optional<Policy> link(LinkContext context) {
+      PolicyOptions policy = rule.head().policy();
+      Map<PolicyOptions, ClassicValidator> last =
+          context.shared(LastLinked.class, unused -> new LastLinked(new IdentityHashMap<>()))
+              .byPolicy;
+      ClassicValidator linked = new ClassicValidator(rule, last.get(policy), context);
+      if (policy.applyOne()) {
+        last.put(policy, linked);
+      }
+      return Optional.of(linked);
+    }
+
+    @Override
+    public Optional<ObjectType> paramType() {
+      return rule.body().check() instanceof CelCheck check
+          ? check.cel().paramType()
+          : Optional.empty();
+    }
+  }
+
+  private final LinkedRule rule;
+  private final PolicyOptions policy;
+  private final ValidateBody body;
+  private final RuleCheck check;
+  private final Requirements requirements;
+
+  /** The rule before this one, if only the first that applies counts. */
+  private final @Nullable ClassicValidator previous;
+
+  private ClassicValidator(
+      ClassicRule<ValidateBody> written, @Nullable ClassicValidator previous, LinkContext context) {
+    RuleHead head = written.head();
+    this.policy = head.policy();
+    this.body = written.body();
+    this.check = body.check().link(context);
+    this.previous = previous;
+    // Deletions then go on while the gateway is down.
+    boolean sparesDeletion =
+        check.ignoresDeletion()
+            && head.preconditions().isEmpty()
+            && policy.conditions().expressions().isEmpty();
+    this.rule = (sparesDeletion ? head.without(Operation.DELETE) : head).link(context);
+    Requirements own =
+        rule.requirements(check.reads().plus(body.messageReads())).and(check.requirements());
+    Requirements all = previous == null ? own : own.and(previous.requirements);
+    // A copy, since a chain of views would be as deep as the policy is long.
+    this.requirements = new Requirements(Set.copyOf(all.reads()), Set.copyOf(all.access()));
+  }
+
+  RuleCheck check() {
+    return check;
+  }
+
+  @Override
+  public LinkedRule match() {
+    return rule;
+  }
+
+  @Override
+  public Requirements requirements() {
+    return requirements;
+  }
+
+  @Override
+  public DenialFormat denialFormat() {
+    return BlockedMessage.FORMAT;
+  }
+
+  @Override
+  public boolean canDeny(Target target) {
+    return canEverDeny();
+  }
+
+  @Override
+  public boolean canEverDeny() {
+    return body.action().enforcesAnywhere();
+  }
+
+  @Override
+  public Optional<NotAuditable> notAuditable() {
+    RuleHead head = rule.head();
+    String reason = null;
+    if (!policy.background()) {
+      reason = "spec.background is false";
+    } else if (head.match().needsUser() || head.reads().plus(check.reads()).user()) {
+      reason = "it depends on the requesting user";
+    } else if (!head.operations().contains(Operation.CREATE)) {
+      reason = "its preconditions hold only on UPDATE, DELETE or CONNECT";
+    }
+    List<OutcomeOnCreate> conditions =
+        policy.conditions().expressions().stream().map(Expression::onCreate).toList();
+    return Optional.ofNullable(reason)
+        .map(why -> new NotAuditable(why, true))
+        .or(() -> NotAuditable.of(matchRules()))
+        .or(() -> new PolicyAnalysis(conditions, List.of()).notAuditable())
+        .or(() -> check instanceof CelCheck cel ? cel.cel().notAuditable() : Optional.empty());
+  }
+
+  @Override
+  public Validation validate(Evaluation evaluation) {
+    if (previous != null && yieldsToEarlierRule(evaluation)) {
+      return Validation.NOTHING;
+    }
+    RuleResult result = judge(evaluation);
+    if (!result.objects()) {
+      return result.annotations().isEmpty()
+          ? Validation.NOTHING
+          : new Validation(List.of(), result.annotations());
+    }
+    Location location = result.check() == null ? location() : result.check();
+    boolean ignored = !result.failed() && !policy.failsClosed();
+    if (ignored) {
+      evaluation.tracer().ignored(location);
+      if (evaluation.request().stored()) {
+        return Validation.NOTHING;
+      }
+    }
+    Finding.Action action = policy.emitWarning() ? Finding.Action.WARN : Finding.Action.AUDIT;
+    if (body.action().enforces(evaluation)) {
+      action = ignored ? Finding.Action.WARN : Finding.Action.DENY;
+    }
+    String message = Texts.cut(result.message(), MAX_MESSAGE_LENGTH);
+    evaluation.steps().take(message.length() / 4);
+    Finding finding =
+        new Finding(
+            action,
+            BlockedMessage.STATUS,
+            new Violation(message, !result.failed()),
+            message,
+            "policy " + policy.name() + "." + rule.head().name() + ": " + message,
+            location);
+    return new Validation(List.of(finding), result.annotations());
+  }
+
+  private RuleResult judge(Evaluation evaluation) {
+    return rule.run(
+        evaluation,
+        rule.variables(evaluation),
+        variables -> {
+          RuleResult result = check.run(rule, variables, null);
+          return result.failed()
+                  && body.allowsExisting()
+                  && evaluation.request().target().operation() == Operation.UPDATE
+                  && rule.failsOldObject(evaluation, old -> check.run(rule, old, null))
+              ? EXISTING
+              : result;
+        });
+  }
+
+  /** Kyverno's webhook runs the rules that deny apart from those that audit. */
+  private boolean yieldsToEarlierRule(Evaluation evaluation) {
+    Evaluation quiet = evaluation.untraced();
+    List<ClassicValidator> earlier = new ArrayList<>();
+    for (ClassicValidator each = previous; each != null; each = each.previous) {
+      evaluation.steps().take(1);
+      earlier.add(each);
+    }
+    for (ClassicValidator each : Lists.reverse(earlier)) {
+      if (each.evaluates(quiet.request().target())
+          && (quiet.request().stored()
+              || each.body.action().enforces(quiet) == body.action().enforces(quiet))
+          && !each.isExcepted(quiet)
+          && each.judge(quiet).applied()) {
+        if (evaluation.tracer().wanted()) {
+          evaluation
+              .tracer()
+              .excluded(
+                  "applyRules is One, and rule " + each.rule.head().name() + " applies first");
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isExcepted(Evaluation evaluation) {
+    return rule.exceptions().stream()
+        .anyMatch(
+            each -> each.isActive(evaluation.now()) && each.condition().holds(this, evaluation));
+  }
+}

@@ -1,0 +1,228 @@
+package dev.fleetgate.policies.dialect.kyverno.classic;
+
+import dev.fleetgate.policies.dialect.kyverno.context.UserRoles;
+import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
+import dev.fleetgate.policies.dialect.kyverno.variable.RuleVariables;
+import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
+import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.model.kubernetes.Operation;
+import dev.fleetgate.policies.model.kubernetes.Target;
+import dev.fleetgate.policies.model.match.MatchRule;
+import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.Policy;
+import dev.fleetgate.policies.spi.policy.PolicyMatch;
+import dev.fleetgate.policies.spi.policy.Requirements;
+import dev.fleetgate.policies.spi.policy.RuleOutcome;
+import dev.fleetgate.policies.spi.policy.Tracer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a rule that comes before its body, with its set's configuration and exceptions. */
+final class LinkedRule implements PolicyMatch {
+  private static final String OFF = "spec.admission is false, so only audits run it";
+
+  /** Kyverno matches the old object as if nobody that a rule could name had created it. */
+  private static final MapValue NOBODY =
+      MapValue.builder()
+          .put("username", "kyverno:kyverno-invalid-controller")
+          .put("groups", ListValue.ofStrings(List.of("kyverno:invalidgroup")))
+          .build();
+
+  private final RuleHead head;
+  private final KyvernoConfig config;
+  private final RuleContext context;
+  private final ImageDefaults images;
+  private final List<Exemption> exceptions;
+  private final boolean off;
+  private final List<MatchRule> matchRules;
+
+  LinkedRule(RuleHead head, LinkContext link) {
+    this.head = head;
+    this.config = KyvernoConfig.of(link);
+    this.context = head.context().link(link);
+    this.images =
+        new ImageDefaults(config.defaultRegistry(), config.enableDefaultRegistryMutation());
+    this.exceptions = ClassicException.naming(head, link);
+    this.off = link.purpose() == LinkContext.Purpose.ADMISSION && !head.policy().admission();
+    // A test expects to hear that a rule skipped an operation.
+    List<MatchRule> written = head.match().matchRules();
+    List<MatchRule> rules =
+        link.purpose() == LinkContext.Purpose.ADMISSION
+            ? onlyFor(head.operations(), written)
+            : written;
+    this.matchRules = off ? List.of() : config.narrow(rules);
+    if (!off && !Autogen.isGenerated(head.name())) {
+      config.warnIfIgnored(rules, head.location(), link);
+    }
+  }
+
+  private static List<MatchRule> onlyFor(Set<Operation> operations, List<MatchRule> rules) {
+    MatchRule all = MatchRule.EVERYTHING;
+    MatchRule wanted =
+        new MatchRule(
+            operations, all.groups(), all.versions(), all.resources(), all.kinds(), all.scope());
+    return rules.stream().flatMap(rule -> wanted.intersect(rule).stream()).toList();
+  }
+
+  /** Null unless the policy is one classic rule. */
+  static @Nullable LinkedRule of(Policy policy) {
+    return policy instanceof PolicyMatch.Delegating delegating
+            && delegating.match() instanceof LinkedRule rule
+        ? rule
+        : null;
+  }
+
+  RuleHead head() {
+    return head;
+  }
+
+  @Override
+  public String name() {
+    return head.id();
+  }
+
+  @Override
+  public Location location() {
+    return head.location();
+  }
+
+  @Override
+  public List<MatchRule> matchRules() {
+    return matchRules;
+  }
+
+  @Override
+  public boolean mayApplyTo(Target target) {
+    return !off && config.mayApplyTo(target) && head.match().mayApplyTo(target);
+  }
+
+  @Override
+  public String mismatchReason(Target target) {
+    if (off) {
+      return OFF;
+    }
+    return head.match().mayApplyTo(target)
+        ? config.mismatchReason(target)
+        : head.match().mismatchReason(target);
+  }
+
+  @Override
+  public boolean mayApplyIn(String namespace) {
+    return config.mayApplyIn(namespace) && head.match().mayApplyIn(namespace);
+  }
+
+  /** Without the rule's own context. */
+  RuleVariables variables(Evaluation evaluation) {
+    return RuleVariables.of(evaluation, head.policy().key(), UserRoles.SOURCE, images);
+  }
+
+  RuleVariables withContext(RuleVariables base) {
+    return base.withEntries(context.entries());
+  }
+
+  /** Runs {@code body} if the rule matches and its preconditions hold, and tells the tracer. */
+  RuleResult run(
+      Evaluation evaluation, RuleVariables base, Function<RuleVariables, RuleResult> body) {
+    if (!config.admits(evaluation) || !head.match().matches(evaluation)) {
+      return RuleResult.NONE;
+    }
+    MatchConditions.Answer conditions =
+        head.policy()
+            .conditions()
+            .evaluate(evaluation, evaluation.request().object(), NullValue.NULL);
+    RuleResult result;
+    if (conditions.error() != null) {
+      result = RuleResult.error("failed to evaluate match conditions: " + conditions.error());
+    } else if (conditions.hold()) {
+      result = Preconditions.guard(head.preconditions(), withContext(base), body);
+    } else {
+      return RuleResult.NONE;
+    }
+    trace(result, evaluation.tracer());
+    return result;
+  }
+
+  private void trace(RuleResult result, Tracer tracer) {
+    RuleOutcome outcome = result.outcome();
+    if (outcome == null || !tracer.wanted()) {
+      return;
+    }
+    tracer.rule(head.name(), outcome);
+    if (outcome == RuleOutcome.SKIP) {
+      tracer.excluded("it is skipped: " + result.message());
+    } else {
+      tracer.matched();
+    }
+  }
+
+  /** Whether the old object of an UPDATE fails {@code body}, when it is taken as newly created. */
+  boolean failsOldObject(Evaluation evaluation, Function<RuleVariables, RuleResult> body) {
+    AdmissionRequest old = evaluation.request().asCreationOfOld();
+    Target target = old.target();
+    // A rule that names a subresource does not match the creation of an object.
+    AdmissionRequest anonymous =
+        new AdmissionRequest(
+            old.uid(),
+            new Target(
+                Operation.CREATE, target.type(), target.resource(), target.requestResource(), ""),
+            old.namespace(),
+            old.name(),
+            old.object(),
+            old.oldObject(),
+            old.raw().with("userInfo", NOBODY));
+    Evaluation quiet = evaluation.untraced();
+    return !old.object().isNull()
+        && head.match().matches(quiet.with(anonymous))
+        && Preconditions.guard(head.preconditions(), withContext(variables(quiet.with(old))), body)
+            .failed();
+  }
+
+  /** Those of its own set and of the fleet that name it, expired ones included. */
+  List<Exemption> exceptions() {
+    return exceptions;
+  }
+
+  /** For a policy of several rules, to which the engine attaches no exception. */
+  boolean isExcepted(Evaluation evaluation, RuleVariables variables) {
+    return !matchingExceptions(evaluation, variables).isEmpty();
+  }
+
+  List<ClassicException> matchingExceptions(Evaluation evaluation, RuleVariables variables) {
+    List<ClassicException> matching = new ArrayList<>();
+    for (Exemption exemption : exceptions) {
+      evaluation.steps().take(1);
+      if (exemption.isActive(evaluation.now())
+          && exemption.condition() instanceof ClassicException exception
+          && exception.matches(evaluation.untraced(), variables)) {
+        matching.add(exception);
+      }
+    }
+    return matching;
+  }
+
+  /** What everything but the body's own context entries needs. */
+  Requirements requirements(VariableReads bodyReads) {
+    Requirements all =
+        new Requirements(Set.of(), head.policy().access())
+            .and(config.requirements())
+            .and(head.match().requirements())
+            .and(context.requirements());
+    for (Exemption exemption : exceptions) {
+      if (exemption.condition() instanceof ClassicException exception) {
+        all = all.and(exception.requirements());
+      }
+    }
+    return head.reads().plus(bodyReads).roles() ? all.and(UserRoles.REQUIREMENTS) : all;
+  }
+}
