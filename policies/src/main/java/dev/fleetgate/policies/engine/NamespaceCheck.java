@@ -3,6 +3,7 @@ package dev.fleetgate.policies.engine;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
+import dev.fleetgate.policies.model.match.ResourceRule;
 import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.Validator;
 import java.util.List;
@@ -48,10 +49,15 @@ record NamespaceCheck(boolean registered, List<PolicySetScope> enforcing) {
     if (!rule.coversScope(true) || !rule.coversAnyKindOf(target)) {
       return false;
     }
-    String group =
-        rule.groups().contains(MatchRule.ANY) ? MatchRule.ANY : target.resource().group();
+    // In the group "*", a match condition tests the kind unless the rule names a resource.
+    String group = target.resource().group();
     return rule.covers(target)
-        || rule.kinds().stream().anyMatch(kind -> !hasKnownResource.test(group, kind));
+        || rule.resources().stream()
+            .anyMatch(
+                path ->
+                    ResourceRule.Path.parse(path).resource().equals(target.resource().resource()))
+        || (rule.groups().contains(group)
+            && rule.kinds().stream().anyMatch(kind -> !hasKnownResource.test(group, kind)));
   }
 
   boolean appliesTo(AdmissionRequest request) {

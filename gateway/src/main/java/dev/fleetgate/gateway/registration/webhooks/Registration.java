@@ -185,6 +185,10 @@ public final class Registration {
     if (!wanted.scope().isAll() && !wanted.scope().isListOfNames()) {
       conditions.add(Manifests.condition("tenant-namespaces", wanted.scope().asExpression()));
     }
+    wanted
+        .rules()
+        .kindCondition()
+        .ifPresent(kinds -> conditions.add(Manifests.condition("kinds", kinds)));
     for (int i = 0; i < wanted.sentAlready().size(); i++) {
       String name = "not-sent-already" + (i == 0 ? "" : "-" + i);
       conditions.add(WebhookExclusions.unless(name, wanted.sentAlready().get(i)));

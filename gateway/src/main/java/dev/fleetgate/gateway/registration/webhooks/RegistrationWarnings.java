@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.registration.webhooks;
 
-import static dev.fleetgate.policies.model.match.MatchRule.ANY;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.config.ServerSettings;
@@ -41,11 +40,6 @@ public final class RegistrationWarnings {
       warnings.lines.add("warning: " + hosting.unknownReason() + "; " + Hosting.FIX);
     }
     warnings.narrowed();
-    warnings.note(
-        "a kind is named without its group, so every resource is sent; name apiGroups in",
-        scoped ->
-            scoped.policy().matchRules().stream()
-                .anyMatch(reach -> reach.groups().contains(ANY) && !reach.kinds().contains(ANY)));
     for (WebhookKind hook : WebhookKind.values()) {
       RequiredRules required = RequiredRules.of(warnings.policies, hook);
       warnings.note(

@@ -15,11 +15,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A webhook rule for one operation and resource. Any part but the operation may be a wildcard. */
+/**
+ * A webhook rule for one operation and resource. Any part but the operation may be a wildcard.
+ *
+ * @param kind a wildcard, unless the group and the resource are unknown. A rule in a manifest
+ *     cannot name a kind, so a match condition tests it.
+ */
 record WebhookRule(
-    String group, String version, ResourceRule.Path path, String scope, Operation operation) {
+    String group,
+    String version,
+    ResourceRule.Path path,
+    String scope,
+    Operation operation,
+    String kind) {
   static final String NAMESPACED = "Namespaced";
   static final String CLUSTER = "Cluster";
+
+  WebhookRule(
+      String group, String version, ResourceRule.Path path, String scope, Operation operation) {
+    this(group, version, path, scope, operation, ANY);
+  }
 
   /**
    * A kind whose plural only the cluster knows is widened to its whole group. So the rules are the
@@ -29,9 +44,13 @@ record WebhookRule(
     List<WebhookRule> rules = new ArrayList<>();
     for (String group : match.groups()) {
       for (ResourceRule.Path path : paths(match, group)) {
+        List<String> kinds =
+            group.equals(ANY) && path.resource().equals(ANY) ? match.kinds() : MatchRule.ALL;
         for (String version : match.versions()) {
           for (Operation operation : match.operations()) {
-            rules.add(new WebhookRule(group, version, path, match.scope(), operation));
+            for (String kind : kinds) {
+              rules.add(new WebhookRule(group, version, path, match.scope(), operation, kind));
+            }
           }
         }
       }
@@ -49,7 +68,12 @@ record WebhookRule(
             .map(
                 rule ->
                     new WebhookRule(
-                        rule.group, rule.version, rule.path, NAMESPACED, rule.operation));
+                        rule.group,
+                        rule.version,
+                        rule.path,
+                        NAMESPACED,
+                        rule.operation,
+                        rule.kind));
   }
 
   static Stream<WebhookRule> of(ScopedPolicy<Policy> scoped) {
@@ -77,7 +101,8 @@ record WebhookRule(
             List.of(version, ANY),
             List.of(path.resource(), ANY),
             List.of(path.subResource(), ANY),
-            List.of(scope, ANY))
+            List.of(scope, ANY),
+            kind.equals(ANY) ? MatchRule.ALL : List.of(kind, ANY))
         .stream()
         .map(
             parts ->
@@ -86,7 +111,8 @@ record WebhookRule(
                     parts.get(1),
                     new ResourceRule.Path(parts.get(2), parts.get(3)),
                     parts.get(4),
-                    operation));
+                    operation,
+                    parts.get(5)));
   }
 
   /**
@@ -122,11 +148,16 @@ record WebhookRule(
                     each.version(),
                     new ResourceRule.Path(each.resource(), path.subResource()),
                     scope,
-                    operation));
+                    operation,
+                    kind));
   }
 
   WebhookRule in(String otherGroup, String otherVersion) {
-    return new WebhookRule(otherGroup, otherVersion, path, scope, operation);
+    return new WebhookRule(otherGroup, otherVersion, path, scope, operation, kind);
+  }
+
+  WebhookRule forAnyKind() {
+    return new WebhookRule(group, version, path, scope, operation);
   }
 
   /** Whether it can match a request for this resource, which may be a wildcard. */

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -37,6 +38,7 @@ final class WebhookRules {
           .thenComparing(WebhookRule::version)
           .thenComparing(rule -> rule.path().toString())
           .thenComparing(WebhookRule::scope)
+          .thenComparing(WebhookRule::kind)
           .thenComparing(WebhookRule::operation);
 
   static final WebhookRules NONE = new WebhookRules(Stream.empty());
@@ -106,8 +108,27 @@ final class WebhookRules {
         .anyMatch(wide -> !covers(wide.in(wide.group(), other.version())));
   }
 
+  /** Without the kinds, which {@link #kindCondition} tests. */
   ListValue toValue() {
-    return ListValue.from(merged().entrySet(), entry -> toValue(entry.getKey(), entry.getValue()));
+    WebhookRules written =
+        namesKinds() ? new WebhookRules(stream().map(WebhookRule::forAnyKind)) : this;
+    return ListValue.from(
+        written.merged().entrySet(), entry -> toValue(entry.getKey(), entry.getValue()));
+  }
+
+  /** A CEL condition that leaves out what {@link #toValue} matches only for want of the kinds. */
+  Optional<String> kindCondition() {
+    if (!namesKinds()) {
+      return Optional.empty();
+    }
+    Stream<WebhookRule> anyVersion =
+        withEquivalents().stream().map(rule -> rule.in(rule.group(), ANY));
+    return Optional.of(new WebhookRules(anyVersion).asExpression())
+        .filter(condition -> condition.length() <= WebhookPlan.MAX_CONDITION_LENGTH);
+  }
+
+  private boolean namesKinds() {
+    return stream().anyMatch(rule -> !rule.kind().equals(ANY));
   }
 
   private static Value toValue(Head head, List<WebhookRule> rules) {
@@ -127,7 +148,12 @@ final class WebhookRules {
     for (WebhookRule rule : pieces) {
       WebhookRule key =
           new WebhookRule(
-              rule.group(), rule.version(), rule.path(), rule.scope(), Operation.CREATE);
+              rule.group(),
+              rule.version(),
+              rule.path(),
+              rule.scope(),
+              Operation.CREATE,
+              rule.kind());
       operations.computeIfAbsent(key, unused -> new ArrayList<>()).add(rule.operation().name());
     }
     Map<Head, List<WebhookRule>> merged = new LinkedHashMap<>();
@@ -159,6 +185,7 @@ final class WebhookRules {
                 rule ->
                     all(
                         is("request.resource.resource", rule.path().resource()),
+                        is("request.kind.kind", rule.kind()),
                         is(
                             "(has(request.subResource) ? request.subResource : '')",
                             rule.path().subResource())))

@@ -142,4 +142,16 @@ class WebhookRulesTest {
             "[['apps'],['deployments','pods']]",
             "[['example.com'],['*']]");
   }
+
+  @Test
+  void aKindWithoutAGroupIsTestedByACondition() {
+    Set<Operation> create = Set.of(Operation.CREATE);
+    WebhookRules pods = new WebhookRules(WebhookRule.of(MatchRule.ofResource(create, "", "pods")));
+    WebhookRules both =
+        pods.plus(new WebhookRules(WebhookRule.of(MatchRule.ofKind(create, "*", "*", "Goose"))));
+    assertThat(pods.kindCondition()).isEmpty();
+    assertThat(both.toValue()).isEqualTo(written(List.of(MatchRule.ofResource(create, "*", "*"))));
+    assertThat(both.kindCondition().orElseThrow())
+        .contains("request.kind.kind == \"Goose\"", "request.resource.resource == \"pods\"");
+  }
 }
