@@ -181,6 +181,13 @@ final class Scenario implements Facts {
         .anyMatch(text -> key.describe().contains(text.text()))) {
       return new Fact.Unavailable("timed out");
     }
+    if (key instanceof FactKey.Computed computed) {
+      return get(computed.plain(), steps);
+    }
+    if (key instanceof FactKey.KindMapping mapping) {
+      String kind = description.at("kinds").at(mapping.resource().toString()).text();
+      return kind.isEmpty() ? Fact.ABSENT : new Fact.Found(FactKey.KindMapping.answer(kind, true));
+    }
     if (key instanceof FactKey.Named named) {
       return found(
           held(named.type(), named.namespace())

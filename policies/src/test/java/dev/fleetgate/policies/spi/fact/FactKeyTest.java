@@ -33,6 +33,14 @@ class FactKeyTest {
         Arguments.of(
             new FactKey.ResourceMapping(POD), "{'type':'kind','apiVersion':'v1','kind':'Pod'}"),
         Arguments.of(
+            new FactKey.KindMapping(new ApiResource("", "v1", "pods")),
+            "{'type':'resource','group':'','version':'v1','resource':'pods'}"),
+        Arguments.of(
+            new FactKey.ServerDocument("/version"), "{'type':'document','path':'/version'}"),
+        Arguments.of(
+            new FactKey.Computed(FactKey.namespace("shop"), "a Namespace"),
+            "{'type':'object','apiVersion':'v1','kind':'Namespace','name':'shop'}"),
+        Arguments.of(
             new FactKey.Access(MapValue.builder().put("user", "ci").build()),
             "{'type':'access','spec':{'user':'ci'}}"));
   }
