@@ -167,6 +167,10 @@ cases:
     setObjects: [{<<: *p, spec: {background: false, rules: [{<<: *counting, match: {any: [{resources: {kinds: [Pod]}, subjects: [{kind: User, name: developer}]}]}}]}}]
     request: *update
     expect: *denied
+  - name: nor one of a rule with preconditions, even if they hold
+    setObjects: [{<<: *p, spec: {rules: [{<<: *counting, preconditions: {all: [{key: a, operator: Equals, value: a}]}}]}}]
+    request: *update
+    expect: *denied
   - name: nor any, without allowExistingViolations
     setObjects: [{<<: *p, spec: {rules: [{<<: *r, validate: {message: refused, failureAction: Enforce, allowExistingViolations: false, deny: {}}}]}}]
     request: *update

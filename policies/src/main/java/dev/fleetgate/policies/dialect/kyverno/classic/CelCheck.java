@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 record CelCheck(CelRule cel) implements RuleCheck {
   @Override
   public RuleResult run(LinkedRule rule, RuleVariables variables, @Nullable Value element) {
-    // The rule tells the tracer, since it alone knows a skip from a pass.
-    CelRule.Result result = cel.validate(variables.evaluation().untraced());
+    CelRule.Result result = cel.validate(variables.evaluation());
     return new RuleResult(
         RuleOutcome.valueOf(result.outcome().name()),
         result.message(),

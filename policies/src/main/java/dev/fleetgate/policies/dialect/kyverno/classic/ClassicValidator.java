@@ -122,6 +122,11 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating {
   }
 
   @Override
+  public boolean canWarn() {
+    return policy.emitWarning();
+  }
+
+  @Override
   public Optional<NotAuditable> notAuditable() {
     RuleHead head = rule.head();
     String reason = null;

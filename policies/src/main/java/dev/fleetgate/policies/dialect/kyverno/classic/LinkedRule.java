@@ -184,8 +184,7 @@ final class LinkedRule implements PolicyMatch {
     Evaluation quiet = evaluation.untraced();
     return !old.object().isNull()
         && head.match().matches(quiet.with(anonymous))
-        && Preconditions.guard(head.preconditions(), withContext(variables(quiet.with(old))), body)
-            .failed();
+        && body.apply(withContext(variables(quiet.with(old)))).failed();
   }
 
   /** Those of its own set and of the fleet that name it, expired ones included. */

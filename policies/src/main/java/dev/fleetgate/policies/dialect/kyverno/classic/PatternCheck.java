@@ -7,6 +7,7 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableTemplate;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ record PatternCheck(
     VariableTemplate template,
     boolean any,
     @Nullable List<ResourcePattern> compiled,
-    RuleMessage message)
+    RuleMessage message,
+    Location location)
     implements RuleCheck {
   private static final RuleResult ON_DELETE = RuleResult.skip("patterns are not tried on DELETE");
   private static final RuleResult UNMET_ANCHOR =
@@ -38,7 +40,8 @@ record PatternCheck(
         template,
         any,
         constant == null ? null : compile(constant, any, Steps.unlimited()),
-        message);
+        message,
+        field.location());
   }
 
   private static List<ResourcePattern> compile(Value written, boolean any, Steps steps) {
@@ -53,7 +56,7 @@ record PatternCheck(
     try {
       patterns = compiled != null ? compiled : compile(template.substitute(variables), any, steps);
     } catch (VariableException error) {
-      return RuleResult.error("variable substitution failed", error);
+      return RuleResult.error("variable substitution failed", error).at(location);
     }
     Value object = element != null ? element : variables.evaluation().request().object();
     if (object.isNull()) {
@@ -73,12 +76,12 @@ record PatternCheck(
       return UNMET_ANCHOR;
     }
     if (any) {
-      return RuleResult.fail(message.ofAnyPattern(results, variables));
+      return RuleResult.fail(message.ofAnyPattern(results, variables)).at(location);
     }
     String text = message.ofPattern(results.get(0), variables);
     return results.get(0).outcome() == PatternResult.Outcome.FAIL
-        ? RuleResult.fail(text)
-        : RuleResult.error(text);
+        ? RuleResult.fail(text).at(location)
+        : RuleResult.error(text).at(location);
   }
 
   @Override

@@ -46,6 +46,10 @@ record RuleResult(
     return new RuleResult(RuleOutcome.ERROR, message, null, List.of(), cause.isLimit());
   }
 
+  RuleResult at(Location location) {
+    return new RuleResult(outcome, message, location, annotations, overLimit);
+  }
+
   RuleResult prefixed(String prefix) {
     return new RuleResult(outcome, prefix + message, check, annotations, overLimit);
   }

@@ -49,8 +49,12 @@ record ValidateBody(
           case "podSecurity" -> new PodSecurityRuleCheck(PodSecurityRule.read(validate.get(kind)));
           default -> readCheck(validate, kind, message, source, 0);
         };
-    // Kyverno does not look at the overrides for this.
-    boolean allows = allowsExisting && action.enforcesElsewhere() && !kind.equals("cel");
+    // Kyverno does not look at the overrides for this, and takes any preconditions for unmet.
+    boolean allows =
+        allowsExisting
+            && action.enforcesElsewhere()
+            && !kind.equals("cel")
+            && !rule.get("preconditions").present();
     return check == null
         ? null
         : new ValidateBody(check, action, allows, message.template().reads());
