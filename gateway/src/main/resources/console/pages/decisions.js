@@ -17,9 +17,9 @@ const FIELDS = [
   { name: "cluster", label: "Cluster", hint: "exactly" },
   { name: "namespace", label: "Namespace", hint: "exactly" },
   { name: "kind", label: "Kind", hint: "such as Pod" },
-  { name: "name", label: "Name", hint: "part, or namespace/name" },
+  { name: "name", label: "Name", hint: "or namespace/name" },
   { name: "user", label: "User", hint: "contains" },
-  { name: "policy", label: "Policy", hint: "policy, binding or constraint" },
+  { name: "policy", label: "Policy", hint: "or its binding" },
   { name: "message", label: "Message", hint: "contains" },
   { name: "effect", label: "Finding", choices: { "": "Any", ...EFFECT_NAMES } },
   {
@@ -127,7 +127,7 @@ export const decisions = {
           pager(route, list),
         ),
         list.decisions.length > 0
-          ? decisionTable(list.decisions)
+          ? decisionTable(list.decisions, query.policy)
           : empty(list.continue ? "Nothing yet, but the search stopped early. Older goes on with it." : none),
       ),
     ];

@@ -74,7 +74,7 @@ export const exemptions = {
   title: () => "Exemptions",
   controls: (route) =>
     filters(route, [
-      { name: "q", label: "Exemption", hint: "name, owner or scope" },
+      { name: "q", label: "Exemption", hint: "name, owner, scope" },
       { name: "only", label: "Show", choices: { "": "All", due: "Expired or soon to", unused: "Without hits" } },
     ]),
   async body(route) {

@@ -35,7 +35,9 @@ function paramValue({ value, excerpt, withheld }) {
 
 /** Marks the lines at which the findings' checks begin. @param {Definition} definition @param {Explained} policy */
 function manifest({ file, line, text }, { findings = [] }) {
-  const marked = new Set(findings.flatMap(({ check }) => (line && check?.file === file ? check.line - line : [])));
+  const marked = new Set(
+    findings.flatMap(({ check }) => (line && check?.file === file && check.line > line ? check.line - line : [])),
+  );
   return html(
     "pre",
     { tabindex: 0 },

@@ -2,7 +2,7 @@
 /** How verdicts, effects and lists of decisions look. */
 import { html } from "../dom.js";
 import { keyOf } from "../feed.js";
-import { count, kindOf, objectName, words } from "../format.js";
+import { count, kindOf, matches, objectName, words } from "../format.js";
 import { href } from "../route.js";
 import { badge, muted, notice, when } from "./blocks.js";
 import { table } from "./table.js";
@@ -85,11 +85,11 @@ export const droppedNotice = ({ dropped }) =>
     ". The metric fleetgate_decision_records_total has the cause.",
   );
 
-/** Each policy follows the badge of its own effect. @param {Summary} decision */
-function findings(decision) {
+/** Each policy follows the badge of its own effect. @param {Summary} decision @param {string} sought */
+function findings(decision, sought) {
   const { findings = [], message = "" } = decision;
   const { cause } = verdictOf(decision);
-  const [first] = findings;
+  const first = findings.find(({ policy }) => matches(sought, [policy])) ?? findings[0];
   return html(
     "div",
     { class: "line", title: findings.map(({ effect, policy }) => `${effect}: ${policy}`).join("\n") || message },
@@ -107,8 +107,8 @@ function sender({ user = "" }) {
   return html("span", { class: "clipped", title: user }, account ? [muted("…:"), account] : user);
 }
 
-/** @param {Summary[]} decisions */
-export const decisionTable = (decisions) =>
+/** A row shows its gravest finding, or that of the policy that was sought. @param {Summary[]} decisions */
+export const decisionTable = (decisions, sought = "") =>
   table("Decisions", decisions, keyOf, [
     { name: "Time", style: "tight muted", cell: ({ time }) => when(time) },
     { name: "Verdict", style: "tight", cell: (row) => badge(verdictOf(row).tone, verdictOf(row).label) },
@@ -130,5 +130,5 @@ export const decisionTable = (decisions) =>
       cell: (row) => html("a", { class: "clipped", href: recordHref(row), title: objectName(row) }, objectName(row)),
     },
     { name: "User", style: "shrinks", cell: sender },
-    { name: "Findings", style: "shrinks third", cell: findings },
+    { name: "Findings", style: "shrinks third", cell: (row) => findings(row, sought) },
   ]);

@@ -1,7 +1,10 @@
 package dev.fleetgate.gateway.admin;
 
+import com.google.common.base.Ascii;
+import dev.fleetgate.policies.model.source.Location;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.policyset.ClusterLinker;
 import dev.fleetgate.gateway.policyset.SetVersion;
@@ -57,25 +60,34 @@ final class PolicyDefinitions {
         || !DecisionRecord.GRAVEST_FIRST.contains(policy.at("outcome").text())) {
       return policy;
     }
+    List<SourceFile> files = set.bundle().files();
+    Stream<Location> places =
+        Stream.concat(policy.at("findings").items().stream().map(finding -> finding.at("check")), Stream.of(policy.at("location")))
+            .map(place -> new Location(place.at("file").text(), (int) ReplicaReports.number(place.at("line"))));
+    // A result that could not be retraced names only a constraint, and not its template.
+    boolean untraced = policy.at("checks").isNull() && !policy.at("why").isNull();
     List<MapValue> definitions =
-        Stream.concat(
-                policy.at("findings").items().stream().map(finding -> finding.at("check")),
-                Stream.of(policy.at("location")))
+        Stream.concat(places, untraced ? namesakes(files, policy.at("policy").text()) : Stream.empty())
             .distinct()
-            .flatMap(
-                place ->
-                    set.bundle().files().stream()
-                        .filter(file -> file.name().equals(place.at("file").text()))
-                        .flatMap(
-                            file ->
-                                definitionAt(file, ReplicaReports.number(place.at("line")))
-                                    .stream()))
+            .flatMap(place -> files.stream()
+                .filter(file -> file.name().equals(place.file()))
+                .flatMap(file -> definitionAt(file, place.line()).stream()))
             .distinct()
             .toList();
     definitions.forEach(definition -> left -= definition.at("text").text().length());
     return definitions.isEmpty()
         ? policy
         : policy.with("definitions", ListValue.copyOf(definitions));
+  }
+
+  /** The manifests that are named like the first half of {@code Kind/constraint}. */
+  private Stream<Location> namesakes(List<SourceFile> files, String policy) {
+    String name = Ascii.toLowerCase(policy.substring(0, Math.max(0, policy.indexOf('/'))));
+    return files.stream()
+        .filter(file -> !name.isEmpty() && Bytes.indexOf(file.content(), name.getBytes(UTF_8)) >= 0)
+        .flatMap(file -> parsed.computeIfAbsent(file, PolicyDefinitions::parse).manifests.stream())
+        .filter(manifest -> manifest.name().equals(name))
+        .map(Manifest::location);
   }
 
   /** Empty if the line is not that of one Kubernetes object, as in a file of Helm values. */

@@ -42,6 +42,7 @@ class DecisionRoutesTest {
           - target: admission.k8s.gatekeeper.sh
             rego: |
               package owned
+              violation[{"msg": "the key is too short"}] { count(input.review.object.data.key) == 8 }
               violation[{"msg": "no host network"}] { input.review.object.spec.hostNetwork }
               violation[{"msg": msg}] {
                 not input.review.object.metadata.labels[input.parameters.label] # a } in a comment
@@ -51,7 +52,7 @@ class DecisionRoutesTest {
       apiVersion: constraints.gatekeeper.sh/v1beta1
       kind: Owned
       metadata: {name: pods}
-      spec: {enforcementAction: warn, match: {kinds: [{apiGroups: [""], kinds: [Pod]}]}, parameters: {label: example.com/owner}}
+      spec: {enforcementAction: warn, match: {kinds: [{apiGroups: [""], kinds: [Pod, Secret]}]}, parameters: {label: example.com/owner}}
       ---
       apiVersion: mutations.gatekeeper.sh/v1
       kind: AssignMetadata
@@ -291,12 +292,21 @@ class DecisionRoutesTest {
   void onlyAComputedMessageAboutASecretIsWithheld() {
     Value record = api.get("decisions/e");
     assertThat(column(record.at("results"), "message"))
-        .satisfiesExactly(
+        .satisfiesExactlyInAnyOrder(
+            rego -> assertThat(rego).endsWith("name an owner"),
+            rego -> assertThat(rego).endsWith("the key is too short"),
             fixed -> assertThat(fixed).endsWith("choose another key"),
             computed -> assertThat(computed).isEqualTo(PolicyResult.WITHHELD));
     assertThat(Json.text(record.at("request"))).doesNotContain("c2VzYW1l");
     assertThat(column(explained("e", "keys/keys").at("definitions"), "text").get(0))
         .contains("choose another key");
+  }
+
+  @Test
+  void aRuleThatReadASecretIsShownThoughItCannotBeRetraced() {
+    Value policy = explained("e", "Owned/pods");
+    assertThat(column(policy.at("definitions"), "name")).containsExactly("Owned \"pods\"", "ConstraintTemplate \"owned\"");
+    assertThat(Json.text(policy)).doesNotContain("c2VzYW1l");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package dev.fleetgate.gateway.admin;
 
+import java.time.Instant;
+import dev.fleetgate.policies.model.value.IntValue;
+import dev.fleetgate.gateway.testing.Reviews;
 import static dev.fleetgate.gateway.admin.Client.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -17,7 +20,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What {@code /api/v1/clusters} says of files that are broken, or that have no effect. */
+/** What the API says of files that are broken, unwritable or without effect. */
 class StatusRouteTest {
   private static final String CLUSTERS =
       "clusters: [{name: one, snapshot: one.yaml, auth: {tokenFile: one.token}}, {name: two, snapshot: two.yaml, auth: none}]";
@@ -84,6 +87,19 @@ class StatusRouteTest {
               () ->
                   unused.get().isEmpty()
                       && api.get("clusters").at("config").at("refused") == BoolValue.TRUE);
+    }
+  }
+
+  @Test
+  void recordsThatCannotBeWrittenAreReportedAsDropped() throws Exception {
+    Workspace workspace = new Workspace(folder);
+    Path config = configure(workspace);
+    workspace.write("kept/decisions", "a file is in the folder's place");
+    try (Gateway gateway = Gateway.start(config)) {
+      Client api = new Client(Endpoint.of(gateway));
+      api.endpoint().validate("two", Reviews.request("shop", "tin"));
+      await().until(() -> api.get("decisions").at("dropped").at("count").equals(IntValue.of(1)));
+      assertThat(Instant.parse(api.get("decisions").at("dropped").at("last").text())).isBefore(Instant.now());
     }
   }
 }

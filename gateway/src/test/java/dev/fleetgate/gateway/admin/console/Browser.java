@@ -8,6 +8,7 @@ import dev.fleetgate.registry.testbed.Binaries;
 import java.time.Duration;
 import java.util.List;
 import java.util.logging.Level;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
@@ -70,6 +71,20 @@ final class Browser implements AutoCloseable {
 
   void back() {
     driver.navigate().back();
+  }
+
+  void resize(int width, int height) {
+    driver.manage().window().setSize(new Dimension(width, height));
+  }
+
+  /** Waits until a JavaScript expression is true. */
+  void finds(String expression) {
+    eventually(() -> assertThat(driver.executeScript("return " + expression)).as(expression).isEqualTo(true));
+  }
+
+  /** Follows a link by the keyboard, so that the pointer stays out of the list. */
+  void follow(String text) {
+    eventually(() -> driver.findElement(By.linkText(text)).sendKeys(Keys.ENTER));
   }
 
   void press(CharSequence... keys) {

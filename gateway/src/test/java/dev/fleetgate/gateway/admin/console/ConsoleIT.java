@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.admin.console;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -60,6 +62,13 @@ class ConsoleIT {
             + EXEMPTION.formatted("lapsed", "2020-01-01")
             + EXEMPTION.formatted("closing", Instant.now().plus(Duration.ofDays(3))));
     workspace.write("clean.yaml", Workspace.shop("gold"));
+    workspace.write("locked.token", TOKEN + "-of-a-cluster");
+    workspace.write(
+        "crowded.yaml",
+        Workspace.shop("gold")
+            + IntStream.range(0, 1250)
+                .mapToObj(i -> "---\n{apiVersion: v1, kind: Pod, metadata: {name: p%d, namespace: shop}}\n".formatted(i))
+                .collect(Collectors.joining()));
     workspace.write("marked.yaml", Workspace.shop("'" + MARKUP + "message'"));
     workspace.write(
         "partial.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: stray, namespace: gone}}");
@@ -71,9 +80,12 @@ class ConsoleIT {
         admission: {port: 0}
         admin: {port: 0, tokenFile: admin.token}
         audit: {interval: 10m}
+        decisions: {record: all}
         policySets: [{name: all, path: policies}]
         clusters:
           - {name: clean, snapshot: clean.yaml, auth: none}
+          - {name: crowded, snapshot: crowded.yaml, auth: none, observe: true}
+          - {name: locked, snapshot: clean.yaml, auth: {tokenFile: locked.token}}
           - {name: marked, snapshot: marked.yaml, auth: none}
           - {name: partial, snapshot: partial.yaml, auth: none}
         """);
@@ -86,6 +98,8 @@ class ConsoleIT {
         .until(() -> !admin("/api/v1/violations").body().contains("pending"));
     deny("clean", "web", "developer");
     deny("clean", "worker", "deployer");
+    gateway.post("/clusters/locked/validate", Reviews.review(Reviews.request("shop", "gold")));
+    gateway.validate("crowded", Reviews.request("shop", "tin"));
     // The browser keeps the password for the tests, as it does after its prompt.
     browser.open(origin.replace("//", "//operator:" + TOKEN + "@"));
     browser.shows("#connection", "Connected");
@@ -127,7 +141,7 @@ class ConsoleIT {
   @Test
   void theKeyboardLeadsFromTheFleetToADenialsExplanation() {
     browser.visit("#/fleet");
-    browser.shows("#content", "Healthy clusters", "3 of 3");
+    browser.shows("#content", "Healthy clusters", "4 of 5", "Failing", "HTTP 401");
     browser.tabTo("clean");
     browser.press(Keys.ENTER);
     browser.shows("main", "Cluster clean", "shop/web", "the cluster lacks native: true");
@@ -141,6 +155,9 @@ class ConsoleIT {
         "Policies that acted",
         "tier/tier",
         "tier.yaml:10",
+        "object.metadata.labels.tier == params.data.tier",
+        "object.metadata.labels.tier = \"tin\"",
+        "Param ConfigMap shop/tier",
         "Facts",
         "ConfigMap",
         "Request",
@@ -163,7 +180,7 @@ class ConsoleIT {
   @Test
   void aFilterIsALinkThatCanBeSharedAndAStepBack() {
     browser.visit("#/decisions?cluster=clean");
-    browser.shows("#content", "Allowed requests are not recorded");
+    browser.shows("tbody", "Denied");
     browser.lists("tbody th", "shop/worker", "shop/web");
     browser.tabTo("User");
     browser.press("deploy");
@@ -190,16 +207,66 @@ class ConsoleIT {
     assertThat(browser.focused().getText()).isEqualTo("Pause");
     browser.press(Keys.ENTER);
     browser.shows("#feed", "Paused", "Resume");
+
+    deny("marked", "third", "scaler");
+    browser.open(browser.url());
+    browser.lists("tbody th", "shop/second", "shop/first");
+  }
+
+  @Test
+  void olderAndNewerPageBothWaysAndBackKeepsThePlace() {
+    for (int i = 0; i < 51; i++) {
+      gateway.validate("marked", Reviews.request("away", "tin").with("name", new StringValue("pod-" + i)));
+    }
+    await().until(() -> admin("/api/v1/decisions?name=pod-50").body().contains("away"));
+    browser.visit("#/decisions?verdict=denied&name=Away/Pod");
+    browser.shows("tbody", "Denied", "away/pod-50", "unknown namespace");
+    browser.follow("Older");
+    browser.lists("tbody th", "away/pod-0");
+    browser.follow("Newer");
+    browser.follow("away/pod-1");
+    browser.shows(".outcome", "Denied (unknown namespace)");
+    browser.back();
+    browser.finds("document.activeElement.textContent === 'away/pod-1' && scrollY > 0");
+
+    browser.resize(500, 900);
+    try {
+      browser.finds("document.activeElement.getBoundingClientRect().right < innerWidth");
+      browser.finds("document.documentElement.scrollWidth <= innerWidth");
+    } finally {
+      browser.resize(1400, 1000);
+    }
+  }
+
+  @Test
+  void aMutationLeadsToTheDenialThatFollowedIt() {
+    MapValue request =
+        Reviews.request("shop", "tin")
+            .with("name", new StringValue("twice"))
+            .with("object", Json.parse("{\"metadata\": {\"generation\": 9007199254740993}}"));
+    gateway.post("/clusters/marked/mutate", Reviews.review(request));
+    deny("marked", "twice", "developer");
+    browser.visit("#/decisions/" + request.at("uid").text());
+    browser.shows("#content", "Passed mutation", "Then, in validation: Denied", "9007199254740993");
+    browser.follow("Open the validation");
+    browser.shows(".outcome", "Denied", "shop/twice");
+  }
+
+  @Test
+  void aPolicyFilterHidesTheClustersThatComply() {
+    browser.visit("#/audit?policy=tier");
+    browser.lists(".grid tbody th", "crowded", "partial");
+    browser.shows("#content", "3 other clusters are not shown");
   }
 
   @Test
   void anIncompleteAuditDoesNotLookLikeZero() {
     browser.visit("#/audit");
-    browser.lists(".grid tbody th", "partial", "clean", "marked");
-    browser.lists(".grid td.cell", "?", "?", "0", "0", "0", "0");
+    browser.lists(".grid tbody th", "partial", "crowded", "clean", "locked", "marked");
+    browser.lists(".grid td.cell", "?", "?", "1,250", "1,250", "0", "0", "0", "0", "0", "0");
     List<WebElement> cells = browser.all(".grid td.cell");
     assertThat(cells.get(1).getCssValue("background-image")).contains("gradient");
-    assertThat(cells.get(3).getCssValue("background-image")).isEqualTo("none");
+    assertThat(cells.get(5).getCssValue("background-image")).isEqualTo("none");
 
     browser.tabTo("partial");
     browser.press(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
@@ -209,11 +276,11 @@ class ConsoleIT {
   }
 
   @Test
-  void policiesHaveTheirModeAndExemptionsTheirExpiry() {
+  void policiesHaveTheirActionAndExemptionsTheirExpiry() {
     browser.visit("#/policies");
-    browser.shows("tbody", "tier/tier", "all", "enforce");
+    browser.shows("tbody", "tier/tier", "all", "deny", "1 observing", "1 observed");
     browser.visit("#/exemptions");
-    browser.shows("tbody", "lapsed", "Expired", "closing", "In 3 days", "distant");
+    browser.shows("tbody", "lapsed", "Expired", "namespaces old", "closing", "In 3 days", "distant");
   }
 
   @Test
@@ -257,6 +324,8 @@ class ConsoleIT {
         "Tenant policy set team has errors",
         "team/typo.yaml",
         "Degraded");
+    browser.visit("#/exemptions");
+    browser.shows("#content", "A change was refused", "Policy set all is stale");
     browser.visit("#/fleet/clean");
     browser.shows("#content", "Policy set team is unavailable", "Settings", "stale", "unavailable");
   }

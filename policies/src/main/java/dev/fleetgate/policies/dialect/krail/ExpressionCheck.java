@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.krail;
 
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.Value;
@@ -30,12 +31,13 @@ record ExpressionCheck(BundledExpression expression) implements KrailCheck {
 
   private void trace(Value object, KrailPolicyOptions options, Evaluation evaluation)
       throws BundledExpression.Failure {
+    // The settings are those of all policies, so only the values that this one read are shown.
     ReadLog log = new ReadLog();
     Inputs inputs = BundledExpression.inputs(object, options.settings());
     expression.evaluate(inputs.watchedBy(log), evaluation.steps());
     evaluation
         .tracer()
         .evidence()
-        .failed(options.location(), expression.expression().source(), options.settings(), log);
+        .failed(options.location(), expression.expression().source(), NullValue.NULL, log);
   }
 }

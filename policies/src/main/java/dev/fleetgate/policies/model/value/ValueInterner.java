@@ -146,7 +146,7 @@ public final class ValueInterner {
       hash = 31 * hash + contentHash;
     }
     contentHash = hash;
-    long bytes = HeapSizes.object(4) + HeapSizes.references(values.length);
+    long bytes = HeapSizes.object(5) + HeapSizes.references(values.length);
     return container(containers, shape, values, shape.withValues(values), bytes, before);
   }
 
