@@ -2,7 +2,7 @@ package dev.fleetgate.policies.language.jmespath;
 
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.spi.fact.FactReader;
-import dev.fleetgate.policies.support.budget.StepMeter;
+import dev.fleetgate.policies.support.budget.ResourceMeter;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
 import java.util.function.Supplier;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * doing the work. Any method may throw a {@link JmesPathException} at a limit, and {@link
  * Steps.Exhausted} when the thread may not go on.
  */
-public final class JmesPathContext implements StepMeter {
+public final class JmesPathContext implements ResourceMeter {
   /** In steps of some tens of nanoseconds. */
   public static final long WORK = 50_000_000;
 
@@ -60,22 +60,22 @@ public final class JmesPathContext implements StepMeter {
     steps.take(amount);
   }
 
-  /** Pays for reading so many characters once. */
+  @Override
   public void scan(long characters) {
     work(1 + characters / CHARACTERS_PER_STEP);
   }
 
-  /** Pays for a new list or map of so many values that exist already. */
+  @Override
   public void allocateItems(long count) {
     allocate(HEADER_BYTES + Math.min(count, MEMORY) * ITEM_BYTES);
   }
 
-  /** Pays for a new string. */
+  @Override
   public void allocateText(long characters) {
     allocate(HEADER_BYTES + Math.min(characters, MEMORY));
   }
 
-  /** Pays for memory, and for the time to fill it. */
+  @Override
   public void allocate(long bytes) {
     if (bytes > memory) {
       throw JmesPathException.limit("it takes more than " + (MEMORY >> 20) + " MiB of memory");
@@ -84,7 +84,7 @@ public final class JmesPathContext implements StepMeter {
     scan(bytes);
   }
 
-  /** For code that recurses over a value, and counts its own depth: pays for one more level. */
+  @Override
   public void descend(int depth) {
     if (depth > VALUE_DEPTH) {
       throw JmesPathException.limit("a value is nested deeper than " + VALUE_DEPTH + " levels");

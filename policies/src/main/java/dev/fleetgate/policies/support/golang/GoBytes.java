@@ -2,10 +2,14 @@ package dev.fleetgate.policies.support.golang;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
+import dev.fleetgate.policies.support.budget.StepMeter;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Go string is any bytes. Here a byte that is not part of a UTF-8 sequence, called a stray byte,
@@ -15,6 +19,8 @@ import java.nio.charset.CharsetDecoder;
 public final class GoBytes {
   private static final int STRAYS = 0xdc00;
   private static final char REPLACEMENT = 0xfffd;
+  private static final CharMatcher LINE_BREAK = CharMatcher.anyOf("\r\n");
+  private static final int STEPS_FOR_STACK_TRACE = 500;
 
   private GoBytes() {}
 
@@ -51,6 +57,18 @@ public final class GoBytes {
     }
     out.writeBytes(text.substring(copied).getBytes(UTF_8));
     return out.toByteArray();
+  }
+
+  /** Null if it is malformed. Go skips line breaks, and insists on the padding. */
+  public static byte @Nullable [] fromBase64(String text, Base64.Decoder decoder, StepMeter meter) {
+    meter.work(4 + text.length() / 5);
+    String joined = LINE_BREAK.removeFrom(text);
+    try {
+      return joined.length() % 4 == 0 ? decoder.decode(joined) : null;
+    } catch (IllegalArgumentException malformed) {
+      meter.work(STEPS_FOR_STACK_TRACE);
+      return null;
+    }
   }
 
   /** With U+FFFD for each unpaired surrogate, as Go decodes a stray byte. */

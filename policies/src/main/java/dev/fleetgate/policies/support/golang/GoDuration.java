@@ -1,12 +1,13 @@
 package dev.fleetgate.policies.support.golang;
 
 import com.google.common.base.Strings;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads a duration such as {@code 1h30m}, into nanoseconds. */
+/** Reads and writes a duration such as {@code 1h30m}, which is held in nanoseconds. */
 public final class GoDuration {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
 
@@ -36,6 +37,28 @@ public final class GoDuration {
       return OptionalLong.empty();
     }
     return OptionalLong.of(nanos.longValue());
+  }
+
+  /** Such as {@code 1h0m0.5s}; below a second, in the largest unit that gives a whole part. */
+  public static String format(long nanos) {
+    String sign = nanos < 0 ? "-" : "";
+    long seconds = Math.abs(nanos / NANOS_PER_SECOND);
+    long rest = Math.abs(nanos % NANOS_PER_SECOND);
+    if (seconds == 0 && rest > 0) {
+      return sign
+          + (rest < 1000
+              ? rest + "ns"
+              : rest < 1_000_000 ? decimal(rest, 3) + "µs" : decimal(rest, 6) + "ms");
+    }
+    return sign
+        + (seconds >= 3600 ? seconds / 3600 + "h" : "")
+        + (seconds >= 60 ? seconds / 60 % 60 + "m" : "")
+        + decimal(seconds % 60 * NANOS_PER_SECOND + rest, 9)
+        + "s";
+  }
+
+  private static String decimal(long digits, int scale) {
+    return BigDecimal.valueOf(digits, scale).stripTrailingZeros().toPlainString();
   }
 
   private static BigInteger nanosOf(Matcher term) {

@@ -1,10 +1,10 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import dev.fleetgate.policies.language.rego.crypto.Malformed;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
+import dev.fleetgate.policies.support.crypto.Malformed;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;

@@ -47,7 +47,6 @@ public final class Builtins {
     JsonWriter.define(table);
     JsonFilters.define(table);
     JsonPatches.define(table);
-    YamlReader.define(table);
     YamlWriter.define(table);
     Digests.define(table);
     JwtFunctions.define(table);

@@ -3,12 +3,6 @@ package dev.fleetgate.policies.language.rego.builtin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.CharMatcher;
-import dev.fleetgate.policies.language.rego.crypto.Certificate;
-import dev.fleetgate.policies.language.rego.crypto.CertificateRequest;
-import dev.fleetgate.policies.language.rego.crypto.ChainVerifier;
-import dev.fleetgate.policies.language.rego.crypto.ExtendedKeyUsage;
-import dev.fleetgate.policies.language.rego.crypto.Malformed;
-import dev.fleetgate.policies.language.rego.crypto.PemBlock;
 import dev.fleetgate.policies.language.rego.value.Members;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.BoolValue;
@@ -16,6 +10,12 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.crypto.Certificate;
+import dev.fleetgate.policies.support.crypto.CertificateRequest;
+import dev.fleetgate.policies.support.crypto.ChainVerifier;
+import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
+import dev.fleetgate.policies.support.crypto.Malformed;
+import dev.fleetgate.policies.support.crypto.PemBlock;
 import java.io.ByteArrayOutputStream;
 import java.time.Instant;
 import java.util.EnumSet;
@@ -34,7 +34,7 @@ final class Certificates {
   static void define(BuiltinTable table) {
     table.add(
         "crypto.x509.parse_certificates",
-        (text, meter) -> new CertificateJson(meter).withUriStrings(read(text, meter)));
+        (text, meter) -> new KeyJson(meter).certificates().withUriStrings(read(text, meter)));
     table.add("crypto.x509.parse_certificate_request", Certificates::request);
     table.addImpure(
         "crypto.x509.parse_and_verify_certificates",
@@ -43,7 +43,7 @@ final class Certificates {
             verify(
                 all[0],
                 () -> options(MapValue.EMPTY, Times.now(facts), meter),
-                new CertificateJson(meter)::withUriStrings,
+                new KeyJson(meter).certificates()::withUriStrings,
                 meter));
     table.addImpure(
         "crypto.x509.parse_and_verify_certificates_with_options",
@@ -53,7 +53,7 @@ final class Certificates {
           return verify(
               all[0],
               () -> options(options, Times.now(facts), meter),
-              new CertificateJson(meter)::all,
+              new KeyJson(meter).certificates()::all,
               meter);
         });
   }
@@ -84,7 +84,8 @@ final class Certificates {
     byte[] bytes = plainOrBase64(given, "-----BEGIN CERTIFICATE REQUEST-----", meter);
     List<PemBlock> blocks = PemBlock.all(new String(bytes, ISO_8859_1), meter);
     Undefined.unless(blocks.isEmpty() || blocks.get(0).label().equals("CERTIFICATE REQUEST"));
-    return new CertificateJson(meter)
+    return new KeyJson(meter)
+        .certificates()
         .request(
             CertificateRequest.parse(blocks.isEmpty() ? bytes : blocks.get(0).content(), meter));
   }

@@ -1,17 +1,17 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import com.google.common.base.CharMatcher;
+import dev.fleetgate.policies.language.rego.value.Numbers;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.model.source.YamlReader;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.golang.GoBytes;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.function.Function;
 
-/** {@code base64.*}, {@code base64url.*} and {@code hex.*}. */
+/** {@code base64.*}, {@code base64url.*}, {@code hex.*}, and the reading of YAML. */
 final class Encodings {
-  private static final CharMatcher LINE_BREAK = CharMatcher.anyOf("\r\n");
-
   private Encodings() {}
 
   static void define(BuiltinTable table) {
@@ -21,6 +21,8 @@ final class Encodings {
         table, "base64url.encode_no_pad", Base64.getUrlEncoder().withoutPadding()::encodeToString);
     encoder(table, "hex.encode", HexFormat.of()::formatHex);
     table.add("base64.decode", (text, meter) -> Results.text(base64(text, meter), meter));
+    table.add("yaml.unmarshal", Encodings::yaml);
+    table.addTest("yaml.is_valid", Encodings::yaml);
     table.addTest("base64.is_valid", Encodings::base64);
     table.add(
         "base64url.decode",
@@ -41,6 +43,10 @@ final class Encodings {
         });
   }
 
+  private static Value yaml(Value text, RegoMeter meter) {
+    return Undefined.ifNull(YamlReader.parse(Operands.parsed(text, meter), Numbers::of, meter));
+  }
+
   static byte[] base64(Value text, RegoMeter meter) {
     return padded(Operands.string(text), Base64.getDecoder(), meter);
   }
@@ -53,10 +59,7 @@ final class Encodings {
   }
 
   private static byte[] padded(String text, Base64.Decoder decoder, RegoMeter meter) {
-    meter.scan(text.length());
-    String joined = LINE_BREAK.removeFrom(text);
-    Undefined.unless(joined.length() % 4 == 0);
-    return decode(joined, decoder::decode, meter);
+    return Undefined.ifNull(GoBytes.fromBase64(text, decoder, meter));
   }
 
   private static byte[] decode(String text, Function<String, byte[]> decoder, RegoMeter meter) {

@@ -1,11 +1,11 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import dev.fleetgate.policies.language.rego.value.BudgetExceeded;
 import dev.fleetgate.policies.language.rego.value.Numbers;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
 import dev.fleetgate.policies.support.golang.GoBytes;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,15 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
 import com.google.common.primitives.Bytes;
-import dev.fleetgate.policies.language.rego.crypto.Curve;
-import dev.fleetgate.policies.language.rego.crypto.PrivateKey;
-import dev.fleetgate.policies.language.rego.crypto.PublicKey;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.model.certificate.CertificateJson;
+import dev.fleetgate.policies.model.certificate.GoJson;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.crypto.Curve;
+import dev.fleetgate.policies.support.crypto.PrivateKey;
+import dev.fleetgate.policies.support.crypto.PublicKey;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -18,15 +20,8 @@ import org.bouncycastle.util.BigIntegers;
 
 /** Keys as OPA gives them: as the fields of Go's structs, or as JSON Web Keys. */
 record KeyJson(RegoMeter meter) {
-  /** The value of Go's constant for the key's type. */
-  static int algorithm(PublicKey key) {
-    return 1
-        + List.of(
-                PublicKey.Rsa.class,
-                PublicKey.Dsa.class,
-                PublicKey.Ec.class,
-                PublicKey.Ed25519.class)
-            .indexOf(key.getClass());
+  CertificateJson certificates() {
+    return new CertificateJson(meter, number -> Results.integer(number, meter), this::publicKey);
   }
 
   Value publicKey(PublicKey key) {

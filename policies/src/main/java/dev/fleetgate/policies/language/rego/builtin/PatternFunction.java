@@ -1,9 +1,9 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import dev.fleetgate.policies.language.rego.value.BudgetExceeded;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.support.regex.InvalidRegex;
 import dev.fleetgate.policies.support.regex.OversizedRegex;

@@ -2,15 +2,16 @@ package dev.fleetgate.policies.language.rego.builtin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.fleetgate.policies.language.rego.crypto.Certificate;
-import dev.fleetgate.policies.language.rego.crypto.PemBlock;
-import dev.fleetgate.policies.language.rego.crypto.PrivateKey;
-import dev.fleetgate.policies.language.rego.crypto.PrivateKeyParser;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.model.certificate.GoJson;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.crypto.Certificate;
+import dev.fleetgate.policies.support.crypto.PemBlock;
+import dev.fleetgate.policies.support.crypto.PrivateKey;
+import dev.fleetgate.policies.support.crypto.PrivateKeyParser;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -69,7 +70,7 @@ final class PrivateKeyFunctions {
         .put("SupportedSignatureAlgorithms", NullValue.NULL)
         .put("OCSPStaple", NullValue.NULL)
         .put("SignedCertificateTimestamps", NullValue.NULL)
-        .put("Leaf", new CertificateJson(meter).certificate(leaf))
+        .put("Leaf", new KeyJson(meter).certificates().certificate(leaf))
         .build();
   }
 

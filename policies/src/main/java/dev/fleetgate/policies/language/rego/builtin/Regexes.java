@@ -1,14 +1,15 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
 import com.google.common.base.Ascii;
-import com.google.common.primitives.Ints;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.regex.Regex;
+import dev.fleetgate.policies.support.regex.RegexReplacement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -65,16 +66,12 @@ final class Regexes {
   private static Value groups(Matcher match, RegoMeter meter) {
     Value[] groups = new Value[match.groupCount() + 1];
     meter.allocateItems(groups.length);
-    payForGroups(match, meter);
+    RegexReplacement.payForGroups(match, meter);
     Arrays.setAll(groups, i -> group(match, i, meter));
     return ListValue.of(groups);
   }
 
   /** To find the groups RE2/J matches again, copying all their positions as it goes. */
-  private static void payForGroups(Matcher match, RegoMeter meter) {
-    long groups = match.groupCount();
-    meter.work((1L + match.end() - match.start()) * groups * (1 + groups / 32) / 2);
-  }
 
   /** An empty match at either end of the text splits nothing off. */
   private static Value split(Regex regex, Value[] arguments, RegoMeter meter) {
@@ -104,52 +101,7 @@ final class Regexes {
   private static Value replace(Regex regex, Value[] arguments, RegoMeter meter) {
     String text = Operands.string(arguments[0]);
     String template = Operands.string(arguments[2]);
-    MeteredOutput out = new MeteredOutput(meter);
-    int[] copied = {0};
-    regex.forEachMatch(
-        text,
-        -1,
-        meter,
-        match -> {
-          out.add(text, copied[0], match.start());
-          meter.work(template.length());
-          payForGroups(match, meter);
-          expand(template, regex, match, out);
-          copied[0] = match.end();
-        });
-    return out.add(text, copied[0], text.length()).toValue();
-  }
-
-  /** Fills in {@code $1}, {@code $name}, {@code ${name}} and {@code $$}. */
-  private static void expand(String template, Regex regex, Matcher match, MeteredOutput out) {
-    int at = 0;
-    for (int mark = template.indexOf('$'); mark >= 0; mark = template.indexOf('$', at)) {
-      out.add(template, at, mark);
-      boolean braced = template.startsWith("{", mark + 1);
-      int start = mark + (braced ? 2 : 1);
-      int end = start;
-      while (end < template.length()
-          && (template.charAt(end) == '_'
-              || Character.isLetterOrDigit(template.codePointAt(end)))) {
-        end = template.offsetByCodePoints(end, 1);
-      }
-      if (end == start || (braced && !template.startsWith("}", end))) {
-        out.add('$');
-        at = mark + (template.startsWith("$", mark + 1) ? 2 : 1);
-      } else {
-        int group = groupNumber(template.substring(start, end), regex);
-        if (group >= 0 && group <= match.groupCount()) {
-          out.add(Objects.requireNonNullElse(match.group(group), ""));
-        }
-        at = braced ? end + 1 : end;
-      }
-    }
-    out.add(template, at, template.length());
-  }
-
-  private static int groupNumber(String name, Regex regex) {
-    Integer number = Ints.tryParse(name);
-    return number != null && number.toString().equals(name) ? number : regex.groupNamed(name);
+    return new StringValue(RegexReplacement.expanding(regex, text, template, meter));
   }
 
   /** The text between the outermost delimiters is a pattern, and the rest is literal. */

@@ -49,7 +49,7 @@ final class TimeZones {
 
   static String abbreviation(ZonedDateTime time) {
     int seconds = time.getOffset().getTotalSeconds();
-    String offset = TimeLayout.offset(seconds, seconds % 3600 == 0 ? "-07" : "-0700");
+    String offset = TimeFormats.offset(seconds, seconds % 3600 == 0 ? "-07" : "-0700");
     boolean summer = time.getZone().getRules().isDaylightSavings(time.toInstant());
     TimeZone zone = TimeZone.getTimeZone(time.getZone());
     // A zone may have kept its summer time, and the name for it, through the year.

@@ -9,6 +9,7 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import dev.fleetgate.policies.support.golang.GoDuration;
 import dev.fleetgate.policies.support.golang.GoText;
+import dev.fleetgate.policies.support.golang.TimeParser;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -50,7 +51,7 @@ final class Times {
         at -> Results.integers(at.getYear(), at.getMonthValue(), at.getDayOfMonth()));
     define(
         table, "time.clock", at -> Results.integers(at.getHour(), at.getMinute(), at.getSecond()));
-    define(table, "time.weekday", at -> new StringValue(TimeLayout.name(at.getDayOfWeek())));
+    define(table, "time.weekday", at -> new StringValue(TimeFormats.name(at.getDayOfWeek())));
   }
 
   private static void define(
@@ -80,14 +81,18 @@ final class Times {
 
   private static Value parse(String layout, Value text, RegoMeter meter) {
     Instant time =
-        TimeParser.parse(TimeLayout.of(layout, meter), Operands.parsed(text, meter), meter);
+        Undefined.ifNull(
+                TimeParser.parse(
+                    TimeFormats.layout(layout, meter), Operands.parsed(text, meter), meter))
+            .instant();
     return nanos(time.getEpochSecond(), time.getNano());
   }
 
   private static Value format(Value value, RegoMeter meter) {
     ZonedDateTime time = time(value, meter);
     String layout = value.items().size() > 2 ? value.items().get(2).text() : "";
-    return TimeLayout.of(layout.isEmpty() ? "RFC3339Nano" : layout, meter).format(time, meter);
+    return TimeFormats.format(
+        TimeFormats.layout(layout.isEmpty() ? "RFC3339Nano" : layout, meter), time, meter);
   }
 
   /** OPA adds days, weeks and years of 365 days to Go's units, by turning them into hours. */

@@ -1,9 +1,9 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
 import com.google.common.collect.Maps;
-import dev.fleetgate.policies.language.rego.crypto.PublicKey;
-import dev.fleetgate.policies.language.rego.crypto.SignatureVerifier;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.support.crypto.PublicKey;
+import dev.fleetgate.policies.support.crypto.SignatureVerifier;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;

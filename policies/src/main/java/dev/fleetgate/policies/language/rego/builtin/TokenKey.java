@@ -1,12 +1,12 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import dev.fleetgate.policies.language.rego.crypto.Certificate;
-import dev.fleetgate.policies.language.rego.crypto.Curve;
-import dev.fleetgate.policies.language.rego.crypto.PemBlock;
-import dev.fleetgate.policies.language.rego.crypto.PublicKey;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.crypto.Certificate;
+import dev.fleetgate.policies.support.crypto.Curve;
+import dev.fleetgate.policies.support.crypto.PemBlock;
+import dev.fleetgate.policies.support.crypto.PublicKey;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.language.rego.value.Printer;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.language.rego.value.RegoType;
 import dev.fleetgate.policies.model.source.YamlEmitter;
+import dev.fleetgate.policies.model.source.YamlReader;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.GoText;

@@ -1,7 +1,6 @@
 package dev.fleetgate.policies.language.rego.compile;
 
 import dev.fleetgate.policies.language.rego.builtin.Builtin;
-import dev.fleetgate.policies.language.rego.value.BudgetExceeded;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.language.rego.value.SetValue;
 import dev.fleetgate.policies.model.value.NullValue;
@@ -11,6 +10,7 @@ import dev.fleetgate.policies.spi.analysis.AbstractOperators;
 import dev.fleetgate.policies.spi.analysis.AbstractValue;
 import dev.fleetgate.policies.spi.analysis.AbstractValue.Kind;
 import dev.fleetgate.policies.spi.analysis.Assumptions;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
 

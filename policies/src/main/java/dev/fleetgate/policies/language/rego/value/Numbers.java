@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.model.value.DoubleValue;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
 import dev.fleetgate.policies.support.golang.GoText;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,7 +1,8 @@
 package dev.fleetgate.policies.language.rego.value;
 
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.support.budget.StepMeter;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
+import dev.fleetgate.policies.support.budget.ResourceMeter;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * always cost the same. Any method may throw {@link BudgetExceeded}, and {@link Steps.Exhausted}
  * when the thread may not go on.
  */
-public final class RegoMeter implements StepMeter {
+public final class RegoMeter implements ResourceMeter {
   /** In steps of some tens of nanoseconds. */
   public static final long WORK = 50_000_000;
 
@@ -70,12 +71,12 @@ public final class RegoMeter implements StepMeter {
     occupy(cost.memory);
   }
 
-  /** Pays for reading so many characters once. */
+  @Override
   public void scan(long characters) {
     work(1 + characters / CHARACTERS_PER_STEP);
   }
 
-  /** Pays for memory, and for the time to fill it. */
+  @Override
   public void allocate(long bytes) {
     occupy(bytes);
     scan(bytes);
@@ -88,17 +89,17 @@ public final class RegoMeter implements StepMeter {
     memory -= bytes;
   }
 
-  /** Pays for a new array, or the like, of so many values that exist already. */
+  @Override
   public void allocateItems(long count) {
     allocate(HEADER_BYTES + Math.min(count, MEMORY) * ITEM_BYTES);
   }
 
-  /** Pays for a new string. */
+  @Override
   public void allocateText(long characters) {
     allocate(HEADER_BYTES + Math.min(characters, MEMORY));
   }
 
-  /** For code that recurses over a value, and counts its own depth: pays for one more level. */
+  @Override
   public void descend(int depth) {
     if (depth > VALUE_DEPTH) {
       throw new BudgetExceeded("a value is nested deeper than " + VALUE_DEPTH + " levels");

@@ -11,6 +11,7 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.budget.BudgetExceeded;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.support.golang.GoBytes;
 import java.math.BigDecimal;
