@@ -1,10 +1,14 @@
 package dev.fleetgate.policies.language.jmespath;
 
+import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.support.golang.GoText;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import tools.jackson.core.io.NumberOutput;
 
 /** The arguments of one call, whose types are checked, and the means to pay for its result. */
 final class JmesPathArguments {
@@ -45,6 +49,19 @@ final class JmesPathArguments {
     String text = values[index].text();
     context.work(10 + text.length());
     return text;
+  }
+
+  /** A string, or a number as Kyverno spells it: with the digits of a 32-bit float. */
+  String spelled(Value value) {
+    if (!JmesPathValues.isNumber(value)) {
+      context.scan(value.text().length());
+      return value instanceof BoolValue bool ? Boolean.toString(bool.value()) : value.text();
+    }
+    context.work(20);
+    float number = (float) JmesPathValues.toDouble(value);
+    return (Float.isFinite(number) && number != 0)
+        ? new BigDecimal(NumberOutput.toString(number, true)).stripTrailingZeros().toPlainString()
+        : GoText.number(number);
   }
 
   double number(int index) {

@@ -17,6 +17,12 @@ final class JmesPathFunctions {
 
   private JmesPathFunctions() {
     SpecifiedFunctions.define(this);
+    TextFunctions.define(this);
+    MatchingFunctions.define(this);
+    DataFunctions.define(this);
+    DecodingFunctions.define(this);
+    OperandFunctions.define(this);
+    TimeFunctions.define(this);
     add(
         "is_external_url",
         Trait.REFUSED,

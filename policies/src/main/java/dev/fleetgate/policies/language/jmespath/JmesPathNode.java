@@ -148,7 +148,7 @@ sealed interface JmesPathNode
         boolean equal = JmesPathValues.equal(first, second, context);
         return BoolValue.of(equal == (operator == TokenType.EQUAL));
       }
-      return JmesPathValues.isNumber(first) && JmesPathValues.isNumber(second)
+      return (JmesPathValues.isNumber(first) && JmesPathValues.isNumber(second))
           ? BoolValue.of(holds(JmesPathValues.toDouble(first), JmesPathValues.toDouble(second)))
           : NullValue.NULL;
     }

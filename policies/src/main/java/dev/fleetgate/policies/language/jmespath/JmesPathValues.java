@@ -101,7 +101,7 @@ final class JmesPathValues {
       }
       return same;
     }
-    return isNumber(left) && isNumber(right)
+    return (isNumber(left) && isNumber(right))
         ? toDouble(left) == toDouble(right)
         : left.equals(right);
   }
