@@ -20,6 +20,7 @@ public final class ClassicPolicyReader {
   private final FailureAction action;
   private final Set<String> ids = new HashSet<>();
   private final List<ClassicRule<ValidateBody>> validations = new ArrayList<>();
+  private final List<ClassicRule<MutateBody>> mutations = new ArrayList<>();
 
   private ClassicPolicyReader(Manifest manifest) {
     this.manifest = manifest;
@@ -92,6 +93,7 @@ public final class ClassicPolicyReader {
     }
     List<PolicyPart> parts = new ArrayList<>();
     validations.forEach(rule -> parts.add(new ClassicValidator.Part(rule)));
+    parts.addAll(ClassicMutator.partsOf(List.copyOf(mutations)));
     return parts;
   }
 
@@ -144,7 +146,10 @@ public final class ClassicPolicyReader {
         validations.add(new ClassicRule<>(head, body));
       }
     } else {
-      source.refuse(rule.get("mutate"), "mutate", "Fleetgate runs no mutate rules");
+      MutateBody body = MutateBody.read(rule, source);
+      if (body != null) {
+        mutations.add(new ClassicRule<>(head, body));
+      }
     }
   }
 
@@ -152,5 +157,6 @@ public final class ClassicPolicyReader {
     String name = rule.get("name").string();
     ids.remove(policy.key() + "/" + name);
     validations.removeIf(each -> each.head().name().equals(name));
+    mutations.removeIf(each -> each.head().name().equals(name));
   }
 }

@@ -2,6 +2,9 @@ package dev.fleetgate.policies.dialect.kyverno.mutation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
+import dev.fleetgate.policies.model.kubernetes.FieldMask;
+import dev.fleetgate.policies.model.patch.JsonPointers;
 import dev.fleetgate.policies.model.patch.JsonSize;
 import dev.fleetgate.policies.model.patch.PatchException;
 import dev.fleetgate.policies.model.source.Documents;
@@ -17,6 +20,8 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 
 /** A {@code patchesJson6902}, parsed from its text. */
@@ -34,6 +39,7 @@ public final class Json6902Patch implements KyvernoPatch {
   /** One operation. {@code from} is empty, and {@code value} null, where the verb has none. */
   record Edit(Verb verb, String path, String from, Value value) {}
 
+  private static final Pattern INDEX = Pattern.compile("-|[-+]?\\d+");
   private static final int STEPS_PER_YAML_CHARACTER = 4;
 
   private final List<Edit> edits;
@@ -61,6 +67,44 @@ public final class Json6902Patch implements KyvernoPatch {
     } catch (PatchException error) {
       throw error.within("failed to decode patches");
     }
+  }
+
+  public List<String> paths() {
+    return edits.stream().map(Edit::path).toList();
+  }
+
+  /**
+   * The fields that it copies or moves to, and those that it writes with a text that passes the
+   * test. A token of a path that passes it stands for any key.
+   */
+  public FieldMask fieldsWith(Predicate<String> test) {
+    FieldMask fields = FieldMask.NONE;
+    for (Edit edit : edits) {
+      boolean fromObject = edit.verb == Verb.COPY || edit.verb == Verb.MOVE;
+      boolean writes = edit.verb == Verb.ADD || edit.verb == Verb.REPLACE;
+      if (fromObject || (writes && (test.test(edit.path) || test.test(Json.text(edit.value))))) {
+        fields = fields.union(fieldAt(edit.path, test));
+      }
+    }
+    return fields;
+  }
+
+  private static FieldMask fieldAt(String path, Predicate<String> unknown) {
+    List<String> tokens = Splitter.on('/').splitToList(path);
+    List<String> keys = new ArrayList<>();
+    for (int i = 1; i < Math.min(tokens.size(), Json.MAX_DEPTH) && tokens.get(0).isEmpty(); i++) {
+      String token = tokens.get(i);
+      boolean variable = unknown.test(token);
+      // A variable before further tokens is an index as a rule; on a map, EACH is all of it.
+      if (variable && i == tokens.size() - 1) {
+        break;
+      }
+      keys.add(
+          variable || INDEX.matcher(token).matches()
+              ? FieldMask.EACH
+              : JsonPointers.unescape(token));
+    }
+    return FieldMask.ALL.under(keys);
   }
 
   @Override

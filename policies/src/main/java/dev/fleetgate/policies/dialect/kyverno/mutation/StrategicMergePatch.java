@@ -1,10 +1,15 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Mapping;
+import dev.fleetgate.policies.dialect.kyverno.pattern.Anchor;
+import dev.fleetgate.policies.model.kubernetes.FieldMask;
 import dev.fleetgate.policies.model.patch.PatchException;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
+import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code patchStrategicMerge}: its anchors are resolved, and the rest is merged. */
@@ -29,6 +34,25 @@ public final class StrategicMergePatch implements KyvernoPatch {
     }
     new AnchorRemover(steps).stripRoot(root);
     return new StrategicMergePatch(root, root.toValue(steps));
+  }
+
+  /** The fields that a patch writes with a string, or under a key, that passes the test. */
+  public static FieldMask fieldsWith(Value patch, Predicate<String> test) {
+    FieldMask fields = FieldMask.NONE;
+    if (patch instanceof MapValue map) {
+      for (int i = 0; i < map.size(); i++) {
+        if (test.test(map.keyAt(i))) {
+          return FieldMask.ALL;
+        }
+        // Even a condition is written if it is a map, as a variable that stands alone can be.
+        FieldMask member = fieldsWith(map.valueAt(i), test);
+        fields = fields.union(member.under(List.of(Anchor.keyOf(map.keyAt(i)))));
+      }
+    }
+    for (Value item : patch.items()) {
+      fields = fields.union(fieldsWith(item, test).under(List.of(FieldMask.EACH)));
+    }
+    return patch instanceof StringValue text && test.test(text.value()) ? FieldMask.ALL : fields;
   }
 
   @Override
