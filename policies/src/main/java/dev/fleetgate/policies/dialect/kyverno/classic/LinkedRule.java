@@ -64,6 +64,7 @@ final class LinkedRule implements PolicyMatch {
     this.matchRules = off ? List.of() : config.narrow(rules);
     if (!off && !Autogen.isGenerated(head.name())) {
       config.warnIfIgnored(rules, head.location(), link);
+      UserRoles.warnIfUnreadable(requirements(VariableReads.NONE), head.location(), link);
     }
   }
 

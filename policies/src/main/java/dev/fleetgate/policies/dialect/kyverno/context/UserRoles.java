@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.context;
 
+import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.model.source.Location;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSetMultimap;
@@ -78,6 +80,15 @@ public final class UserRoles {
   public static Requirements requirementsIn(String namespace) {
     return Requirements.reading(
         Set.of(new Read(ROLE_BINDING, namespace, "", LabelSelector.EVERYTHING, FIELDS, List.of())));
+  }
+
+  /** Warns of a tenant's policy that needs the bindings of the whole cluster. */
+  public static void warnIfUnreadable(Requirements needs, Location policy, LinkContext context) {
+    if (!context.tenant().isEmpty() && needs.reads().containsAll(REQUIREMENTS.reads())) {
+      context
+          .problems()
+          .warn(policy, "a tenant cannot read the whole cluster's role bindings, so the roles that this rule needs are always unavailable");
+    }
   }
 
   /** Sorted. */
