@@ -36,6 +36,9 @@ final class OperandOrder {
     double number = number(key, steps);
     if (!Double.isNaN(number)) {
       double other = number(value, steps);
+      if (Double.isNaN(other)) {
+        return ifOneIsDuration(new DoubleValue(number), value, steps);
+      }
       return number == other ? 0 : Math.signum(number - other);
     }
     return texts ? ofVersions(key.text(), value.text(), steps) : Double.NaN;

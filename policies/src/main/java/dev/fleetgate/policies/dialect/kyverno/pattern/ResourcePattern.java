@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.kyverno.pattern;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
@@ -37,16 +38,23 @@ public final class ResourcePattern {
     return new ResourcePattern(node(pattern, Position.ELSEWHERE, steps));
   }
 
-  /** Reports what Kyverno refuses in the pattern of a validate rule. */
+  /** Reports what Kyverno refuses, or would ignore, in the pattern of a validate rule. */
   public static void check(Field pattern) {
+    check(pattern, Position.ELSEWHERE);
+  }
+
+  private static void check(Field pattern, Position position) {
     if (pattern.value() instanceof ListValue) {
       pattern.list().forEach(ResourcePattern::check);
     } else if (pattern.value() instanceof MapValue) {
-      pattern.forEachMember(ResourcePattern::checkMember);
+      pattern.forEachMember((key, value) -> checkMember(key, value, position));
     }
   }
 
-  private static void checkMember(String key, Field value) {
+  private static void checkMember(String key, Field value, Position position) {
+    if (position == Position.LABELS && !(value.value() instanceof StringValue)) {
+      value.warn("is ignored, as in Kyverno, because it is not a string; put it in quotes");
+    }
     Anchor anchor = Anchor.parse(key);
     if (anchor != null && anchor.type() == Anchor.Type.ADD_IF_ABSENT) {
       value.error("the anchor +() is only for mutate rules");
@@ -55,7 +63,7 @@ public final class ResourcePattern {
         && value.value().items().isEmpty()) {
       value.error("the anchor ^() needs a list with at least one item");
     }
-    check(value);
+    check(value, position.of(Anchor.keyOf(key)));
   }
 
   public PatternResult match(Value resource, Steps steps) {

@@ -69,7 +69,7 @@ final class BaselineChecks {
         if (!profile.isEmpty()
             && !profile.equals("runtime/default")
             && !profile.startsWith("localhost/")) {
-          errors.add(PodFieldError.forbidden(annotationPath(key), profile));
+          errors.add(PodFieldError.forbidden("metadata.annotations[" + key + "]", profile));
         }
       }
     }
@@ -181,28 +181,6 @@ final class BaselineChecks {
     }
   }
 
-  /** Before version 1.19, annotations set the profile. */
-  static void seccomp(PodView pod, int version, List<PodFieldError> errors) {
-    if (version >= 19) {
-      profileTypes(pod, "seccompProfile", errors);
-      return;
-    }
-    for (PodView.Member member : pod.podAndContainers()) {
-      String key =
-          member.list().isEmpty()
-              ? "seccomp.security.alpha.kubernetes.io/pod"
-              : "container.seccomp.security.alpha.kubernetes.io/"
-                  + member.value().at("name").text();
-      Value profile = pod.annotations().at(key);
-      if (!profile.isNull()
-          && !profile.text().equals("runtime/default")
-          && !profile.text().equals("docker/default")
-          && !profile.text().startsWith("localhost/")) {
-        errors.add(PodFieldError.forbidden(annotationPath(key), profile.text()));
-      }
-    }
-  }
-
   static void profileTypes(PodView pod, String key, List<PodFieldError> errors) {
     for (PodView.Member member : pod.podAndContainers()) {
       Value profile = member.securityContext().at(key);
@@ -237,9 +215,5 @@ final class BaselineChecks {
   private static boolean allows(Map<String, Integer> since, String value, int version) {
     Integer first = since.get(value);
     return first != null && version >= first;
-  }
-
-  private static String annotationPath(String key) {
-    return "metadata.annotations[" + key + "]";
   }
 }

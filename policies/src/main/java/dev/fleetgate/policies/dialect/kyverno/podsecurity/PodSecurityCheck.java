@@ -61,7 +61,7 @@ enum PodSecurityCheck {
       case NON_ROOT -> RestrictedChecks.runAsNonRoot(pod, errors);
       case NON_ROOT_USER -> RestrictedChecks.runAsUser(pod, errors);
       case SE_LINUX -> BaselineChecks.seLinux(pod, version, errors);
-      case BASELINE_SECCOMP -> BaselineChecks.seccomp(pod, version, errors);
+      case BASELINE_SECCOMP -> BaselineChecks.profileTypes(pod, "seccompProfile", errors);
       case RESTRICTED_SECCOMP -> RestrictedChecks.seccomp(pod, version, errors);
       case SYSCTLS -> BaselineChecks.sysctls(pod, version, errors);
       case HOST_PROCESS -> BaselineChecks.hostProcess(pod, errors);

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The body of a rule with {@code validate.podSecurity}. */
 public final class PodSecurityRule {
-  private static final Pattern VERSION = Pattern.compile("v1\\.(0|[1-9][0-9]{0,8})");
+  private static final Pattern VERSION = Pattern.compile("v1\\.(19|[2-9][0-9])");
   private static final Set<String> CONTROLLERS =
       Set.of(
           "DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet");
@@ -74,7 +74,7 @@ public final class PodSecurityRule {
     if (version.matches()) {
       return Integer.parseInt(version.group(1));
     } else if (!text.isEmpty() && !text.equals("latest")) {
-      field.error("must be latest, or a version such as v1.32");
+      field.error("must be latest, or a version from v1.19 on, such as v1.32");
     }
     return Integer.MAX_VALUE;
   }

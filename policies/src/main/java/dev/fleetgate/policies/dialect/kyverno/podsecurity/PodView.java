@@ -16,7 +16,7 @@ import java.util.List;
 record PodView(Value annotations, Value spec, List<Member> containers, Steps steps) {
   /** The container that stands in for all while an exclusion without images is worked out. */
   private static final Member PLACEHOLDER =
-      new Member("containers", 0, MapValue.builder().put("name", "fake").build(), NullValue.NULL);
+      new Member("containers", 0, MapValue.EMPTY, NullValue.NULL);
 
   private static final List<String> CONTAINER_LISTS =
       List.of("initContainers", "containers", "ephemeralContainers");
