@@ -35,7 +35,7 @@ public final class ResourcePattern {
 
   /** Any value is a pattern. One that makes no sense fails when it is matched, as in Kyverno. */
   public static ResourcePattern compile(Value pattern, Steps steps) {
-    return new ResourcePattern(node(pattern, Position.ELSEWHERE, steps));
+    return new ResourcePattern(new NodeBuilder(steps).node(pattern, Position.ELSEWHERE));
   }
 
   /** Reports what Kyverno refuses, or would ignore, in the pattern of a validate rule. */
@@ -81,22 +81,42 @@ public final class ResourcePattern {
         pathless ? PatternResult.Outcome.ERROR : PatternResult.Outcome.FAIL, mismatch);
   }
 
-  private static PatternNode node(Value pattern, Position position, Steps steps) {
-    steps.take(10);
-    if (pattern instanceof MapValue map) {
-      List<PatternMember> members = new ArrayList<>(map.size());
-      map.forEach(
-          (key, value) -> {
-            steps.take(key.length() / 4);
-            members.add(
-                PatternMember.of(key, value, node(value, position.of(Anchor.keyOf(key)), steps)));
-          });
-      return position == Position.LABELS ? new LabelsPattern(members) : new MapPattern(members);
-    } else if (pattern instanceof ListValue list) {
-      List<PatternNode> elements = new ArrayList<>(list.size());
-      list.items().forEach(item -> elements.add(node(item, Position.ELSEWHERE, steps)));
-      return new ListPattern(elements, elements.stream().anyMatch(PatternNode::hasAnchors));
+  private static final class NodeBuilder {
+    /**
+     * A compiled string can be hundreds of times its size, and a variable can bring a whole object
+     * as a pattern. Scalars past this many characters are compiled each time that they are tried.
+     */
+    private static final int MAX_CHARACTERS = 16_384;
+
+    private final Steps steps;
+    private long characters;
+
+    NodeBuilder(Steps steps) {
+      this.steps = steps;
     }
-    return new PatternNode.Leaf(pattern, ScalarPattern.compile(pattern, steps));
+
+    PatternNode node(Value pattern, Position position) {
+      steps.take(10);
+      if (pattern instanceof MapValue map) {
+        List<PatternMember> members = new ArrayList<>(map.size());
+        map.forEach(
+            (key, value) -> {
+              steps.take(key.length() / 4);
+              members.add(
+                  PatternMember.of(key, value, node(value, position.of(Anchor.keyOf(key)))));
+            });
+        return position == Position.LABELS ? new LabelsPattern(members) : new MapPattern(members);
+      } else if (pattern instanceof ListValue list) {
+        List<PatternNode> elements = new ArrayList<>(list.size());
+        list.items().forEach(item -> elements.add(node(item, Position.ELSEWHERE)));
+        return new ListPattern(elements, elements.stream().anyMatch(PatternNode::hasAnchors));
+      }
+      characters += 1 + pattern.text().length();
+      return new PatternNode.Leaf(
+          pattern,
+          characters > MAX_CHARACTERS
+              ? (value, later) -> ScalarPattern.compile(pattern, later).matches(value, later)
+              : ScalarPattern.compile(pattern, steps));
+    }
   }
 }

@@ -158,6 +158,18 @@ class ResourcePatternTest {
   }
 
   @Test
+  void aLargePatternCompilesOnlyItsStartAndStillTestsItsEnd() {
+    MapValue.Builder pattern = MapValue.builder();
+    MapValue.Builder object = MapValue.builder();
+    for (int i = 0; i < 1000; i++) {
+      pattern.put("k" + i, "a|".repeat(1000));
+      object.put("k" + i, i == 999 ? "b" : "a");
+    }
+    ResourcePattern compiled = ResourcePattern.compile(pattern.build(), Steps.atMost(200_000));
+    assertThat(compiled.match(object.build(), Steps.unlimited()).path()).isEqualTo("/k999/");
+  }
+
+  @Test
   void aLongListIsPaidFor() {
     ResourcePattern pattern =
         ResourcePattern.compile(Yaml.value("[{'=(a)': x}]"), Steps.unlimited());
