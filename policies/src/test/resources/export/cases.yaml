@@ -208,3 +208,56 @@ cases:
           - {resource: g, patch: "[JSONPatch{op: 'remove', path: '/metadata/labels/a'}]"}
           - {resource: h, patch: "[JSONPatch{op: 'replace', path: '/metadata/labels/a', value: 'b'}, JSONPatch{op: 'add', path: '/metadata/labels', value: {'c': 'd'}}]"}
     expect: [&twice "refused: the API server and the gateway would both apply it", *twice, *twice, *twice, *twice, *twice, *twice, *twice]
+  - name: Kyverno's CEL policies where the API server would judge otherwise
+    sets:
+      - objects:
+          - &vpol
+            apiVersion: policies.kyverno.io/v1
+            kind: ValidatingPolicy
+            metadata: {name: a}
+            spec: &onSecrets
+              matchConstraints: {resourceRules: [&secrets {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [secrets]}]}
+              validations: [{expression: "false"}]
+          - {<<: *vpol, metadata: {name: b}, spec: {<<: *onSecrets, validations: [{expression: "isImage('a')"}]}}
+          - {<<: *vpol, metadata: {name: c}, spec: {<<: *onSecrets, validations: [{expression: "'a' in exceptions.allowedValues"}]}}
+          - {<<: *vpol, metadata: {name: d}, spec: {<<: *onSecrets, failurePolicy: Ignore, matchConditions: &ifNamed [{name: a, expression: "object.a == 1"}]}}
+          - {<<: *vpol, metadata: {name: e}, spec: {<<: *onSecrets, matchConditions: [{name: a, expression: "namespaceObject != null"}]}}
+          - {<<: *vpol, metadata: {name: f}, spec: {<<: *onSecrets, matchConstraints: {resourceRules: [{<<: *secrets, resourceNames: [a]}]}}}
+          - {<<: *vpol, metadata: {name: g}, spec: {<<: *onSecrets, matchConstraints: {resourceRules: [{<<: *secrets, resources: ["*/status"]}]}}}
+          - {<<: *vpol, metadata: {name: h}, spec: {<<: *onSecrets, validations: [{expression: "dyn(request).uid == ''"}]}}
+          - {<<: *vpol, metadata: {name: i}}
+          - {apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: {name: i, namespace: a}, spec: {policyRefs: [{kind: ValidatingPolicy, name: i}], matchConditions: *ifNamed}}
+          - apiVersion: policies.kyverno.io/v1
+            kind: MutatingPolicy
+            metadata: {name: j}
+            spec:
+              matchConstraints: {resourceRules: [{<<: *secrets, resources: [pods]}]}
+              mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{}"}}]
+    expect:
+      - "refused: autogen extends it to controllers"
+      - exported
+      - "refused: it calls isImage(), which the API server lacks"
+      - "refused: it reads the values that its PolicyExceptions allow"
+      - "refused: Kyverno's failurePolicy Ignore covers its match conditions"
+      - "refused: its match conditions read namespaceObject"
+      - "refused: Kyverno also compares its resourceNames with generateName"
+      - "refused: it matches */status, for which"
+      - "refused: it uses request as a whole"
+      - "refused: one of its PolicyExceptions has match conditions"
+    has: ["'system:nodes'", "'kube-node-lease'"]
+    lacks: [ReplicaSet]
+  - name: Kyverno's classic rules
+    sets:
+      - objects:
+          - apiVersion: kyverno.io/v1
+            kind: ClusterPolicy
+            metadata: {name: c}
+            spec:
+              validationFailureAction: Enforce
+              background: false
+              rules:
+                - &celRule {name: a, match: {resources: {kinds: [Secret]}}, validate: {cel: {expressions: [{expression: "false"}]}}}
+                - {<<: *celRule, name: b, validate: {pattern: {type: Opaque}}}
+                - {<<: *celRule, name: c, preconditions: {all: [{key: "{{request.name}}", operator: Equals, value: a}]}}
+                - {<<: *celRule, name: d, exclude: {clusterRoles: [admin]}}
+    expect: [exported, "refused: it is not written in CEL", "refused: its preconditions are not", "refused: it depends on the user's roles"]

@@ -5,6 +5,7 @@ policySets:
   - {name: fleet, path: kubernetes.yaml, clusterSelector: {matchLabels: {env: prod}}}
   - {name: gatekeeper, path: gatekeeper.yaml, clusterSelector: {matchLabels: {env: prod}}, ignoreLabelNamespaces: ["team-*"]}
   - {name: k-rail, path: k-rail.yaml, clusterSelector: {matchLabels: {env: prod}}}
+  - {name: kyverno, path: kyverno.yaml, clusterSelector: {matchLabels: {env: prod}}}
   - {name: exemptions, path: exemptions.yaml, clusterSelector: {matchLabels: {env: prod}}}
   - {name: teams, path: tenant.yaml, clusterSelector: {matchLabels: {env: prod}}, namespaces: ["team-*"], mayExempt: [fleet]}
   - {name: lock, path: deny-all.yaml, clusterSelector: {matchLabels: {env: locked}}}

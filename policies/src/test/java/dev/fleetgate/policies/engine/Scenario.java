@@ -207,9 +207,9 @@ final class Scenario implements Facts {
       return scope.isNull()
           ? Fact.ABSENT
           : new Fact.Found(
-              MapValue.builder()
-                  .put(FactKey.ResourceMapping.NAMESPACED, scope.text().equals("Namespaced"))
-                  .build());
+              FactKey.ResourceMapping.answer(
+                  mapping.type().kind().toLowerCase(Locale.ROOT) + "s",
+                  scope.text().equals("Namespaced")));
     }
     boolean allowed =
         description

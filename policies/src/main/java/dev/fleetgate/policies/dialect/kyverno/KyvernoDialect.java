@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.kyverno;
 
+import dev.fleetgate.policies.dialect.kyverno.cel.CelKinds;
 import dev.fleetgate.policies.dialect.kyverno.classic.ClassicException;
 import dev.fleetgate.policies.dialect.kyverno.classic.ClassicPolicyReader;
 import dev.fleetgate.policies.dialect.kyverno.context.GlobalContextEntry;
@@ -48,10 +49,12 @@ public final class KyvernoDialect implements Dialect {
           new Reader(CLASSIC, "ClusterPolicy", ClassicPolicyReader::read),
           new Reader(CLASSIC, "Policy", ClassicPolicyReader::read),
           new Reader(CLASSIC, "PolicyException", ClassicException::read),
-          new Reader(CLASSIC, "GlobalContextEntry", GlobalContextEntry::compile)
-
-          // policies.kyverno.io
-          );
+          new Reader(CLASSIC, "GlobalContextEntry", GlobalContextEntry::compile),
+          new Reader(CelKinds.GROUP, "ValidatingPolicy", CelKinds::validating),
+          new Reader(CelKinds.GROUP, "NamespacedValidatingPolicy", CelKinds::validating),
+          new Reader(CelKinds.GROUP, "MutatingPolicy", CelKinds::mutating),
+          new Reader(CelKinds.GROUP, "NamespacedMutatingPolicy", CelKinds::mutating),
+          new Reader(CelKinds.GROUP, "PolicyException", CelKinds::exception));
 
   @Override
   public int order() {

@@ -47,6 +47,9 @@ public final class AdmissionEnvironment {
                   REQUEST_RESOURCE, AuthorizerLibrary.RESOURCE_CHECK, AbstractValue.Kind.USER));
   public static final CelEnvironment WITHOUT_PARAMS = WITH_PARAMS.without("params");
 
+  public static final CelEnvironment WITHOUT_AUTHORIZER =
+      WITHOUT_PARAMS.without(AUTHORIZER, REQUEST_RESOURCE);
+
   public static final ExpressionKind MATCH_CONDITION = ExpressionKind.BOOL.without("variables");
   public static final ExpressionKind MESSAGE =
       ExpressionKind.returning("string").without(AUTHORIZER, REQUEST_RESOURCE);

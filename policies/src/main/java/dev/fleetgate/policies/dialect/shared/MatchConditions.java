@@ -5,6 +5,7 @@ import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.language.cel.ExpressionKind;
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.BoolValue;
@@ -51,14 +52,18 @@ public record MatchConditions(List<Expression> expressions, List<String> names) 
 
   /** A false condition takes precedence over an error, whichever comes first. */
   public Answer evaluate(Evaluation evaluation, Value object, Value params) {
+    return expressions.isEmpty()
+        ? Answer.HOLD
+        : evaluate(evaluation, PolicyInputs.withoutNamespace(evaluation, object, params));
+  }
+
+  /** The same, for a dialect that has its own variables. */
+  public Answer evaluate(Evaluation evaluation, Inputs inputs) {
     if (expressions.isEmpty()) {
       return Answer.HOLD;
     }
     Activation activation =
-        new Activation(
-            PolicyInputs.withoutNamespace(evaluation, object, params),
-            Activation.MATCH_CONDITIONS_BUDGET,
-            evaluation.steps());
+        new Activation(inputs, Activation.MATCH_CONDITIONS_BUDGET, evaluation.steps());
     Set<String> errors = new LinkedHashSet<>();
     for (int i = 0; i < expressions.size(); i++) {
       CelResult result = activation.evaluate(expressions.get(i));

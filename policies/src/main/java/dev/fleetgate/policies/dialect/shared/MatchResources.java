@@ -45,6 +45,15 @@ public record MatchResources(
         LabelSelector.read(field.get("objectSelector")));
   }
 
+  public MatchResources withRules(List<ResourceRule> included, List<ResourceRule> excluded) {
+    return new MatchResources(
+        List.copyOf(included),
+        List.copyOf(excluded),
+        equivalent,
+        namespaceSelector,
+        objectSelector);
+  }
+
   public List<MatchRule> matchRules() {
     return rules.isEmpty()
         ? List.of(MatchRule.EVERYTHING)

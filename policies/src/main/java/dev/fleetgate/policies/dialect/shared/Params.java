@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  *     namespace.
  */
 public record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) {
+  public static final String NOT_FOUND =
+      "no params found for policy binding with `Deny` parameterNotFoundAction";
+
   public static Params of(ObjectType type, ParamRef reference, List<MapValue> objects) {
     List<MapValue> inSet =
         objects.stream()
@@ -94,8 +97,7 @@ public record Params(ObjectType type, ParamRef reference, List<MapValue> inSet) 
     List<Value> found =
         selector == null ? named(evaluation, namespace) : selected(evaluation, namespace, selector);
     if (found.isEmpty() && reference.required()) {
-      throw new Misconfiguration(
-          "no params found for policy binding with `Deny` parameterNotFoundAction");
+      throw new Misconfiguration(NOT_FOUND);
     }
     if (found.isEmpty() && evaluation.tracer().wanted()) {
       String sought =

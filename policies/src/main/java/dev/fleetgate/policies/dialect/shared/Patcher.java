@@ -5,6 +5,7 @@ import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.language.cel.ExpressionKind;
 import dev.fleetgate.policies.language.cel.runtime.Inputs;
+import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.patch.ApplyConfiguration;
 import dev.fleetgate.policies.model.patch.BuiltInSchemas;
@@ -16,10 +17,15 @@ import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.export.NativeForm;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Read;
+import dev.fleetgate.policies.spi.policy.Requirements;
+import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,13 +60,35 @@ public record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, L
                 new Patcher(expression, merges ? BuiltInSchemas.load() : null, field.location()));
   }
 
-  /** Whether an object of this API group could need its CustomResourceDefinition. */
-  public boolean needsDefinitionsOf(String group) {
+  /** The CustomResourceDefinitions, if an object that is matched could need its own. */
+  public static Requirements requirements(List<Patcher> patchers, MatchResources match) {
+    boolean needed =
+        match.rules().stream()
+            .flatMap(rule -> rule.groups().stream())
+            .anyMatch(
+                group -> patchers.stream().anyMatch(patcher -> patcher.needsDefinitionsOf(group)));
+    return needed
+        ? Requirements.reading(Set.of(Read.all(ObjectType.CUSTOM_RESOURCE_DEFINITION)))
+        : Requirements.NONE;
+  }
+
+  public NativeForm.Patch nativeForm() {
+    return new NativeForm.Patch(schemas != null, expression.source());
+  }
+
+  private boolean needsDefinitionsOf(String group) {
     return schemas != null && !schemas.hasGroup(group);
   }
 
+  /** One of the ways of {@link ApplyConfiguration}. */
+  @FunctionalInterface
+  public interface Merger {
+    MapValue merge(MapValue object, MapValue configuration, Schema schema, Steps steps)
+        throws PatchException;
+  }
+
   /** Variables and the cost budget start afresh for each mutation. */
-  public Patched apply(Evaluation evaluation, MapValue object, Inputs inputs) {
+  public Patched apply(Evaluation evaluation, MapValue object, Inputs inputs, Merger merger) {
     CelResult result =
         new Activation(inputs, Activation.POLICY_BUDGET, evaluation.steps()).evaluate(expression);
     if (!(result instanceof CelResult.Ok ok)) {
@@ -82,8 +110,7 @@ public record Patcher(Expression expression, @Nullable BuiltInSchemas schemas, L
                 + ", which is neither built in nor defined by a CustomResourceDefinition");
       }
       return new Patched(
-          ApplyConfiguration.merge(object, (MapValue) ok.value(), schema.get(), evaluation.steps()),
-          null);
+          merger.merge(object, (MapValue) ok.value(), schema.get(), evaluation.steps()), null);
     } catch (PatchException error) {
       return new Patched(object, String.valueOf(error.getMessage()));
     }

@@ -5,12 +5,12 @@ import dev.fleetgate.policies.dialect.shared.Misconfiguration;
 import dev.fleetgate.policies.dialect.shared.Patcher;
 import dev.fleetgate.policies.dialect.shared.PolicyInputs;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
-import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.Status;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
+import dev.fleetgate.policies.model.patch.ApplyConfiguration;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -22,7 +22,6 @@ import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.Mutation;
 import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
-import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.ArrayList;
@@ -57,23 +56,14 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, BindingScope
 
   @Override
   public Requirements requirements() {
-    return policy.readsDefinitions()
-        ? match
-            .requirements()
-            .and(Requirements.reading(Set.of(Read.all(ObjectType.CUSTOM_RESOURCE_DEFINITION))))
-        : match.requirements();
+    return match.requirements().and(Patcher.requirements(policy.patchers(), policy.spec().match()));
   }
 
   @Override
   public NativeForm nativeForm() throws NotExportableException {
     return match.nativeForm(
         policy.spec(),
-        new NativeForm.Patches(
-            policy.patchers().stream()
-                .map(
-                    each ->
-                        new NativeForm.Patch(each.schemas() != null, each.expression().source()))
-                .toList()));
+        new NativeForm.Patches(policy.patchers().stream().map(Patcher::nativeForm).toList()));
   }
 
   @Override
@@ -134,7 +124,11 @@ record BoundMutator(MutatingDefinition policy, BindingSpec binding, BindingScope
     MapValue object = input;
     for (Patcher patcher : policy.patchers()) {
       Patcher.Patched patched =
-          patcher.apply(evaluation, object, new PolicyInputs(evaluation, object, params));
+          patcher.apply(
+              evaluation,
+              object,
+              new PolicyInputs(evaluation, object, params),
+              ApplyConfiguration::merge);
       object = patched.object();
       if (patched.error() != null) {
         failures.add(failure(FAILED, patched.error(), patcher.location()));

@@ -57,11 +57,4 @@ record MutatingDefinition(PolicySpec spec, List<Patcher> patchers, boolean reinv
   public Optional<ObjectType> paramType() {
     return Optional.ofNullable(spec.paramType());
   }
-
-  boolean readsDefinitions() {
-    return spec.match().rules().stream()
-        .flatMap(rule -> rule.groups().stream())
-        .anyMatch(
-            group -> patchers.stream().anyMatch(patcher -> patcher.needsDefinitionsOf(group)));
-  }
 }

@@ -34,11 +34,22 @@ public final class ExpressionCompiler {
   private final Map<String, AbstractValue> onCreation = new HashMap<>();
   private final List<Map.Entry<String, CelExpr>> variableTrees = new ArrayList<>();
   private final IdentityHashMap<Expression, CelExpr> trees = new IdentityHashMap<>();
+  private final boolean exactVariables;
   private int declared;
 
   /** It adds {@code variables} to the environment. */
   public ExpressionCompiler(CelEnvironment environment) {
+    this(environment, false);
+  }
+
+  private ExpressionCompiler(CelEnvironment environment, boolean exactVariables) {
+    this.exactVariables = exactVariables;
     this.environment = environment.with(new CelVariable("variables", Declarations.VARIABLES));
+  }
+
+  /** One in which a variable keeps a type such as {@code optional(int)}, and is not {@code dyn}. */
+  public static ExpressionCompiler withExactVariables(CelEnvironment environment) {
+    return new ExpressionCompiler(environment, true);
   }
 
   /**
@@ -107,7 +118,7 @@ public final class ExpressionCompiler {
   }
 
   private void declare(String name, CelType type, CelProgram program) {
-    variableTypes.put(name, type);
+    variableTypes.put(name, exactVariables ? type : Declarations.erase(type));
     variables.put(name, new PolicyVariable(name, declared++, program));
   }
 

@@ -24,12 +24,27 @@ public final class ApplyConfiguration {
 
   private final Steps steps;
 
-  private ApplyConfiguration(Steps steps) {
+  private final boolean keepsEmpty;
+
+  private ApplyConfiguration(Steps steps, boolean keepsEmpty) {
     this.steps = steps;
+    this.keepsEmpty = keepsEmpty;
   }
 
   /** Returns the same object if the configuration changes nothing. */
   public static MapValue merge(MapValue object, MapValue configuration, Schema schema, Steps steps)
+      throws PatchException {
+    return merge(object, configuration, schema, steps, false);
+  }
+
+  /** The same, but a field that it makes null or empty stays, as in an object without a Go type. */
+  public static MapValue mergeUnstructured(
+      MapValue object, MapValue configuration, Schema schema, Steps steps) throws PatchException {
+    return merge(object, configuration, schema, steps, true);
+  }
+
+  private static MapValue merge(
+      MapValue object, MapValue configuration, Schema schema, Steps steps, boolean keepsEmpty)
       throws PatchException {
     try {
       if (JsonSize.of(configuration, JsonSize.LIMIT, steps) > JsonSize.LIMIT) {
@@ -40,7 +55,8 @@ public final class ApplyConfiguration {
       TypeCheck.ofConfiguration(wanted, schema, steps);
       AtomicFields.requireNone(wanted, schema, steps);
       TypeCheck.ofObject(object, schema, steps);
-      MapValue merged = new ApplyConfiguration(steps).mergeMembers(object, wanted, schema);
+      MapValue merged =
+          new ApplyConfiguration(steps, keepsEmpty).mergeMembers(object, wanted, schema);
       JsonSize.checkGrowth(object, merged, steps);
       return merged;
     } catch (PatchException e) {
@@ -85,7 +101,7 @@ public final class ApplyConfiguration {
       if (JsonEquality.identical(merged, present)) {
         continue;
       }
-      if (!member.omits(merged)) {
+      if (keepsEmpty || !member.omits(merged)) {
         changes.put(name, merged);
       } else if (present != null) {
         cleared.add(name);

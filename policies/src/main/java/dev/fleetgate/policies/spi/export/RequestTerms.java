@@ -3,6 +3,7 @@ package dev.fleetgate.policies.spi.export;
 import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.support.golang.GoGlob;
+import dev.fleetgate.policies.support.golang.Wildcard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -78,6 +79,24 @@ public final class RequestTerms {
                 piece -> piece.codePoints().mapToObj(GoGlob::literal).collect(Collectors.joining()))
             .collect(Collectors.joining(".*", "(?s)^", "$")),
         subject);
+  }
+
+  public static String anyMatches(List<Wildcard> globs, String subject) {
+    return CelSource.any(globs.stream().map(glob -> matches(glob, subject)).toList());
+  }
+
+  public static String matches(Wildcard wildcard, String subject) {
+    String glob = wildcard.toString();
+    if (!Wildcard.isIn(glob)) {
+      return subject + " == " + CelSource.string(glob);
+    }
+    return glob.equals("*")
+        ? CelSource.TRUE
+        : matchesRegex(
+            glob.codePoints()
+                .mapToObj(point -> point == '*' ? ".*" : point == '?' ? "." : GoGlob.literal(point))
+                .collect(Collectors.joining("", "(?s)^", "$")),
+            subject);
   }
 
   public static String matchesRegex(String regex, String subject) {

@@ -140,7 +140,9 @@ public final class CelRule {
     try {
       runs = params == null ? List.of(NullValue.NULL) : params.find(evaluation);
     } catch (Misconfiguration error) {
-      String message = "error in parameterized resource: " + error.reason();
+      String message =
+          "error in parameterized resource: "
+              + error.reason().replace(Params.NOT_FOUND, "no params found");
       return new Result(Outcome.ERROR, message, written.location(), annotations);
     }
     for (Value param : runs) {

@@ -12,6 +12,7 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
+import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -146,6 +147,15 @@ public final class ClassicException implements ExemptionCondition {
     } catch (VariableException error) {
       return false;
     }
+  }
+
+  @Override
+  public String nativeForm(Policy policy) throws NotExportableException {
+    if (!conditions.isEmpty()) {
+      throw new NotExportableException(
+          "one of its PolicyExceptions has conditions, which are not written in CEL");
+    }
+    return match.nativeForm(policy.matchRules());
   }
 
   /** The controls of Pod Security to which it is limited; none if it lifts whole rules. */

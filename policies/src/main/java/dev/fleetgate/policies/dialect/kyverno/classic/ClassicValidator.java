@@ -8,6 +8,11 @@ import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.Texts;
 import dev.fleetgate.policies.spi.analysis.OutcomeOnCreate;
+import dev.fleetgate.policies.spi.export.Exportable;
+import dev.fleetgate.policies.spi.export.NamedExpression;
+import dev.fleetgate.policies.spi.export.NativeForm;
+import dev.fleetgate.policies.spi.export.NativeMatch;
+import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Finding;
@@ -30,7 +35,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One validate rule as a policy of the engine. */
-final class ClassicValidator implements Validator, PolicyMatch.Delegating {
+final class ClassicValidator implements Validator, PolicyMatch.Delegating, Exportable {
   /** Far more than a terminal shows. A message can quote the whole object. */
   private static final int MAX_MESSAGE_LENGTH = 32_768;
 
@@ -180,6 +185,18 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating {
             "policy " + policy.name() + "." + rule.head().name() + ": " + message,
             location);
     return new Validation(List.of(finding), result.annotations());
+  }
+
+  @Override
+  public NativeForm nativeForm() throws NotExportableException {
+    if (!(check instanceof CelCheck cel)) {
+      throw new NotExportableException("it is not written in CEL");
+    } else if (previous != null) {
+      throw new NotExportableException("with applyRules One, it depends on the rules before it");
+    }
+    List<NamedExpression> filters = new ArrayList<>(rule.nativeFilters());
+    filters.add(new NamedExpression("enforced", body.action().nativeForm()));
+    return cel.cel().nativeForm(NativeMatch.ofRules(matchRules()), filters);
   }
 
   private RuleResult judge(Evaluation evaluation) {

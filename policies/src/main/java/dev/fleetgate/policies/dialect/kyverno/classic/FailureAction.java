@@ -1,9 +1,12 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
+import com.google.common.collect.Lists;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.export.CelSource;
+import dev.fleetgate.policies.spi.export.RequestTerms;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.support.golang.Wildcard;
@@ -26,6 +29,15 @@ record FailureAction(List<NamespaceOverride> overrides, boolean enforcesElsewher
   /** It covers a namespace that fits both its names and its selector, as far as it has them. */
   record NamespaceOverride(
       boolean enforces, List<Wildcard> namespaces, @Nullable LabelSelector selector) {
+    String nativeForm() {
+      String named = RequestTerms.anyMatches(namespaces, RequestTerms.NAMESPACE);
+      return selector == null
+          ? named
+          : CelSource.all(
+              namespaces.isEmpty() ? CelSource.TRUE : named,
+              RequestTerms.selects(selector, "dyn(namespaceObject)"));
+    }
+
     boolean covers(Evaluation evaluation) {
       String name = evaluation.request().namespace();
       if (!namespaces.isEmpty()
@@ -102,6 +114,19 @@ record FailureAction(List<NamespaceOverride> overrides, boolean enforcesElsewher
       }
     }
     return enforcesElsewhere;
+  }
+
+  /** {@link #enforces(Evaluation)} in CEL. */
+  String nativeForm() {
+    String enforced = String.valueOf(enforcesElsewhere);
+    for (NamespaceOverride override : Lists.reverse(overrides)) {
+      enforced =
+          CelSource.choose(
+              CelSource.all(RequestTerms.NAMESPACED, override.nativeForm()),
+              String.valueOf(override.enforces),
+              enforced);
+    }
+    return enforced;
   }
 
   boolean enforcesAnywhere() {

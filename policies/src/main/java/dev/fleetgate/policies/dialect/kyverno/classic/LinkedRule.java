@@ -15,6 +15,8 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.export.NamedExpression;
+import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -152,6 +154,19 @@ final class LinkedRule implements PolicyMatch {
     }
     trace(result, evaluation.tracer());
     return result;
+  }
+
+  /** What {@link #run} asks before it runs the body, in CEL. */
+  List<NamedExpression> nativeFilters() throws NotExportableException {
+    if (!head.preconditions().isEmpty()) {
+      throw new NotExportableException("its preconditions are not written in CEL");
+    } else if (!head.policy().conditions().expressions().isEmpty()) {
+      throw new NotExportableException(
+          "its policy has webhookConfiguration.matchConditions; move them to celPreconditions");
+    }
+    List<NamedExpression> filters = new ArrayList<>(config.nativeFilters(matchRules));
+    filters.add(new NamedExpression("match", head.match().nativeForm(matchRules)));
+    return filters;
   }
 
   private void trace(RuleResult result, Tracer tracer) {

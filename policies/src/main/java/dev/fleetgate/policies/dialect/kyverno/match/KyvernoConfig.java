@@ -10,6 +10,9 @@ import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.spi.export.CelSource;
+import dev.fleetgate.policies.spi.export.NamedExpression;
+import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
@@ -251,6 +254,16 @@ public final class KyvernoConfig implements PolicyPart.Setting {
     }
     String key = webhook.excludingKey(evaluation);
     return key == null && users.contain(evaluation) ? "its excluded users, groups and roles" : key;
+  }
+
+  /** {@link #admits} in CEL, for a policy with these rules. */
+  public List<NamedExpression> nativeFilters(List<MatchRule> rules) throws NotExportableException {
+    MatchTerms terms = new MatchTerms(rules);
+    String filtered = CelSource.any(ignored.stream().map(terms::covers).toList());
+    return List.of(
+        new NamedExpression("kyverno-resources", CelSource.not(filtered)),
+        new NamedExpression("kyverno-users", CelSource.not(MatchTerms.excludes(users))),
+        new NamedExpression("kyverno-webhooks", terms.passes(webhook)));
   }
 
   public Requirements requirements() {

@@ -83,7 +83,7 @@ record RequestKind(String group, String version, String kind, String subResource
     return rest.stream().filter(rule -> !rule.isEmpty()).distinct().toList();
   }
 
-  private static Stream<RequestKind> within(MatchRule rule, String text) {
+  static Stream<RequestKind> within(MatchRule rule, String text) {
     ResourceRule.Path path = ResourceRule.Path.parse(text);
     return Lists.cartesianProduct(rule.groups(), rule.versions(), rule.kinds()).stream()
         .map(

@@ -6,12 +6,17 @@ import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.match.MismatchMessages;
+import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.export.CelSource;
+import dev.fleetgate.policies.spi.export.NotExportableException;
+import dev.fleetgate.policies.spi.export.RequestTerms;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.Tracer;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -218,6 +223,24 @@ public final class RuleMatch {
             .flatMap(Optional::stream)
             .collect(Collectors.joining("; "));
     return reasons.isEmpty() ? mismatchReason(target) : reasons;
+  }
+
+  /** {@link #matches} in CEL, for the requests within these rules. */
+  public String nativeForm(List<MatchRule> within) throws NotExportableException {
+    MatchTerms terms = new MatchTerms(within);
+    List<String> matched = new ArrayList<>();
+    for (int i = 0; i < match.size(); i++) {
+      matched.add(
+          CelSource.all(MatchTerms.isOneOf(operations.get(i)), terms.matches(match.get(i))));
+    }
+    List<String> excluded = new ArrayList<>();
+    for (FilterGroup group : exclude) {
+      excluded.add(terms.matches(group));
+    }
+    return CelSource.all(
+        RequestTerms.inside(namespace.isEmpty() ? List.of() : List.of(NameGlob.parse(namespace))),
+        CelSource.any(matched),
+        CelSource.not(CelSource.any(excluded)));
   }
 
   /** Whether it has subjects or roles, which a stored object cannot tell. */

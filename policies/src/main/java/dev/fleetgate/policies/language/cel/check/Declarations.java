@@ -74,7 +74,7 @@ public record Declarations(
           StructType.create(
               name,
               ImmutableSet.copyOf(variables.keySet()),
-              field -> Optional.ofNullable(variables.get(field)).map(Declarations::erase)));
+              field -> Optional.ofNullable(variables.get(field))));
     }
     if (libraries.contains(CelLibrary.PATCHES)
         && (name.equals("Object") || name.startsWith("Object."))) {
@@ -86,8 +86,11 @@ public record Declarations(
     return libraries.stream().flatMap(library -> library.struct(name).stream()).findFirst();
   }
 
-  /** A variable keeps its type only as far as that is made of scalars, lists and maps. */
-  private static CelType erase(CelType type) {
+  /**
+   * In the API server, a variable keeps its type only as far as that is made of scalars, lists and
+   * maps.
+   */
+  public static CelType erase(CelType type) {
     if (type instanceof ListType list) {
       return ListType.create(erase(list.elemType()));
     }

@@ -1,0 +1,172 @@
+package dev.fleetgate.policies.dialect.kyverno.cel;
+
+import dev.fleetgate.policies.dialect.kyverno.exception.PolicyExceptions;
+import dev.fleetgate.policies.dialect.shared.Expressions;
+import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.language.cel.Activation;
+import dev.fleetgate.policies.language.cel.CallSite;
+import dev.fleetgate.policies.language.cel.CelResult;
+import dev.fleetgate.policies.language.cel.Expression;
+import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
+import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
+import dev.fleetgate.policies.spi.export.CelSource;
+import dev.fleetgate.policies.spi.export.NotExportableException;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.Mutator;
+import dev.fleetgate.policies.spi.policy.Policy;
+import dev.fleetgate.policies.spi.policy.PolicyMatch;
+import dev.fleetgate.policies.spi.policy.PolicyPart;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A PolicyException of {@code policies.kyverno.io}. One with {@code images} or {@code
+ * allowedValues} lifts no ValidatingPolicy: the policy reads those from {@code exceptions}.
+ *
+ * @param policies the kinds and names of its {@code policyRefs}
+ */
+record CelException(
+    Set<PolicyPart.Id> policies,
+    MatchConditions conditions,
+    List<String> images,
+    List<String> values)
+    implements ExemptionCondition {
+
+  static List<PolicyPart> read(Manifest manifest) {
+    Field spec = manifest.root().get("spec").required();
+    spec.keys("policyRefs", "matchConditions", "images", "allowedValues", "reportResult");
+    spec.get("reportResult").oneOf(List.of("skip", "pass"));
+    if (CelRefusals.refuseOutsideCalls(manifest, spec)) {
+      return List.of();
+    }
+    Set<PolicyPart.Id> policies = new LinkedHashSet<>();
+    for (Field reference : spec.get("policyRefs").nonEmptyList()) {
+      Field name = reference.keys("kind", "name").get("name");
+      if (!name.requiredString().isEmpty() && !KubernetesNames.isDnsSubdomain(name.string())) {
+        name.error("must be the whole name of one policy");
+      }
+      policies.add(new PolicyPart.Id(reference.get("kind").requiredString(), name.string()));
+    }
+    Expressions expressions = KyvernoEnvironment.ofException();
+    MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
+    for (CallSite call : expressions.compiler().calls(ClusterLibrary.FUNCTIONS::contains)) {
+      CelRefusals.refuse(
+          manifest,
+          spec.get("matchConditions"),
+          call.function(),
+          "an exception can read only the request and its Namespace, but it calls "
+              + call.function());
+    }
+    CelException exception =
+        new CelException(
+            policies,
+            conditions,
+            spec.get("images").strings(),
+            spec.get("allowedValues").strings());
+    List<String> globs = policies.stream().map(CelException::glob).toList();
+    return List.of(PolicyExceptions.exemption(manifest, spec.get("policyRefs"), globs, exception));
+  }
+
+  /** A reference to a namespaced kind means the policies of that name in every namespace. */
+  private static String glob(PolicyPart.Id policy) {
+    return new CelPolicyHead.Identity(policy.kind(), "*", policy.name()).toString();
+  }
+
+  /** The exceptions that give a policy images or values. A tenant's reach only its own set. */
+  static List<Exemption> allowancesOf(CelPolicyHead.Identity policy, LinkContext context) {
+    return context.shared(Allowances.class, Allowances::of).all.stream()
+        .filter(each -> ((CelException) each.condition()).names(policy))
+        .toList();
+  }
+
+  private record Allowances(List<Exemption> all) {
+    static Allowances of(LinkContext context) {
+      return new Allowances(
+          context.visible(Exemption.class).stream()
+              .filter(each -> each.condition() instanceof CelException own && own.allowsValues())
+              .toList());
+    }
+  }
+
+  /** The value of the variable {@code exceptions}. */
+  static Value allowed(List<Exemption> allowances, Evaluation evaluation) {
+    List<String> images = new ArrayList<>();
+    List<String> values = new ArrayList<>();
+    for (Exemption each : allowances) {
+      evaluation.steps().take(1);
+      CelException exception = (CelException) each.condition();
+      if (each.isActive(evaluation.now()) && exception.matches(evaluation)) {
+        evaluation.steps().take((long) exception.images.size() + exception.values.size());
+        images.addAll(exception.images);
+        values.addAll(exception.values);
+      }
+    }
+    return MapValue.builder()
+        .put("allowedImages", ListValue.ofStrings(images))
+        .put("allowedValues", ListValue.ofStrings(values))
+        .build();
+  }
+
+  private boolean allowsValues() {
+    return !images.isEmpty() || !values.isEmpty();
+  }
+
+  private boolean names(CelPolicyHead.Identity policy) {
+    return policies.contains(new PolicyPart.Id(policy.kind(), policy.name()));
+  }
+
+  @Override
+  public boolean canLift(Policy policy) {
+    return policy instanceof PolicyMatch.Delegating delegating
+        && delegating.match() instanceof CelPolicyMatch match
+        && names(match.head().identity());
+  }
+
+  @Override
+  public boolean holds(Policy policy, Evaluation evaluation) {
+    return liftsWhole(policy) && matches(evaluation);
+  }
+
+  private boolean liftsWhole(Policy policy) {
+    return policy instanceof Mutator || !allowsValues();
+  }
+
+  /** A condition that cannot be evaluated does not hold. */
+  private boolean matches(Evaluation evaluation) {
+
+    Activation activation =
+        new Activation(
+            KyvernoInputs.ofException(evaluation),
+            Activation.MATCH_CONDITIONS_BUDGET,
+            evaluation.steps());
+    for (Expression condition : conditions.expressions()) {
+      if (!(activation.evaluate(condition) instanceof CelResult.Ok ok
+          && ok.value() == BoolValue.TRUE)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public String nativeForm(Policy policy) throws NotExportableException {
+    if (!liftsWhole(policy)) {
+      return CelSource.FALSE;
+    } else if (conditions.expressions().isEmpty()) {
+      return CelSource.TRUE;
+    }
+    throw new NotExportableException(
+        "one of its PolicyExceptions has match conditions, and the API server would deny every"
+            + " request for which those fail");
+  }
+}

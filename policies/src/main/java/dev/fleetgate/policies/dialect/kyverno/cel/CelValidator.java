@@ -1,0 +1,155 @@
+package dev.fleetgate.policies.dialect.kyverno.cel;
+
+import dev.fleetgate.policies.dialect.kyverno.context.GlobalContext;
+import dev.fleetgate.policies.dialect.shared.Misconfiguration;
+import dev.fleetgate.policies.model.kubernetes.Target;
+import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.spi.export.Exportable;
+import dev.fleetgate.policies.spi.export.NativeForm;
+import dev.fleetgate.policies.spi.export.NotExportableException;
+import dev.fleetgate.policies.spi.policy.DenialFormat;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Finding;
+import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.NotAuditable;
+import dev.fleetgate.policies.spi.policy.PolicyMatch;
+import dev.fleetgate.policies.spi.policy.PolicyPart;
+import dev.fleetgate.policies.spi.policy.Requirements;
+import dev.fleetgate.policies.spi.policy.RuleOutcome;
+import dev.fleetgate.policies.spi.policy.Validation;
+import dev.fleetgate.policies.spi.policy.Validator;
+import dev.fleetgate.policies.spi.policy.Violation;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ValidatingPolicy or a NamespacedValidatingPolicy.
+ *
+ * @param actions of its findings, the strongest first
+ */
+record CelValidator(
+    CelPolicyMatch match,
+    Variants<ValidatingBody> bodies,
+    List<Finding.Action> actions,
+    KyvernoInputs.Links links,
+    Requirements requirements,
+    Optional<NotAuditable> notAuditable)
+    implements Validator, PolicyMatch.Delegating, Exportable {
+
+  static List<PolicyPart> read(Manifest manifest) {
+    CelPolicyHead head =
+        CelPolicyHead.read(
+            manifest,
+            "validatingAdmissionPolicy",
+            "validations",
+            "validationActions",
+            "auditAnnotations");
+    Field spec = manifest.root().get("spec");
+    List<String> actions =
+        spec.get("validationActions").list().stream()
+            .map(action -> action.required().oneOf(List.of("Deny", "Warn", "Audit")))
+            .toList();
+    if (CelRefusals.refuseOutsideCalls(manifest, spec)) {
+      return List.of();
+    }
+    Variants<ValidatingBody> bodies =
+        Variants.read(
+            spec,
+            head.controllers(),
+            (written, template) -> written.mapText(template::inValidation),
+            variant -> ValidatingBody.read(manifest, head, variant));
+    if (bodies == null) {
+      return List.of();
+    }
+    PolicyPart.Standalone part =
+        context ->
+            head.runsFor(context)
+                ? Optional.of(link(head, bodies, actions, context))
+                : Optional.empty();
+    return List.of(part);
+  }
+
+  private static CelValidator link(
+      CelPolicyHead head,
+      Variants<ValidatingBody> bodies,
+      List<String> actions,
+      LinkContext context) {
+    boolean auditing = context.purpose() == LinkContext.Purpose.AUDIT;
+    CelPolicyMatch match = CelPolicyMatch.link(head, false, context);
+    GlobalContext globalContext = GlobalContext.of(context);
+    return new CelValidator(
+        match,
+        auditing ? bodies.map(ValidatingBody::forStoredObjects) : bodies,
+        actionsOf(actions, auditing),
+        new KyvernoInputs.Links(
+            head.identity(), globalContext, CelException.allowancesOf(head.identity(), context)),
+        bodies
+            .all()
+            .map(body -> body.calls().requirements(globalContext))
+            .reduce(match.config().requirements(), Requirements::and),
+        head.inBackground()
+            ? NotAuditable.of(match.matchRules())
+                .or(() -> bodies.written().checks().analysis().notAuditable())
+            : Optional.of(new NotAuditable("its evaluation.background is not enabled", true)));
+  }
+
+  /** Kyverno can both deny and warn. An audit needs the violation only once. */
+  private static List<Finding.Action> actionsOf(List<String> written, boolean auditing) {
+    boolean warns = written.contains("Warn");
+    if (written.isEmpty() || written.contains("Deny")) {
+      return warns && !auditing
+          ? List.of(Finding.Action.DENY, Finding.Action.WARN)
+          : List.of(Finding.Action.DENY);
+    }
+    return List.of(warns ? Finding.Action.WARN : Finding.Action.AUDIT);
+  }
+
+  @Override
+  public boolean canDeny(Target target) {
+    return canEverDeny();
+  }
+
+  @Override
+  public boolean canEverDeny() {
+    return actions.contains(Finding.Action.DENY);
+  }
+
+  @Override
+  public DenialFormat denialFormat() {
+    return CelWording.JOINED;
+  }
+
+  @Override
+  public Validation validate(Evaluation evaluation) {
+    ValidatingBody.Failure failure = run(evaluation);
+    if (failure == null) {
+      return Validation.NOTHING;
+    }
+    Violation violation = failure.violation();
+    evaluation.tracer().rule("", violation.error() ? RuleOutcome.ERROR : RuleOutcome.FAIL);
+    return new Validation(
+        actions.stream()
+            .map(action -> CelWording.finding(match.head(), action, violation, failure.location()))
+            .toList(),
+        failure.annotations());
+  }
+
+  private ValidatingBody.@Nullable Failure run(Evaluation evaluation) {
+    try {
+      return match.matches(evaluation)
+          ? bodies
+              .of(evaluation.request().target())
+              .run(KyvernoInputs.validating(evaluation, links))
+          : null;
+    } catch (Misconfiguration error) {
+      return ValidatingBody.Failure.error(error.reason(), location());
+    }
+  }
+
+  @Override
+  public NativeForm nativeForm() throws NotExportableException {
+    return NativeCelPolicy.ofValidator(match, bodies);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.fleetgate.policies.dialect.kyverno.cel;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.fleetgate.policies.dialect.kyverno.context.ClusterReader;
+import dev.fleetgate.policies.dialect.kyverno.context.GlobalContext;
+import dev.fleetgate.policies.dialect.shared.PolicyInputs;
+import dev.fleetgate.policies.language.cel.library.CallArguments;
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
+import dev.fleetgate.policies.language.jmespath.JmesPathContext;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.model.kubernetes.StoredObjects;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.fact.FactKey;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.MissingFact;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the expressions of one of Kyverno's CEL policies read. For one evaluation. */
+final class KyvernoInputs implements Inputs {
+  /**
+   * What a policy got when it was linked.
+   *
+   * @param allowances its exceptions that have {@code images} or {@code allowedValues}
+   */
+  record Links(
+      CelPolicyHead.Identity policy,
+      @Nullable GlobalContext globalContext,
+      List<Exemption> allowances) {
+    static final Links NONE = new Links(new CelPolicyHead.Identity("", "", ""), null, List.of());
+  }
+
+  private enum Role {
+    VALIDATING,
+    MUTATING,
+    EXCEPTION
+  }
+
+  private final Evaluation evaluation;
+  private final Links links;
+  private final PolicyInputs kubernetes;
+  private final Role role;
+  private Value object;
+  private @Nullable Value exceptions;
+  private @Nullable JmesPathContext jmesPathContext;
+
+  private KyvernoInputs(Evaluation evaluation, Links links, Value object, Role role) {
+    this.evaluation = evaluation;
+    this.links = links;
+    this.object = inNamespace(object, evaluation.request());
+    this.kubernetes = new PolicyInputs(evaluation, this.object, NullValue.NULL);
+    this.role = role;
+  }
+
+  /** An object that the request lacks is an empty map here, and not null. */
+  static KyvernoInputs validating(Evaluation evaluation, Links links) {
+    return new KyvernoInputs(evaluation, links, evaluation.request().object(), Role.VALIDATING);
+  }
+
+  static KyvernoInputs mutating(Evaluation evaluation, Links links, MapValue object) {
+    return new KyvernoInputs(evaluation, links, object, Role.MUTATING);
+  }
+
+  static KyvernoInputs ofException(Evaluation evaluation) {
+    return new KyvernoInputs(evaluation, Links.NONE, evaluation.request().object(), Role.EXCEPTION);
+  }
+
+  /** For the next mutation. It keeps the state of {@code random}, so that no text repeats. */
+  void setObject(MapValue patched) {
+    object = inNamespace(patched, evaluation.request());
+  }
+
+  /** Interrupts a call that is tried at compile time. */
+  static KyvernoInputs of(CallArguments call) {
+    if (call.inputs() instanceof KyvernoInputs inputs) {
+      return inputs;
+    }
+    throw new MissingFact("the request is not at hand");
+  }
+
+  @Override
+  public @Nullable Value variable(String name) {
+    AdmissionRequest request = evaluation.request();
+    return switch (name) {
+      case "object" -> orEmpty(object);
+      case "oldObject" -> orEmpty(request.oldObject());
+      case "request" -> role == Role.MUTATING ? kubernetes.variable(name) : request.raw();
+      case "namespaceObject" -> namespaceObject(request);
+      case KyvernoEnvironment.EXCEPTIONS -> exceptions();
+      default -> null;
+    };
+  }
+
+  private Value orEmpty(Value value) {
+    return value.isNull() && role != Role.MUTATING ? MapValue.EMPTY : value;
+  }
+
+  private @Nullable Value namespaceObject(AdmissionRequest request) {
+    if (request.target().resource().isNamespaces()) {
+      return request.stored() ? request.object() : request.oldObject();
+    }
+    if (role == Role.EXCEPTION && request.namespaced()) {
+      // Without a placeholder, the engine can still run the policy if the Namespace is unavailable.
+      evaluation.read(FactKey.namespace(request.namespace()));
+    }
+    return kubernetes.variable("namespaceObject");
+  }
+
+  /** Kyverno writes the request's namespace into any object, even the options of an exec. */
+  private static Value inNamespace(Value object, AdmissionRequest request) {
+    if (!request.namespaced()
+        || !(object instanceof MapValue map)
+        || !StoredObjects.namespace(object).isEmpty()) {
+      return object;
+    }
+    MapValue metadata = map.at("metadata") instanceof MapValue own ? own : MapValue.EMPTY;
+    return map.with("metadata", metadata.with("namespace", new StringValue(request.namespace())));
+  }
+
+  private Value exceptions() {
+    if (exceptions == null) {
+      exceptions = CelException.allowed(links.allowances, evaluation);
+    }
+    return exceptions;
+  }
+
+  Evaluation evaluation() {
+    return evaluation;
+  }
+
+  String namespace() {
+    return links.policy.namespace();
+  }
+
+  ClusterReader cluster() {
+    return new ClusterReader(namespace());
+  }
+
+  GlobalContext globalContext() {
+    return requireNonNull(links.globalContext, "an exception that reads it is refused at load");
+  }
+
+  JmesPathContext jmesPathContext() {
+    if (jmesPathContext == null) {
+      jmesPathContext =
+          new JmesPathContext(
+              evaluation.steps(),
+              evaluation,
+              ImageDefaults.STANDARD,
+              () -> evaluation.request().uid() + links.policy);
+    }
+    return jmesPathContext;
+  }
+}

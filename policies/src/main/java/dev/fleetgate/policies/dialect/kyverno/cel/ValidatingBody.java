@@ -1,0 +1,145 @@
+package dev.fleetgate.policies.dialect.kyverno.cel;
+
+import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
+import dev.fleetgate.policies.dialect.shared.AuditExpression;
+import dev.fleetgate.policies.dialect.shared.CelChecks;
+import dev.fleetgate.policies.dialect.shared.Expressions;
+import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.dialect.shared.ValidationCheck;
+import dev.fleetgate.policies.language.cel.Activation;
+import dev.fleetgate.policies.language.cel.CelResult;
+import dev.fleetgate.policies.language.cel.Expression;
+import dev.fleetgate.policies.language.cel.ExpressionKind;
+import dev.fleetgate.policies.model.kubernetes.Status;
+import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.spi.export.NamedExpression;
+import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.RuleOutcome;
+import dev.fleetgate.policies.spi.policy.Tracer;
+import dev.fleetgate.policies.spi.policy.Validation;
+import dev.fleetgate.policies.spi.policy.Violation;
+import dev.fleetgate.policies.support.budget.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The expressions of a ValidatingPolicy, run as Kyverno runs them: up to the first that fails.
+ *
+ * @param ownFunction one that it calls and that the API server lacks; empty if there is none
+ */
+record ValidatingBody(
+    CelChecks checks, List<NamedExpression> variables, ClusterCalls calls, String ownFunction) {
+  /** The first validation that did not pass, with the annotations that it publishes. */
+  record Failure(Violation violation, Location location, List<Validation.Annotation> annotations) {
+    static Failure error(String cause, Location location) {
+      return new Failure(new Violation(cause, true), location, List.of());
+    }
+  }
+
+  static ValidatingBody read(Manifest manifest, CelPolicyHead head, Field spec) {
+    CelPolicyHead.Identity identity = head.identity();
+    Expressions expressions = KyvernoEnvironment.validating(identity.namespaced());
+    // They come first, because Kyverno gives them no variables.
+    MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
+    spec.get("variables").list().forEach(expressions::declare);
+    List<ValidationCheck> checks = new ArrayList<>();
+    for (Field validation : spec.get("validations").list()) {
+      readCheck(validation, checks.size(), expressions).ifPresent(checks::add);
+    }
+    List<AuditExpression> annotations =
+        AuditExpression.readAll(identity.name(), spec.get("auditAnnotations"), expressions);
+    return new ValidatingBody(
+        new CelChecks(
+            conditions,
+            List.copyOf(checks),
+            annotations,
+            head.ignoreErrors(),
+            spec.location(),
+            Activation.POLICY_BUDGET),
+        NamedExpression.listOf(spec.get("variables")),
+        CelRefusals.clusterCalls(manifest, spec, expressions, identity.namespace()),
+        KyvernoEnvironment.ownFunctionIn(expressions));
+  }
+
+  private static Optional<ValidationCheck> readCheck(
+      Field field, int index, Expressions expressions) {
+    field.keys("expression", "message", "messageExpression", "reason").get("reason").string();
+    String written = field.get("message").string();
+    String message =
+        written.isEmpty() ? "CEL expression validation failed at index " + index : written;
+    Field source = field.get("messageExpression");
+    Expression computed =
+        source.string().isEmpty()
+            ? null
+            : expressions.compile(source, AdmissionEnvironment.MESSAGE).orElse(null);
+    return expressions
+        .compile(field.get("expression"), ExpressionKind.BOOL)
+        .map(
+            check ->
+                new ValidationCheck(check, computed, message, Status.FORBIDDEN, field.location()));
+  }
+
+  ValidatingBody forStoredObjects() {
+    return new ValidatingBody(checks.forStoredObjects(), variables, calls, ownFunction);
+  }
+
+  /** Null if the request passes, or if the match conditions leave it out. */
+  @Nullable Failure run(KyvernoInputs inputs) {
+    Evaluation evaluation = inputs.evaluation();
+    Tracer tracer = evaluation.tracer();
+    MatchConditions.Answer answer = checks.conditions().evaluate(evaluation, inputs);
+    if (answer.error() != null && !checks.ignoreErrors()) {
+      return Failure.error(answer.error(), checks.location());
+    } else if (!answer.hold()) {
+      if (answer.error() != null) {
+        tracer.ignored(checks.location());
+      }
+      tracer.rule("", RuleOutcome.SKIP);
+      return null;
+    }
+    tracer.matched();
+    Activation activation = new Activation(inputs, checks.costBudget(), evaluation.steps());
+    for (ValidationCheck check : checks.checks()) {
+      CelResult result = activation.evaluate(check.expression());
+      if (!(result instanceof CelResult.Ok ok)) {
+        return Failure.error(result.message(), check.location());
+      } else if (ok.value() != BoolValue.TRUE) {
+        return failure(check, activation, evaluation.steps());
+      }
+    }
+    tracer.rule("", RuleOutcome.PASS);
+    return null;
+  }
+
+  private Failure failure(ValidationCheck check, Activation activation, Steps steps) {
+    String message = message(check, activation);
+    steps.take(message.length() / 10);
+    List<Validation.Annotation> published = new ArrayList<>();
+    for (AuditExpression annotation : checks.annotations()) {
+      CelResult result = activation.evaluate(annotation.value());
+      if (!(result instanceof CelResult.Ok ok)) {
+        return Failure.error(result.message(), annotation.location());
+      } else if (!ok.value().text().isEmpty()) {
+        steps.take(ok.value().text().length() / 10);
+        published.add(new Validation.Annotation(annotation.key(), ok.value()));
+      }
+    }
+    return new Failure(new Violation(message, false), check.location(), published);
+  }
+
+  private static String message(ValidationCheck check, Activation activation) {
+    if (check.messageExpression() == null) {
+      return check.message();
+    }
+    CelResult result = activation.evaluate(check.messageExpression());
+    if (!(result instanceof CelResult.Ok ok)) {
+      return "failed to evaluate message expression: " + result.message();
+    }
+    return ok.value().text().isEmpty() ? check.message() : ok.value().text();
+  }
+}
