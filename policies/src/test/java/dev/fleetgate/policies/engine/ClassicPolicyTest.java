@@ -13,7 +13,9 @@ import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problem;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.Refusal;
+import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
@@ -24,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -232,6 +235,51 @@ class ClassicPolicyTest {
         .map(Problem::refusal)
         .containsExactly(
             new Refusal("ClusterPolicy \"p\"", "r", "generate", "Fleetgate creates no objects"));
+  }
+
+  @Test
+  void aDenialReadsBackAsYamlWhateverItsMessage() throws InvalidReviewException {
+    PolicyIndex index =
+        Sets.link(
+            policy(
+                "validationFailureAction: Enforce,",
+                "name: r, "
+                    + PODS
+                    + ", validate: {message: '{{- request.object.spec }}', deny: {}}"),
+            LinkContext.Purpose.ADMISSION);
+    Engine engine = new Engine("one", MapValue.EMPTY, index, false, false);
+    List<String> pieces =
+        List.of(
+            "word",
+            "a longer piece",
+            " ",
+            "  ",
+            "'",
+            "\"",
+            ": ",
+            " #",
+            "\n",
+            "\t",
+            "-",
+            "1",
+            "true",
+            "é",
+            "\\");
+    Random random = new Random(19);
+    for (int i = 0; i < 300; i++) {
+      String message =
+          random
+              .ints(1 + random.nextInt(40), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(Collectors.joining());
+      AdmissionRequest request = pod(Json.text(new StringValue(message)));
+      EvaluationInput input =
+          new EvaluationInput(Phase.VALIDATE, request, new Scenario(MapValue.EMPTY), Scenario.NOW);
+      String denial =
+          ((Decision) engine.attempt(input, Steps.unlimited(), Steps.unlimited())).message();
+      assertThat(Yaml.value(denial.substring(denial.indexOf("p:\n"))).at("p").at("r").text())
+          .isEqualTo(message);
+    }
   }
 
   private static PolicySet compile(String text, Problems problems) {
