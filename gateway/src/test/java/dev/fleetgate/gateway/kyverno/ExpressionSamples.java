@@ -77,10 +77,15 @@ final class ExpressionSamples {
       case 0, 1 -> part.get() + pick(" || ; && ; == ; != ; < ; >= ") + part.get();
       case 2 -> pick("!(;(") + part.get() + ")";
       case 3 -> part.get() + " | " + inner.get();
-      case 4, 5 -> part.get() + pick("[*];[];[1:];[::-1];[-1];[:1];[][]") + pick(";;.a;.b[0];.[a];.type(@)");
+      case 4, 5 ->
+          part.get() + pick("[*];[];[1:];[::-1];[-1];[:1];[][]") + pick(";;.a;.b[0];.[a];.type(@)");
       case 6 -> part.get() + "[?" + inner.get() + "]" + pick(";.a;[0];[]");
       case 7 -> "[" + part.get() + ", " + part.get() + "]";
-      case 8 -> pick("length;type;to_string;to_array;to_number;not_null;abs;sort;min;sum;reverse") + "(" + part.get() + ")";
+      case 8 ->
+          pick("length;type;to_string;to_array;to_number;not_null;abs;sort;min;sum;reverse")
+              + "("
+              + part.get()
+              + ")";
       case 9 -> "map(&" + inner.get() + ", " + part.get() + ")";
       case 10 -> "length((" + part.get() + ").*" + pick(";.a;.type(@);[0]") + ")";
       default -> prefix + "a.{a: " + inner.get() + ", b: " + inner.get() + "}";
@@ -90,24 +95,43 @@ final class ExpressionSamples {
   MapValue object(int number) {
     MapValue.Builder spec = MapValue.builder().put("a", tree(3)).put("b", tree(2));
     for (String second : List.of("", "2")) {
-      spec.put("q" + second, pick("0;1;3;10;250;1024;1.5;0.25;-2;1000") + pick(";m;k;M;Ki;Mi;Gi;e3;;Mi"))
+      spec.put(
+              "q" + second,
+              pick("0;1;3;10;250;1024;1.5;0.25;-2;1000") + pick(";m;k;M;Ki;Mi;Gi;e3;;Mi"))
           .put("d" + second, pick("1h;90s;1h30m;-2h;1.5s;250ms;7us;0s;24h;3ns;1d;10m"))
           .put("n" + second, Json.parse(pick("0;1;2;3;-1;7;0.5;2.5;-1.25;100;1000000;0.125")))
           .put("s" + second, pick(";a;A;ab;aab;a/b;/a/../b/;../a;é;É;ß;True;1e3;YQ==;b a;.;a😀"))
-          .put("t" + second, pick("2021-01-02;2024-02-29;1969-12-31;0001-01-01;2023-02-30") + pick("T03:04:05;T23:59:59.5;T00:00:00") + pick("Z;Z;+05:30;-07:00;+00:00"));
+          .put(
+              "t" + second,
+              pick("2021-01-02;2024-02-29;1969-12-31;0001-01-01;2023-02-30")
+                  + pick("T03:04:05;T23:59:59.5;T00:00:00")
+                  + pick("Z;Z;+05:30;-07:00;+00:00"));
     }
-    String[] dated = pick("2006-01-02=2021-03-04;Mon Jan _2 15:04:05 MST 2006=Sat Jan  2 15:04:05 PST 2021;1=1700000000;02/01/06 3PM -0700=04/03/21 7PM +0130;Jan 2=Feb 30;15:04=7:05").split("=", 2);
+    String[] dated =
+        pick("2006-01-02=2021-03-04;Mon Jan _2 15:04:05 MST 2006=Sat Jan  2 15:04:05 PST 2021;1=1700000000;02/01/06 3PM -0700=04/03/21 7PM +0130;Jan 2=Feb 30;15:04=7:05")
+            .split("=", 2);
     spec.put("r", pick("a;a*;^a(.);(?P<n>b)|x;;(;?;[^a]+;\\b;*b"))
         .put("w", pick("$1;${1}x;$1x;$n;$$;<$0>;"))
         .put("y", pick("[1, 2.5];{\"a\": null};a: [on, 0x10, '1'];1e3;;[1;\"<\";1: ~;- &a x\n- *a"))
         .put("v", pick("1.2.3;1.0.0;2.0.0-rc.1;1.10.0;v1.2.3;0.9.0"))
-        .put("range", pick(";>;>=;<;<=;!;!=;=;> ;~") + pick("1.2.3;1.x;1.2.x;1.x.x;2.0.0;1.2") + pick(";; <2.0.0; || >=1.10.0; ||"))
-        .put("image", pick(";r.io/;r.io:50/;localhost/;Host/;a_b.io/;team/") + pick("app;a__b;a-b.c;App") + pick(";:1.2;:-x;@sha256:" + "a".repeat(64) + ";:v@sha256:" + "b".repeat(64)))
+        .put(
+            "range",
+            pick(";>;>=;<;<=;!;!=;=;> ;~")
+                + pick("1.2.3;1.x;1.2.x;1.x.x;2.0.0;1.2")
+                + pick(";; <2.0.0; || >=1.10.0; ||"))
+        .put(
+            "image",
+            pick(";r.io/;r.io:50/;localhost/;Host/;a_b.io/;team/")
+                + pick("app;a__b;a-b.c;App")
+                + pick(";:1.2;:-x;@sha256:" + "a".repeat(64) + ";:v@sha256:" + "b".repeat(64)))
         .put("layout", dated[0])
         .put("dated", dated[1])
         .put("pem", number < pems.size() ? pems.get(number) : "none")
         .put("name", pick("q;n;a;none"))
-        .put("note", pick(";x;x\\;{{#q}};a {{#n}} b;\\{{#q}};{{- #q }};{{ none }};{{;{{}}").replace("#", "request.object.spec."));
+        .put(
+            "note",
+            pick(";x;x\\;{{#q}};a {{#n}} b;\\{{#q}};{{- #q }};{{ none }};{{;{{}}")
+                .replace("#", "request.object.spec."));
     return MapValue.builder()
         .put("apiVersion", "example.com/v1")
         .put("kind", "Sample")
@@ -119,8 +143,13 @@ final class ExpressionSamples {
   private Value tree(int depth) {
     int kind = depth == 0 ? 4 + random.nextInt(4) : random.nextInt(6);
     return switch (kind) {
-      case 0, 1 -> ListValue.copyOf(random.ints(random.nextInt(4)).mapToObj(i -> tree(depth - 1)).toList());
-      case 2, 3 -> MapValue.builder().put(pick("a;a;b"), tree(depth - 1)).put(pick("a;b;c"), tree(depth - 1)).build();
+      case 0, 1 ->
+          ListValue.copyOf(random.ints(random.nextInt(4)).mapToObj(i -> tree(depth - 1)).toList());
+      case 2, 3 ->
+          MapValue.builder()
+              .put(pick("a;a;b"), tree(depth - 1))
+              .put(pick("a;b;c"), tree(depth - 1))
+              .build();
       case 4 -> new StringValue(pick(";x;y;2"));
       case 5 -> IntValue.of(random.nextInt(3));
       case 6 -> new DoubleValue(random.nextInt(4) / 2.0);

@@ -42,7 +42,8 @@ class JmesPathDifferentialIT {
 
   @Test
   void expressionsAndTemplatesAgree(@TempDir Path folder) throws Exception {
-    ExpressionSamples samples = new ExpressionSamples(new Random(Long.getLong("kyverno.seed", 1)), pems());
+    ExpressionSamples samples =
+        new ExpressionSamples(new Random(Long.getLong("kyverno.seed", 1)), pems());
     Map<String, String> differences = new TreeMap<>();
     int values = 0;
     int errors = 0;
@@ -59,7 +60,8 @@ class JmesPathDifferentialIT {
         if (!actual.equals(expected)) {
           differences.putIfAbsent(
               templates.get(answer.rule()),
-              "%nKyverno: %s%nFleetgate: %s%nspec: %s%n".formatted(answer.message(), actual, Json.text(answer.object().at("spec"))));
+              "%nKyverno: %s%nFleetgate: %s%nspec: %s%n"
+                  .formatted(answer.message(), actual, Json.text(answer.object().at("spec"))));
         }
       }
     }
@@ -76,7 +78,9 @@ class JmesPathDifferentialIT {
       // Kyverno refuses a variable that names neither the request nor a function.
       templates.add("{{ " + (expression.contains("#") ? "" : "#q && ") + expression + " }}");
     }
-    return templates.stream().map(text -> "=" + text.replace("#", "request.object.spec.") + "=").toList();
+    return templates.stream()
+        .map(text -> "=" + text.replace("#", "request.object.spec.") + "=")
+        .toList();
   }
 
   private static Value rule(String template) {
@@ -90,7 +94,9 @@ class JmesPathDifferentialIT {
   private static String substitute(VariableTemplate template, Value object) {
     try {
       FactlessEvaluation evaluation = new FactlessEvaluation((MapValue) object);
-      return template.substitute(RuleVariables.of(evaluation, "p", RequestRoles.NONE, ImageDefaults.STANDARD)).text();
+      return template
+          .substitute(RuleVariables.of(evaluation, "p", RequestRoles.NONE, ImageDefaults.STANDARD))
+          .text();
     } catch (VariableException failure) {
       return ERROR;
     }
@@ -106,7 +112,14 @@ class JmesPathDifferentialIT {
     List<String> pems = new ArrayList<>();
     for (Object signed :
         List.of(
-            new JcaX509v3CertificateBuilder(name, BigInteger.TEN.pow(30), new Date(0), new Date(1L << 41), name, keys.getPublic()).build(signer),
+            new JcaX509v3CertificateBuilder(
+                    name,
+                    BigInteger.TEN.pow(30),
+                    new Date(0),
+                    new Date(1L << 41),
+                    name,
+                    keys.getPublic())
+                .build(signer),
             new JcaPKCS10CertificationRequestBuilder(name, keys.getPublic()).build(signer))) {
       StringWriter text = new StringWriter();
       try (JcaPEMWriter writer = new JcaPEMWriter(text)) {

@@ -14,17 +14,27 @@ public final class JmesPathJson {
   private static final String ESCAPE_LETTERS = "\"\\bfnrt";
 
   private final StringBuilder out = new StringBuilder();
+  private final boolean inTemplate;
   private final JmesPathContext context;
 
-  private JmesPathJson(JmesPathContext context) {
+  private JmesPathJson(boolean inTemplate, JmesPathContext context) {
+    this.inTemplate = inTemplate;
     this.context = context;
   }
 
   /** Throws {@link JmesPathException} at a limit, and for a number that JSON does not have. */
-  public static String write(Value value, JmesPathContext context) {
-    JmesPathJson writer = new JmesPathJson(context);
-    writer.value(value, 0);
-    return writer.out.toString();
+  static String write(Value value, JmesPathContext context) {
+    return new JmesPathJson(false, context).text(value);
+  }
+
+  /** Kyverno's templates use another encoder, which pads exponents and has fewer short escapes. */
+  public static String writeInTemplate(Value value, JmesPathContext context) {
+    return new JmesPathJson(true, context).text(value);
+  }
+
+  private String text(Value value) {
+    value(value, 0);
+    return out.toString();
   }
 
   private void value(Value value, int depth) {
@@ -68,8 +78,8 @@ public final class JmesPathJson {
     } else {
       context.work(20);
       out.append(
-          size < 1e-6 || size >= 1e21
-              ? GoText.number(number).replace("e-0", "e-")
+          (size < 1e-6 || size >= 1e21)
+              ? GoText.number(number).replace("e-0", inTemplate ? "e-0" : "e-")
               : GoText.shortest(number).toPlainString());
     }
   }
@@ -83,7 +93,7 @@ public final class JmesPathJson {
       i += Character.charCount(point);
       boolean stray = point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE;
       int escape = ESCAPED.indexOf(point);
-      if (escape >= 0) {
+      if (escape >= 0 && !(inTemplate && (point == '\b' || point == '\f'))) {
         context.allocate(1);
         out.append('\\').append(ESCAPE_LETTERS.charAt(escape));
       } else if (stray || point < ' ' || "<>&\u2028\u2029".indexOf(point) >= 0) {

@@ -172,10 +172,21 @@ final class OperandFunctions {
     if (places != Math.rint(places) || places < 0 || places >= 0x1p63) {
       throw call.error("the number of places must be a whole number that is not negative");
     }
-    double shift = Math.pow(10, places);
+    double shift = powerOfTen((long) places);
     double size = Math.abs(call.number(0) * shift);
     double rounded = size - Math.floor(size) >= 0.5 ? Math.ceil(size) : Math.floor(size);
     return JmesPathValues.number(Math.copySign(rounded, call.number(0)) / shift);
+  }
+
+  /** By squaring, which rounds as Go's {@code math.Pow} does. */
+  private static double powerOfTen(long exponent) {
+    double power = 1;
+    double square = 10;
+    for (long rest = exponent; rest > 0; rest >>= 1) {
+      power *= (rest & 1) == 1 ? square : 1;
+      square *= square;
+    }
+    return power;
   }
 
   private static double approximate(Term term) {

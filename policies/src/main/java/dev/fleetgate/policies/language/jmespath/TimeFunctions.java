@@ -128,13 +128,14 @@ final class TimeFunctions {
 
   private static Value truncate(JmesPathArguments call) {
     Time time = time(call, 0, RFC_3339);
+    Instant instant = time.instant();
     long unit = duration(call);
     BigInteger nanos =
-        BigInteger.valueOf(time.instant().getEpochSecond() - YEAR_ONE.getEpochSecond())
+        BigInteger.valueOf(instant.getEpochSecond() - YEAR_ONE.getEpochSecond())
             .multiply(BigInteger.valueOf(1_000_000_000))
-            .add(BigInteger.valueOf(time.instant().getNano()));
+            .add(BigInteger.valueOf(instant.getNano()));
     long surplus = unit <= 0 ? 0 : nanos.mod(BigInteger.valueOf(unit)).longValue();
-    return format(call, time.instant().minusNanos(surplus), time.offset());
+    return format(call, instant.minusNanos(surplus), time.offset());
   }
 
   private static Value toCron(JmesPathArguments call) {

@@ -74,9 +74,31 @@ class JmesPathFuzzTest {
 
   @Test
   void everyFunctionEndsCleanlyOnMutatedArguments() {
-    List<String> texts = List.of("", "1.5Gi", "1e3", "1h2m", "2020-01-02T03:04:05+01:00", "Jan _2 06 MST", "1.2.3-a", ">1.x !2.0.x || 3.0.0", "([a-c]{2}|\\d+)[^x]$", "${1}", "a: &x [1, *x]", "{\"a\": [1]}", "r.io:1/a:b", "YQ==", "-----BEGIN CERTIFICATE-----\nMAMCAQE=\n-----END CERTIFICATE-----");
-    List<Value> others = Json.parse("[0, -1, 2.5, 1e300, -9223372036854775808, null, true, [], [1, 2], [\"1\", \"2m\"], {\"a\": 1}]").items();
-    List<JmesPathFunction> functions = JmesPathFunctions.all().stream().sorted(Comparator.comparing(JmesPathFunction::name)).toList();
+    List<String> texts =
+        List.of(
+            "",
+            "1.5Gi",
+            "1e3",
+            "1h2m",
+            "2020-01-02T03:04:05+01:00",
+            "Jan _2 06 MST",
+            "1.2.3-a",
+            ">1.x !2.0.x || 3.0.0",
+            "([a-c]{2}|\\d+)[^x]$",
+            "${1}",
+            "a: &x [1, *x]",
+            "{\"a\": [1]}",
+            "r.io:1/a:b",
+            "YQ==",
+            "-----BEGIN CERTIFICATE-----\nMAMCAQE=\n-----END CERTIFICATE-----");
+    List<Value> others =
+        Json.parse(
+                "[0, -1, 2.5, 1e300, -9223372036854775808, null, true, [], [1, 2], [\"1\", \"2m\"], {\"a\": 1}]")
+            .items();
+    List<JmesPathFunction> functions =
+        JmesPathFunctions.all().stream()
+            .sorted(Comparator.comparing(JmesPathFunction::name))
+            .toList();
     int answered = 0;
     for (int i = 0; i < MUTANTS; i++) {
       JmesPathFunction function = pick(functions);
@@ -85,11 +107,15 @@ class JmesPathFuzzTest {
       for (JmesPathType type : function.parameters()) {
         references.add(type == JmesPathType.EXPRESSION ? "&@" : "[" + arguments.size() + "]");
         boolean text = type == JmesPathType.STRING || random.nextInt(3) == 0;
-        arguments.add(text ? new StringValue(random.nextBoolean() ? pick(texts) : mutate(pick(texts), texts)) : pick(others));
+        arguments.add(
+            text
+                ? new StringValue(random.nextBoolean() ? pick(texts) : mutate(pick(texts), texts))
+                : pick(others));
       }
       String call = function.name() + "(" + String.join(",", references) + ")";
       try {
-        answered += JmesPathTest.outcome(call, ListValue.copyOf(arguments)).equals("INVALID") ? 0 : 1;
+        answered +=
+            JmesPathTest.outcome(call, ListValue.copyOf(arguments)).equals("INVALID") ? 0 : 1;
       } catch (RuntimeException crash) {
         throw new AssertionError(call + " on " + arguments, crash);
       }
@@ -101,9 +127,15 @@ class JmesPathFuzzTest {
   void addingAndSubtractingAnAmountGivesItBack() {
     JmesPath roundTrip = JmesPath.compile("divide(subtract(add([0], [1]), [1]), [0])");
     for (int i = 0; i < 500; i++) {
-      List<String> units = pick(List.of(List.of("", "k", "Ki", "Mi", "e3"), List.of("h", "s", "ms", "ns")));
-      Value amounts = ListValue.ofStrings(List.of((1 + random.nextInt(2000)) + pick(units), random.nextInt(2000) + pick(units)));
-      assertThat(roundTrip.search(amounts, JmesPathTest.context())).as("%s", amounts).isEqualTo(IntValue.of(1));
+      List<String> units =
+          pick(List.of(List.of("", "k", "Ki", "Mi", "e3"), List.of("h", "s", "ms", "ns")));
+      Value amounts =
+          ListValue.ofStrings(
+              List.of(
+                  (1 + random.nextInt(2000)) + pick(units), random.nextInt(2000) + pick(units)));
+      assertThat(roundTrip.search(amounts, JmesPathTest.context()))
+          .as("%s", amounts)
+          .isEqualTo(IntValue.of(1));
     }
   }
 }

@@ -25,12 +25,12 @@ final class DocumentReferences {
   private static final Pattern ANCHOR = Pattern.compile("[+<=X^]?\\((.+)\\)");
   private static final List<String> OPERATORS = List.of(">=", "<=", ">", "<", "!");
 
-  /** In characters, for all references of a document together. */
-  private static final int MAX_INSERTED = 1 << 22;
+  /** For the paths and the inserted texts of one document together. */
+  private static final int MAX_CHARACTERS = 1 << 24;
 
   private final Value document;
   private final Map<String, Value> byPath = new HashMap<>();
-  private long inserted;
+  private long characters;
 
   private DocumentReferences(Value document) {
     this.document = document;
@@ -70,14 +70,18 @@ final class DocumentReferences {
     int copied = 0;
     for (Matcher found = REFERENCE.matcher(text); found.find(); copied = found.end()) {
       String target = target(found.group(2), path);
-      inserted += target.length();
-      if (inserted > MAX_INSERTED) {
-        throw VariableException.limit(
-            "references insert more than " + MAX_INSERTED + " characters");
-      }
+      count(target);
       out.append(text, copied, found.start(2)).append(target);
     }
     return ESCAPED.matcher(out.append(text, copied, text.length())).replaceAll("$1");
+  }
+
+  private String count(String text) {
+    characters += text.length();
+    if (characters > MAX_CHARACTERS) {
+      throw VariableException.limit("references take more than " + MAX_CHARACTERS + " characters");
+    }
+    return text;
   }
 
   private String target(String reference, DocumentPath from) {
@@ -91,7 +95,7 @@ final class DocumentReferences {
     if (byPath.isEmpty()) {
       index(document, DocumentPath.ROOT);
     }
-    Value found = byPath.get(path.startsWith("/") ? path : GoPaths.clean(from + "/" + path));
+    Value found = byPath.get(path.startsWith("/") ? path : GoPaths.clean(count(from + "/" + path)));
     if (!path.isEmpty() && found instanceof StringValue text) {
       return operator + text.value();
     } else if (!operator.isEmpty() && found instanceof IntValue number) {
@@ -115,13 +119,13 @@ final class DocumentReferences {
     } else if (value instanceof MapValue map) {
       map.forEach(
           (key, member) -> {
-            byPath.put(path.toString(), new StringValue(key));
+            byPath.put(count(path.toString()), new StringValue(key));
             Matcher anchor = ANCHOR.matcher(GoText.trim(key));
             index(
                 member, path.child(anchor.matches() && !key.contains("/") ? anchor.group(1) : key));
           });
     } else {
-      byPath.put(path.toString(), value);
+      byPath.put(count(path.toString()), value);
     }
   }
 }

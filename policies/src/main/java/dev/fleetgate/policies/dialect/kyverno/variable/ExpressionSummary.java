@@ -5,7 +5,6 @@ import com.google.common.base.Splitter;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** What is known at load about some expressions. */
 record ExpressionSummary(VariableReads reads, List<String> refusals, List<String> syntaxErrors) {
@@ -52,9 +51,13 @@ record ExpressionSummary(VariableReads reads, List<String> refusals, List<String
   }
 
   ExpressionSummary plus(ExpressionSummary other) {
+    return sum(List.of(this, other));
+  }
+
+  static ExpressionSummary sum(List<ExpressionSummary> all) {
     return new ExpressionSummary(
-        reads.plus(other.reads),
-        Stream.concat(refusals.stream(), other.refusals.stream()).distinct().toList(),
-        Stream.concat(syntaxErrors.stream(), other.syntaxErrors.stream()).distinct().toList());
+        VariableReads.sum(all.stream().map(ExpressionSummary::reads).toList()),
+        all.stream().flatMap(each -> each.refusals.stream()).distinct().toList(),
+        all.stream().flatMap(each -> each.syntaxErrors.stream()).distinct().toList());
   }
 }

@@ -120,7 +120,8 @@ final class Substitution {
   }
 
   private String asText(Value value, VariableSpan span) {
-    String text = value instanceof StringValue ? value.text() : JmesPathJson.write(value, context);
+    String text =
+        value instanceof StringValue ? value.text() : JmesPathJson.writeInTemplate(value, context);
     return span.shallow() ? text.replace("{{", "\\{{") : text;
   }
 

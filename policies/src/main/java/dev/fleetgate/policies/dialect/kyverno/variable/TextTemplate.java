@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.variable;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,21 +25,21 @@ final class TextTemplate {
     this.text = text;
     this.path = path;
     this.spans = VariableSpan.findAll(text);
-    ExpressionSummary all = ExpressionSummary.NONE;
+    Map<String, ExpressionSummary> all = new LinkedHashMap<>();
     String rest = text;
     List<VariableSpan> found = spans;
     for (int scan = 0; !found.isEmpty() && scan < Substitution.MAX_SCANS; scan++) {
       StringBuilder next = new StringBuilder();
       int copied = 0;
       for (VariableSpan span : found) {
-        all = all.plus(compile(span));
+        all.computeIfAbsent(span.expression(), first -> compile(span));
         next.append(rest, copied, span.start()).append(ExpressionSummary.PLACEHOLDER);
         copied = span.end();
       }
       rest = next.append(rest, copied, rest.length()).toString();
       found = found.get(found.size() - 1).shallow() ? List.of() : VariableSpan.findAll(rest);
     }
-    this.summary = all;
+    this.summary = ExpressionSummary.sum(List.copyOf(all.values()));
     this.outline = VariableSpan.unescape(rest);
   }
 

@@ -22,17 +22,17 @@ public final class VariableReads {
   }
 
   public VariableReads plus(VariableReads other) {
-    return new VariableReads(
-        union(sources, other.sources), union(paths, other.paths), clock || other.clock);
+    return sum(List.of(this, other));
   }
 
-  private static <T> Set<T> union(Set<T> first, Set<T> second) {
-    if (first.containsAll(second)) {
-      return first;
+  static VariableReads sum(List<VariableReads> all) {
+    Set<String> sources = new HashSet<>();
+    Set<List<String>> paths = new HashSet<>();
+    for (VariableReads each : all) {
+      sources.addAll(each.sources);
+      paths.addAll(each.paths);
     }
-    Set<T> both = new HashSet<>(first);
-    both.addAll(second);
-    return both;
+    return new VariableReads(sources, paths, all.stream().anyMatch(VariableReads::clock));
   }
 
   /** With what the entries read that it names, directly or through later entries. */

@@ -43,11 +43,7 @@ public final class VariableTemplate {
     List<TextTemplate> texts = new ArrayList<>();
     Part root = compile(resolved, DocumentPath.ROOT, texts);
     return new VariableTemplate(
-        resolved,
-        root,
-        texts.stream()
-            .map(TextTemplate::summary)
-            .reduce(ExpressionSummary.NONE, ExpressionSummary::plus));
+        resolved, root, ExpressionSummary.sum(texts.stream().map(TextTemplate::summary).toList()));
   }
 
   public static VariableTemplate compile(String text) {
