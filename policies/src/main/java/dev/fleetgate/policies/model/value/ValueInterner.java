@@ -173,7 +173,7 @@ public final class ValueInterner {
     }
     if (ownBytes == before) {
       // A shared shape is a map of its own, and its entry has a further copy of the keys.
-      bytes += HeapSizes.object(4) + 2 * HeapSizes.references(keys.length);
+      bytes += HeapSizes.object(5) + 2 * HeapSizes.references(keys.length);
     }
     return (MapValue) container(shapes, MapValue.EMPTY, keys, shape.build(), bytes, before);
   }
