@@ -20,6 +20,8 @@ import java.util.List;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExplanationTest {
   private static final String RULES =
@@ -159,6 +161,26 @@ class ExplanationTest {
                 .at("why")
                 .text())
         .endsWith("it took too long to explain");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "object.data.key == ''",
+        "object.data.key == 'other'",
+        "object.data == {}",
+        "object == null",
+        "object.data.key in object.metadata",
+        "object.metadata[object.data.key] == 1"
+      })
+  void neitherAValueThatWasReadNorItsPathQuotesASecret(String check) throws InvalidReviewException {
+    String set =
+        validating("validations: [{expression: \"%s\", message: plain}]".formatted(check), "");
+    Explanation explanation = explain(set, Phase.VALIDATE, request(SECRET));
+    assertThat(first(explanation).at("checks").items())
+        .singleElement()
+        .satisfies(each -> assertThat(each.at("source").text()).isEqualTo(check));
+    assertThat(Json.text(explanation.describe()) + explanation.lines()).doesNotContain("hunter2");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.fleetgate.gateway.admin.console;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,6 +17,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -67,7 +67,10 @@ class ConsoleIT {
         "crowded.yaml",
         Workspace.shop("gold")
             + IntStream.range(0, 1250)
-                .mapToObj(i -> "---\n{apiVersion: v1, kind: Pod, metadata: {name: p%d, namespace: shop}}\n".formatted(i))
+                .mapToObj(
+                    i ->
+                        "---\n{apiVersion: v1, kind: Pod, metadata: {name: p%d, namespace: shop}}\n"
+                            .formatted(i))
                 .collect(Collectors.joining()));
     workspace.write("marked.yaml", Workspace.shop("'" + MARKUP + "message'"));
     workspace.write(
@@ -118,7 +121,9 @@ class ConsoleIT {
   @AfterEach
   void nothingLeftTheOriginOrWentWrong() {
     assertThat(browser.requests())
-        .allMatch(url -> url.startsWith(origin) || url.equals("about:blank"));
+        // The browser's own icon for a date field is a data URL.
+        .allMatch(
+            url -> url.startsWith(origin) || url.equals("about:blank") || url.startsWith("data:"));
     assertThat(browser.consoleErrors())
         .filteredOn(text -> jar.process().isAlive() || !text.contains("net::ERR_"))
         .isEmpty();
@@ -216,7 +221,8 @@ class ConsoleIT {
   @Test
   void olderAndNewerPageBothWaysAndBackKeepsThePlace() {
     for (int i = 0; i < 51; i++) {
-      gateway.validate("marked", Reviews.request("away", "tin").with("name", new StringValue("pod-" + i)));
+      gateway.validate(
+          "marked", Reviews.request("away", "tin").with("name", new StringValue("pod-" + i)));
     }
     await().until(() -> admin("/api/v1/decisions?name=pod-50").body().contains("away"));
     browser.visit("#/decisions?verdict=denied&name=Away/Pod");
@@ -280,7 +286,8 @@ class ConsoleIT {
     browser.visit("#/policies");
     browser.shows("tbody", "tier/tier", "all", "deny", "1 observing", "1 observed");
     browser.visit("#/exemptions");
-    browser.shows("tbody", "lapsed", "Expired", "namespaces old", "closing", "In 3 days", "distant");
+    browser.shows(
+        "tbody", "lapsed", "Expired", "namespaces old", "closing", "In 3 days", "distant");
   }
 
   @Test
