@@ -69,6 +69,13 @@ policySets: []
 
 audit: {interval: 10m}
 
+# Without a url, each replica keeps a history of its own in its state folder, and reports only that.
+history:
+  url: "" # Such as postgresql://fleetgate@db.example.com/fleetgate.
+  passwordSecret: "" # A Secret with the key "password".
+  caSecret: "" # A Secret with the key "ca.crt", if the server's certificate is not publicly trusted.
+  retentionDays: 400
+
 # If you do not name one of the following Secrets, a Job creates it, unless it already exists.
 tls:
   caSecret: "" # A CA, as tls.crt and tls.key. Each replica issues its own certificate from it.
@@ -77,7 +84,7 @@ tls:
 adminTokenSecret: "" # A Secret with the key "token".
 callerKeySecret: "" # A Secret with the key "key", mounted at /etc/fleetgate/callers/key.
 
-# The state folder holds the last good configuration and the clusters' pinned UIDs.
+# The state folder holds the last good configuration, the clusters' pinned UIDs, and the history unless it has a url.
 persistence:
   enabled: true # If false, the folder is an emptyDir, and a new Pod starts without state.
   size: 1Gi

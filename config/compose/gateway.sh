@@ -3,6 +3,7 @@
 # The arguments are the command that runs Fleetgate. Its files go to STATE.
 #
 # GATEWAY is the host:port that clusters call. That port and ADMIN_PORT are opened on LISTEN.
+# With HISTORY_URL and HISTORY_PASSWORD, the history goes to PostgreSQL.
 set -euo pipefail
 : "${CLUSTERS:?}" "${FOLDER:?}" "${POLICIES:?}" "${STATE:?}"
 : "${GATEWAY:?}" "${LISTEN:?}" "${ADMIN_PORT:?}" "${1:?the command that runs Fleetgate}"
@@ -28,6 +29,10 @@ END
     register: true
 END
   done
+  if [ -n "${HISTORY_URL:-}" ]; then
+    printf '%s' "${HISTORY_PASSWORD:?}" >"$STATE/history.password"
+    echo "history: {url: \"$HISTORY_URL\", passwordFile: history.password}"
+  fi
 } >"$STATE/fleetgate.yaml"
 
 exec "$@" serve --config "$STATE/fleetgate.yaml"

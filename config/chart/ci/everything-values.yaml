@@ -43,6 +43,7 @@ policies:
     path: fleet
     sshSecret: git-key
     passwordSecret: git-password
+history: {url: "postgresql://fleetgate@localhost:1/fleetgate", passwordSecret: db-login, caSecret: db-ca}
 priorityClassName: system-cluster-critical
 nodeSelector: {kubernetes.io/os: linux}
 tolerations: [{key: platform, operator: Exists}]

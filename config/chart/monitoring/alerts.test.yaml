@@ -110,6 +110,22 @@ tests:
         eval_time: 10m
         exp_samples: [{labels: '{alertname="FleetgateAgentAway", cluster="edge"}', value: 1}]
 
+  - name: the history is down for any one replica, but not during a restart of the database
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fleetgate"}', values: 1x15}
+      - {series: 'fleetgate_history_up{shard="eu", pod="0"}', values: 1x15}
+      - {series: 'fleetgate_history_up{shard="eu", pod="1"}', values: 0x15}
+      - {series: 'fleetgate_history_up{shard="us", pod="0"}', values: 1x13 0 0}
+      - {series: 'fleetgate_history_lost_writes_total{shard="eu", kind="audit"}', values: 0x12 1 2 3}
+      - {series: 'fleetgate_history_lost_writes_total{shard="eu", kind="hits"}', values: 4x15}
+    promql_expr_test:
+      - expr: sum without (alertstate, severity) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FleetgateHistoryDown", shard="eu"}', value: 1}
+          - {labels: '{alertname="FleetgateHistoryWritesLost", shard="eu", kind="audit"}', value: 1}
+
   - name: no target at all counts as down
     interval: 1m
     promql_expr_test:

@@ -140,3 +140,16 @@ groups:
         annotations:
           summary: The audit of {{ $labels.cluster }} does not see everything.
           description: "`skipped` in `/api/v1/violations` says what and why. Most often a list permission is missing."
+      - alert: FleetgateHistoryDown
+        expr: min by (namespace, shard) (fleetgate_history_up) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A replica cannot write the history. Verdicts go on, and writes are lost once its queue is full.
+          description: "`cause` in that replica's `/api/v1/history` says why. Do not restart it, as that loses the queue."
+      - alert: FleetgateHistoryWritesLost
+        expr: sum by (namespace, shard, kind) (increase(fleetgate_history_lost_writes_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Writes of the kind {{ $labels.kind }} did not reach the history, which now has a gap.
+          description: "`fleetgate report --section gaps` gives the clusters and the times."

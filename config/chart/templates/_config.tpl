@@ -33,6 +33,21 @@ admin:
 replicas:
   leaseNamespace: {{ quote $values.leaseNamespace }}
   peers: ["http://{{ .shard.workload }}-headless.{{ .root.Release.Namespace }}.svc:8080"]
+{{- with $values.history }}
+history:
+  retentionDays: {{ .retentionDays | default 400 | int }}
+  {{- if .url }}
+  url: {{ quote .url }}
+  {{- if .passwordSecret }}
+  passwordFile: /etc/fleetgate/history/login/password
+  {{- end }}
+  {{- if .caSecret }}
+  caFile: /etc/fleetgate/history/ca/ca.crt
+  {{- end }}
+  {{- else if or .passwordSecret .caSecret }}
+  {{- fail "history.passwordSecret and history.caSecret have no use without history.url" }}
+  {{- end }}
+{{- end }}
 {{- end }}
 
 {{/* What it reloads. */}}

@@ -62,6 +62,15 @@ callers:
   secret: {secretName: {{ $values.callerKeySecret | default (print $name "-callers") | quote }}}
 kubeconfigs:
   secret: {secretName: {{ include "fleetgate.kubeconfigsSecret" .root | quote }}, optional: true}
+{{- /* Optional, as a missing Secret of the history must not keep a gateway from starting. */}}
+{{- with ($values.history).passwordSecret }}
+history/login:
+  secret: {secretName: {{ quote . }}, optional: true, items: [{key: password, path: password}]}
+{{- end }}
+{{- with ($values.history).caSecret }}
+history/ca:
+  secret: {secretName: {{ quote . }}, optional: true, items: [{key: ca.crt, path: ca.crt}]}
+{{- end }}
 {{- range $values.secrets }}
 secrets/{{ . }}:
   secret: {secretName: {{ quote . }}}

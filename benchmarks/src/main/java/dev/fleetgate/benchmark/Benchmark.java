@@ -38,6 +38,7 @@ final class Benchmark {
     parts.put("agent", AgentLookups::measure);
     parts.put("overload", Overload::measure);
     parts.put("memory", MemoryPressure::measure);
+    parts.put("history", (bench, report) -> LargeHistory.measure(report));
     if (!parts.keySet().containsAll(List.of(names))) {
       System.err.println(
           "the parts are: " + String.join(", ", parts.keySet()) + "; or audit alone");

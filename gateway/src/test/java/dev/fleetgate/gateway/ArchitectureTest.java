@@ -128,6 +128,7 @@ class ArchitectureTest {
         "cli",
         "server",
         "admin",
+        "history",
         "registration",
         "webhook audit",
         "fleet",

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.audit.ClusterAudit;
 import dev.fleetgate.gateway.audit.schedule.AuditResult;
+import dev.fleetgate.gateway.support.Csv;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -11,9 +12,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import org.apache.commons.text.StringEscapeUtils;
 import tools.jackson.core.JsonGenerator;
 
 /** The output formats of an audit. None of them holds the violations in memory. */
@@ -33,9 +31,6 @@ enum AuditFormat {
           "namespace",
           "name",
           "message");
-
-  /** Matches a cell that a spreadsheet would run as a formula. */
-  private static final Pattern FORMULA = Pattern.compile("^(\\s*[=+@-]|[\t\r])");
 
   record Section(AuditResult result, DiskSpool.Contents violations) {}
 
@@ -96,10 +91,6 @@ enum AuditFormat {
   }
 
   private static String csvRow(MapValue cells) {
-    return COLUMNS.stream()
-        .map(column -> TerminalEscaper.printable(cells.at(column).text()))
-        .map(text -> FORMULA.matcher(text).find() ? "'" + text : text)
-        .map(StringEscapeUtils::escapeCsv)
-        .collect(Collectors.joining(",", "", "\r\n"));
+    return Csv.row(COLUMNS.stream().map(column -> cells.at(column).text()).toList());
   }
 }

@@ -80,17 +80,23 @@ final class ConfigOption {
    * for no hub, if the file itself lists the wanted clusters.
    */
   Config loadWithoutPolicies(List<String> wanted) throws CannotRunException {
+    Config config = loadFileOnly();
+    boolean listed =
+        !wanted.isEmpty()
+            && Lists.transform(config.clusters(), ClusterConfig::name).containsAll(wanted);
+    boolean waits = !listed || config.clusterSources().isEmpty();
+    return config.withFound(waits ? discover(config, new Problems()) : List.of());
+  }
+
+  /** Reads no policy, and asks no hub. */
+  Config loadFileOnly() throws CannotRunException {
     Problems problems = new Problems();
     SourceFile source = Disk.read(file, problems);
     Config config = source == null ? null : Config.read(file, source, problems);
     if (config == null || problems.hasErrors()) {
       throw new CannotRunException(problems, "the configuration has errors");
     }
-    boolean listed =
-        !wanted.isEmpty()
-            && Lists.transform(config.clusters(), ClusterConfig::name).containsAll(wanted);
-    boolean waits = !listed || config.clusterSources().isEmpty();
-    return config.withFound(waits ? discover(config, problems) : List.of());
+    return config;
   }
 
   /**

@@ -11,6 +11,7 @@ import dev.fleetgate.policies.model.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -45,15 +46,21 @@ final class DoctorCommand extends Subcommand {
                 admin.connection(policies.config(), clusters.names().size() != 1)),
         reports::add);
     List<DoctorReport> all = DoctorReport.withDuplicatesFlagged(reports);
-    boolean healthy = all.stream().allMatch(DoctorReport::healthy);
+    Optional<DatabaseCheck> history = DatabaseCheck.of(compiled.server());
+    boolean historyWorks = history.map(DatabaseCheck::healthy).orElse(true);
+    MapValue.Builder json =
+        MapValue.builder()
+            .put("healthy", historyWorks && all.stream().allMatch(DoctorReport::healthy))
+            .put("clusters", ListValue.from(all, DoctorReport::describe));
+    history.ifPresent(check -> json.put("history", check.describe()));
     output.print(
         out(),
-        MapValue.builder()
-            .put("healthy", healthy)
-            .put("clusters", ListValue.from(all, DoctorReport::describe))
-            .build(),
-        all.stream().flatMap(each -> each.lines().stream()).toList());
-    return statusOf(all);
+        json.build(),
+        Stream.concat(
+                all.stream().flatMap(each -> each.lines().stream()),
+                history.map(DatabaseCheck::line).stream())
+            .toList());
+    return historyWorks ? statusOf(all) : ExitStatus.FINDING;
   }
 
   static int statusOf(List<DoctorReport> all) {

@@ -32,6 +32,7 @@ public final class Main {
           ReviewCommand.class,
           TestCommand.class,
           AuditCommand.class,
+          ReportCommand.class,
           ReplayCommand.class,
           JoinCommand.class,
           RegisterCommand.class,

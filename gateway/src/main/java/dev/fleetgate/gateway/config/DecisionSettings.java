@@ -15,7 +15,9 @@ public record DecisionSettings(
     Level record, double sample, long maxBytes, Duration maxAge, boolean stdout) {
   public enum Level {
     NONE,
-    /** Every request that a policy or the gateway objected to, even with a warning. */
+    /**
+     * Every request that a policy or the gateway objected to, even with a warning or an exemption.
+     */
     DENIED,
     ALL
   }

@@ -1,10 +1,14 @@
 package dev.fleetgate.gateway.registration;
 
+import com.google.common.collect.Range;
 import dev.fleetgate.gateway.registration.webhooks.InstalledWebhooks;
 import dev.fleetgate.gateway.registration.webhooks.RegistrationException;
 import dev.fleetgate.registry.ApiException;
 import dev.fleetgate.registry.CacheStatus;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices the end of a time in which one cluster may have admitted requests without the gateway.
@@ -18,6 +22,10 @@ final class OutageDetector {
   private boolean cachesDown;
   private boolean interrupted;
   private boolean ended;
+  private boolean suspended;
+  private boolean unanswered;
+  private Instant lastRead = Instant.now();
+  private @Nullable Range<Instant> unseenChange;
 
   /** The caches notice a lost connection sooner than the reads of the registration do. */
   synchronized void observe(List<CacheStatus> caches) {
@@ -27,20 +35,29 @@ final class OutageDetector {
   }
 
   synchronized void readFailed(Throwable cause) {
-    interrupted |= RegistrationException.is(cause, ApiException.Reason.NO_ANSWER);
+    unanswered = RegistrationException.is(cause, ApiException.Reason.NO_ANSWER);
+    interrupted |= unanswered;
   }
 
   synchronized void read(InstalledWebhooks found) {
     InstalledWebhooks.Version now = found.version();
-    interrupted |=
+    boolean changed =
         !last.equals(InstalledWebhooks.Version.NONE)
             && (!now.uid().equals(last.uid())
                 || now.generation() - last.generation() >= CHANGES_OF_A_SUSPENSION);
+    interrupted |= changed;
+    // A suspension that a read has seen is known without this.
+    if (changed && !suspended && !found.suspended() && !found.isEmpty()) {
+      unseenChange = Range.encloseAll(List.of(lastRead, Instant.now()));
+    }
+    unanswered = false;
     written(found);
   }
 
   /** The gateway's own changes are no interruption. */
   synchronized void written(InstalledWebhooks found) {
+    lastRead = Instant.now();
+    suspended = found.suspended();
     boolean deleted = found.isEmpty() && !last.equals(InstalledWebhooks.Version.NONE);
     if (found.suspended() || deleted) {
       interrupted = true;
@@ -51,6 +68,17 @@ final class OutageDetector {
     if (!deleted) {
       last = found.version();
     }
+  }
+
+  synchronized boolean isUnreachable() {
+    return cachesDown || unanswered;
+  }
+
+  /** The time between two reads in which the webhooks may have been suspended and resumed. */
+  synchronized Optional<Range<Instant>> takeUnseenChange() {
+    Optional<Range<Instant>> result = Optional.ofNullable(unseenChange);
+    unseenChange = null;
+    return result;
   }
 
   /** True once after each outage. */

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.registration;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.facts.HostConnection;
@@ -33,6 +34,7 @@ import dev.fleetgate.registry.ClusterApi;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -151,6 +153,24 @@ public final class RegistrationReconciler implements AutoCloseable {
     OutageDetector detector = outageOf(context);
     detector.observe(context.state().watches().fleetCaches());
     return detector.takeEnded();
+  }
+
+  /** Whether the cluster's caches or the latest read of its registration got no answer. */
+  public boolean isUnreachable(ClusterContext context) {
+    OutageDetector detector = outageOf(context);
+    detector.observe(context.state().watches().fleetCaches());
+    return detector.isUnreachable();
+  }
+
+  /** Once for each time between two reads in which the cluster's webhooks may have been off. */
+  public Optional<Range<Instant>> takeUnseenChange(String cluster) {
+    return Optional.ofNullable(outages.get(cluster)).flatMap(OutageDetector::takeUnseenChange);
+  }
+
+  /** Thread-safe. */
+  public RegistrationStatus.State state(String cluster) {
+    TrackedRegistration tracked = clusters.get(cluster);
+    return tracked == null ? RegistrationStatus.State.UNKNOWN : tracked.status().state();
   }
 
   private Registration wanted(ClusterContext context, String authority, int port)

@@ -4,11 +4,13 @@ import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admin.ApiRoutes;
+import dev.fleetgate.gateway.admin.HistoryRoutes;
 import dev.fleetgate.gateway.admin.peers.Peers;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.FleetReconciler;
 import dev.fleetgate.gateway.fleet.SharedResources;
 import dev.fleetgate.gateway.fleet.StartupState;
+import dev.fleetgate.gateway.history.History;
 import dev.fleetgate.gateway.registration.RegistrationReconciler;
 import dev.fleetgate.gateway.security.auth.AdminGuard;
 import dev.fleetgate.gateway.security.tls.CertificateRotator;
@@ -54,6 +56,8 @@ public final class Gateway implements AutoCloseable {
   private final CertificateRotator certificates;
   private final AdminGuard guard;
   private final ApiRoutes api;
+  private final History history;
+  private final HistoryRoutes historyApi;
   private final AccessTasks access;
   private final AgentHandler agents;
   private final Promise<Void> routesServed = Promise.promise();
@@ -68,9 +72,11 @@ public final class Gateway implements AutoCloseable {
     certificates.bind(metrics);
     this.settings = startup.settings();
     this.shared = new SharedResources(vertx, metrics, startup);
-    this.tasks = new LeaderTasks(new RegistrationReconciler(vertx, settings));
-    tasks.registrations().bind(metrics);
     this.reconciler = new FleetReconciler(startup, shared, metrics);
+    this.history = new History(configFile, reconciler.get().compiled().config(), settings, metrics);
+    this.historyApi = new HistoryRoutes(vertx, history);
+    this.tasks = new LeaderTasks(new RegistrationReconciler(vertx, settings), history);
+    tasks.registrations().bind(metrics);
     Peers peers = new Peers(vertx, settings.peers(), guard::currentToken);
     this.access = new AccessTasks(vertx, reconciler, peers, settings.stateDir(), metrics);
     this.agents = new AgentHandler(peers::addressCount);
@@ -97,6 +103,7 @@ public final class Gateway implements AutoCloseable {
       gateway.listen();
       gateway.startTasks(replicaUrl);
       gateway.warmUp();
+      gateway.history.start();
       return gateway;
     } catch (CannotRunException error) {
       gateway.close();
@@ -110,7 +117,12 @@ public final class Gateway implements AutoCloseable {
     for (int i = 0; i < EventLoops.COUNT; i++) {
       AdmissionServer listener =
           new AdmissionServer(
-              settings.admission().listener(), certificate, reconciler, agents, metrics);
+              settings.admission().listener(),
+              certificate,
+              reconciler,
+              agents,
+              metrics,
+              history.hits());
       EventLoops.await(
           vertx.deployVerticle(listener), TIMEOUT, listenOn(settings.admission().listener()));
       listeners.add(listener);
@@ -125,8 +137,10 @@ public final class Gateway implements AutoCloseable {
                     metrics,
                     () -> serving && cachesTried.isComplete() && reconciler.hasClusters(),
                     guard,
-                    router ->
-                        api.mount(router, tasks.audits(), tasks.registrations(), access.report())));
+                    router -> {
+                      historyApi.mount(router);
+                      api.mount(router, tasks.audits(), tasks.registrations(), access.report());
+                    }));
     ServerSettings.Listener address = settings.admin().listener();
     Future<HttpServer> bound = admin.listen(address.port(), address.host());
     adminPort = EventLoops.await(bound, TIMEOUT, listenOn(address)).actualPort();
@@ -153,11 +167,17 @@ public final class Gateway implements AutoCloseable {
     access.start(periodic);
     tasks.start(vertx, settings.leaseNamespace(), url, admissionPort());
     tasks.tick(reconciler.get());
+    recordHistory();
     periodic.repeat("reloading", reconciler::poll);
     periodic.repeat("scheduling", () -> tasks.tick(reconciler.get()));
     periodic.repeat("following the certificate", this::pollCertificate);
     periodic.repeat("sampling traffic", api::tick);
     periodic.repeat("following the admin token", guard::poll);
+    periodic.repeat("recording the history", this::recordHistory);
+  }
+
+  private void recordHistory() {
+    history.tick(reconciler.get(), tasks.audits().statuses(), tasks.registrations());
   }
 
   private void pollCertificate() {
@@ -219,6 +239,8 @@ public final class Gateway implements AutoCloseable {
         .onComplete(unused -> agents.close());
     awaitOrWarn(drained, "finish the requests in flight");
     api.close();
+    historyApi.close();
+    history.close();
     reconciler.close();
     shared.close();
     metrics.close();

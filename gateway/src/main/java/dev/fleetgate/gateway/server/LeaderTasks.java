@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.server;
 
+import dev.fleetgate.gateway.audit.schedule.AuditRecorder;
 import dev.fleetgate.gateway.audit.schedule.AuditScheduler;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.fleet.ClusterContext;
@@ -26,9 +27,9 @@ final class LeaderTasks implements AutoCloseable {
   private final RegistrationReconciler registrations;
   private volatile int admissionPort;
 
-  LeaderTasks(RegistrationReconciler registrar) {
+  LeaderTasks(RegistrationReconciler registrar, AuditRecorder recorder) {
     this.registrations = registrar;
-    this.audits = new AuditScheduler(cluster -> leadership.of(cluster));
+    this.audits = new AuditScheduler(cluster -> leadership.of(cluster), recorder);
   }
 
   /** Without a namespace for Leases, this replica assumes that it is the only one. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.AdmissionRoute;
 import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.telemetry.metrics.HourlyHits;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.value.EnumNames;
@@ -51,6 +52,7 @@ public final class AdmissionServer extends VerticleBase {
   private final Supplier<Fleet> fleet;
   private final AgentHandler agents;
   private final Metrics metrics;
+  private final HourlyHits hits;
   private @Nullable ConnectionTracker tracker;
   private @Nullable HttpServer server;
 
@@ -59,7 +61,9 @@ public final class AdmissionServer extends VerticleBase {
       KeyCertOptions certificate,
       Supplier<Fleet> fleet,
       AgentHandler agents,
-      Metrics metrics) {
+      Metrics metrics,
+      HourlyHits hits) {
+    this.hits = hits;
 
     this.address =
         listener.port() == 0
@@ -91,7 +95,7 @@ public final class AdmissionServer extends VerticleBase {
   @Override
   public Future<?> start() {
     Router router = Router.router(vertx);
-    EventLoopState eventLoop = new EventLoopState(context);
+    EventLoopState eventLoop = new EventLoopState(context, hits);
     for (String prefix : List.of("/clusters/:cluster/", "/clusters/:cluster/:secret/")) {
       for (Phase phase : Phase.values()) {
         router

@@ -28,6 +28,7 @@ record ReviewResponder(
     Engine engine = cluster.evaluator().engine();
     byte[] answer = Json.bytes(ReviewResponses.of(review, decision));
     cluster.quota().metrics().decided(phase, decision, System.nanoTime() - deadline.arrival());
+    eventLoop.hits().count(cluster.name(), review.request().namespace(), decision);
     DecisionLog.record(engine, phase, review.request(), decision);
     if (deadline.passed() || http.response().closed()) {
       cluster.quota().generations().mayHaveLeaked();

@@ -3,7 +3,11 @@ package dev.fleetgate.gateway.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.config.Config;
+import dev.fleetgate.gateway.config.HistorySettings;
+import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.registry.testbed.Binaries;
 import java.io.File;
 import java.io.IOException;
@@ -56,6 +60,34 @@ class ComposeIT {
         .filteredOn(mount -> mount.path("type").asString().equals("bind"))
         .isNotEmpty()
         .allMatch(mount -> Files.exists(Path.of(mount.path("source").asString())));
+  }
+
+  @Test
+  void theHistoryCanGoToPostgres() throws Exception {
+    Path variables = Files.writeString(folder.resolve("env"), "HISTORY_PASSWORD=secret");
+    String command =
+        "docker-compose --env-file %s -f docker-compose.yml -f config/compose/postgres.yaml config";
+    JsonNode services =
+        Programs.documents(Programs.run(command.formatted(variables)).orFail())
+            .get(0)
+            .path("services");
+    start(
+        "fleetgate",
+        services,
+        Map.of("STATE", folder.toString()),
+        "config/compose/gateway.sh",
+        "true");
+    assertThat(running.get(0).waitFor()).as(log("fleetgate")).isZero();
+
+    Path file = folder.resolve("fleetgate.yaml");
+    Problems problems = new Problems();
+    HistorySettings.Server server =
+        Config.read(file, Disk.read(file, problems), problems).server().history().server();
+    assertThat(problems.errors()).isEmpty();
+    JsonNode database = services.path(server.host()).path("environment");
+    assertThat(List.of(server.user(), server.database()))
+        .containsOnly(database.path("POSTGRES_USER").asString());
+    assertThat(server.passwordFile()).hasContent(database.path("POSTGRES_PASSWORD").asString());
   }
 
   @Test

@@ -139,7 +139,7 @@ public final class Postgres implements AutoCloseable {
     await()
         .pollInterval(Duration.ofMillis(20))
         .atMost(Jar.TIMEOUT)
-        .ignoreException(SQLException.class)
+        .ignoreExceptionsInstanceOf(SQLException.class)
         .until(() -> !process.isAlive() || execute("postgres", "SELECT 1"));
     assertThat(process.isAlive()).as(log()).isTrue();
   }

@@ -48,6 +48,7 @@ public final class AuditScheduler implements AutoCloseable {
   }
 
   private final Leadership leadership;
+  private final AuditRecorder recorder;
   private final Stopwatch uptime = Stopwatch.createStarted();
   private final AuditCpuLimiter limiter =
       new AuditCpuLimiter(Math.max(1, Runtime.getRuntime().availableProcessors() / 4));
@@ -55,7 +56,8 @@ public final class AuditScheduler implements AutoCloseable {
   private int running;
   private boolean closed;
 
-  public AuditScheduler(Leadership leadership) {
+  public AuditScheduler(Leadership leadership, AuditRecorder recorder) {
+    this.recorder = recorder;
     this.leadership = leadership;
   }
 
@@ -133,13 +135,18 @@ public final class AuditScheduler implements AutoCloseable {
     AuditStatus.Last last = null;
     try {
       AuditResult result =
-          AuditResult.run(
-              cluster.policies(),
-              cluster.state(),
-              cluster.facts(),
-              fleet.audit(),
-              limiter,
-              List.of(new ViolationSampler(fleet.audit().examples(), examples::add)));
+          recorder.record(
+              cluster,
+              recording ->
+                  AuditResult.run(
+                      cluster.policies(),
+                      cluster.state(),
+                      cluster.facts(),
+                      fleet.audit(),
+                      limiter,
+                      List.of(
+                          new ViolationSampler(fleet.audit().examples(), examples::add),
+                          recording)));
       last = new AuditStatus.Last(result, cluster.compiled().revision(), List.copyOf(examples));
       log(result);
     } catch (CancellationException stopped) {

@@ -90,11 +90,12 @@ public final class DecisionRecorder implements AutoCloseable {
     };
   }
 
-  /** Patches and exemptions are intended by the policies' authors, so they are not notable. */
+  /**
+   * A patch is intended by the policy's author, so it is not notable. An auditor asks for the rest.
+   */
   private static boolean isNotable(Decision decision) {
     for (PolicyResult result : decision.results()) {
-      if (result.effect() != PolicyResult.Effect.MUTATE
-          && result.effect() != PolicyResult.Effect.EXEMPTED) {
+      if (result.effect() != PolicyResult.Effect.MUTATE) {
         return true;
       }
     }

@@ -1,7 +1,10 @@
 package dev.fleetgate.gateway.fleet.leader;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.UUID;
 
 /**
@@ -22,7 +25,16 @@ public record Replica(String name, String url) {
     return new Replica(hostName() + "_" + UUID.randomUUID().toString().substring(24), url);
   }
 
-  private static String hostName() {
+  /** Except on Linux, it may block on DNS. */
+  public static String hostName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return resolvedHostName();
+    }
+  }
+
+  private static String resolvedHostName() {
     try {
       return InetAddress.getLocalHost().getHostName();
     } catch (UnknownHostException e) {

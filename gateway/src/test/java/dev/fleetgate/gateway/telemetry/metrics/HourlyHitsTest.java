@@ -1,0 +1,36 @@
+package dev.fleetgate.gateway.telemetry.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Range;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class HourlyHitsTest {
+  private static HourlyHits.Key key(String cluster, int namespace) {
+    return new HourlyHits.Key(Instant.EPOCH, cluster, "n" + namespace, "set", "", "policy", "deny");
+  }
+
+  @Test
+  void aClusterWithEndlessNamespacesLosesOnlyItsOwnHits() {
+    HourlyHits hits = new HourlyHits(InstantSource.system());
+    IntStream.range(0, 60_000)
+        .forEach(i -> hits.add(key("greedy", i), Instant.EPOCH.plusSeconds(i)));
+    hits.add(key("quiet", 0), Instant.EPOCH);
+    hits.add(key("greedy", 0), Instant.EPOCH);
+
+    assertThat(hits.take())
+        .hasSize(25_001)
+        .containsEntry(key("quiet", 0), 1L)
+        .containsEntry(key("greedy", 0), 2L);
+    assertThat(hits.takeLost())
+        .isEqualTo(
+            Map.of(
+                "greedy",
+                Range.closed(Instant.ofEpochSecond(25_000), Instant.ofEpochSecond(59_999))));
+    assertThat(hits.isEmpty()).isTrue();
+  }
+}
