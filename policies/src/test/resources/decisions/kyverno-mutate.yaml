@@ -95,6 +95,17 @@ cases:
                   - {op: replace, path: /spec/a, value: {{ request.object.spec.a }} }
                   - {op: add, path: /spec/d, value: {{ request.object.spec.b }} }
     expect: {spec: {a: 7, b: {c: [1]}, d: {c: [1]}}}
+  - name: sort_by sorts the object's own list, but not a projection of it
+    request: {object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {a: [{k: 2}, {k: 1}], b: [{k: 2}, {k: 1}]}}}
+    setObjects:
+      - <<: *policy
+        spec:
+          rules:
+            - <<: *mark
+              mutate:
+                patchStrategicMerge:
+                  spec: {least: "{{ sort_by(request.object.spec.a, &k)[0].k }}{{ sort_by(request.object.spec.b[], &k)[0].k }}"}
+    expect: {spec: {a: [{k: 1}, {k: 2}], b: [{k: 2}, {k: 1}], least: "11"}}
   - name: a ConfigMap is read for each element
     state: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {v: one}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: b, namespace: shop}, data: {v: two}}]
     setObjects:

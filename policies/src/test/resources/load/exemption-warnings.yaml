@@ -25,3 +25,17 @@ apiVersion: fleetgate.dev/v1 #! warning: exemption "far" names "replica", which 
 kind: Exemption
 metadata: {name: far}
 spec: {policies: [everywhere, replica], namespaces: [a], reason: why, expires: 2030-01-16}
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: defaults}
+spec:
+  applyRules: One
+  rules:
+    - {name: a, match: &pods {any: [{resources: {kinds: [Pod]}}]}, mutate: {patchStrategicMerge: {spec: {hostname: a}}}}
+    - {name: b, match: *pods, mutate: {patchStrategicMerge: {spec: {hostname: b}}}}
+---
+apiVersion: fleetgate.dev/v1 #! warning: exemption "joined" names "defaults/a", which runs only together with its policy's other rules; name the policy, or write a PolicyException
+kind: Exemption
+metadata: {name: joined}
+spec: {policies: [defaults/a, "defaults/*", defaults], namespaces: [a], reason: why}

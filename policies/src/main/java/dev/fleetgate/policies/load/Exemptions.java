@@ -9,6 +9,7 @@ import dev.fleetgate.policies.engine.ScopedPolicy.ScopedExemption;
 import dev.fleetgate.policies.load.Linker.ScopedSet;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.NameIndex;
 import dev.fleetgate.policies.spi.exemption.Patterns;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -36,6 +37,9 @@ final class Exemptions {
    */
   private final IdentityHashMap<PolicySet, Set<String>> exemptable = new IdentityHashMap<>();
 
+  /** The rules that run together, which only their own dialect's exemptions can lift one by one. */
+  private final Set<String> joinedRules = new HashSet<>();
+
   void noteExemptable(List<ScopedPolicy<Policy>> policies, List<ScopedSet> uses) {
     for (ScopedSet use : uses) {
       if (!exemptionsOf(use.set()).isEmpty()) {
@@ -46,6 +50,7 @@ final class Exemptions {
                 scoped -> {
                   names.addAll(Exemption.namesOf(scoped.policy()));
                   names.addAll(scoped.policy().ruleNames());
+                  joinedRules.addAll(scoped.policy().ruleNames());
                 });
       }
     }
@@ -131,7 +136,7 @@ final class Exemptions {
         });
   }
 
-  private static void warn(Exemption exemption, NameIndex names, Instant now, Problems problems) {
+  private void warn(Exemption exemption, NameIndex names, Instant now, Problems problems) {
     String subject = "exemption \"" + exemption.name() + "\" ";
     Instant expires = exemption.expires();
     if (expires != null && expires.isBefore(now.plus(EXPIRY_NOTICE))) {
@@ -147,6 +152,14 @@ final class Exemptions {
       if (names.matching(glob).isEmpty()) {
         String unknown = "names \"" + glob.text() + "\", which is no policy that it may lift";
         problems.warn(exemption.location(), subject + unknown + names.suggestionFor(glob));
+      } else if (exemption.condition().equals(ExemptionCondition.NONE)
+          && joinedRules.containsAll(names.matching(glob))) {
+        problems.warn(
+            exemption.location(),
+            subject
+                + "names \""
+                + glob.text()
+                + "\", which runs only together with its policy's other rules; name the policy, or write a PolicyException");
       }
     }
   }

@@ -1,10 +1,14 @@
 package dev.fleetgate.policies.language.jmespath;
 
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import dev.fleetgate.policies.support.budget.ResourceMeter;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
+import java.util.IdentityHashMap;
 import java.util.function.Supplier;
 
 /**
@@ -25,6 +29,7 @@ public final class JmesPathContext implements ResourceMeter {
   private static final int CHARACTERS_PER_STEP = 16;
   private static final int HEADER_BYTES = 32;
   private static final int ITEM_BYTES = 8;
+  private static final int MAX_SORTED_LISTS = 16;
 
   private final Steps steps;
   private final FactReader facts;
@@ -33,6 +38,7 @@ public final class JmesPathContext implements ResourceMeter {
   private long work = WORK;
   private long memory = MEMORY;
   private int randomCalls;
+  private final IdentityHashMap<Value, Value> sortedLists = new IdentityHashMap<>(0);
 
   public JmesPathContext(Steps steps, FactReader facts) {
     this(steps, facts, ImageDefaults.STANDARD, () -> "");
@@ -94,6 +100,33 @@ public final class JmesPathContext implements ResourceMeter {
 
   public ImageDefaults images() {
     return images;
+  }
+
+  void noteSorted(Value list, Value sorted) {
+    if (sortedLists.size() < MAX_SORTED_LISTS) {
+      sortedLists.put(list, sorted);
+    }
+  }
+
+  /**
+   * The document as Kyverno's {@code sort_by} leaves it, which sorts the very list that it is
+   * given.
+   */
+  public Value withSortedLists(Value document) {
+    if (sortedLists.isEmpty()) {
+      return document;
+    }
+    steps.take(2);
+    Value result = sortedLists.getOrDefault(document, document);
+    if (result instanceof ListValue list) {
+      return ListValue.from(list.items(), this::withSortedLists);
+    }
+    if (result instanceof MapValue map) {
+      MapValue.Builder members = MapValue.builder();
+      map.forEach((key, member) -> members.put(key, withSortedLists(member)));
+      return members.build();
+    }
+    return result;
   }
 
   long memoryLeft() {

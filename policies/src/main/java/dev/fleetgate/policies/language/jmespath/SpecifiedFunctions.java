@@ -62,7 +62,7 @@ final class SpecifiedFunctions {
     table.add("sort", call -> sort(call, call.items(0)), SORTABLE);
     table.add("max_by", call -> extreme(call, sortKeys(call), 1), ARRAY, EXPRESSION);
     table.add("min_by", call -> extreme(call, sortKeys(call), -1), ARRAY, EXPRESSION);
-    table.add("sort_by", call -> sort(call, sortKeys(call)), ARRAY, EXPRESSION);
+    table.add("sort_by", SpecifiedFunctions::sortBy, ARRAY, EXPRESSION);
     table.add("type", call -> call.text(JmesPathValues.typeName(call.get(0))), ANY);
     table.add(
         "to_array",
@@ -193,6 +193,12 @@ final class SpecifiedFunctions {
       }
     }
     return keys.isEmpty() ? NullValue.NULL : call.get(0).items().get(best);
+  }
+
+  private static Value sortBy(JmesPathArguments call) {
+    Value sorted = sort(call, sortKeys(call));
+    call.context().noteSorted(call.get(0), sorted);
+    return sorted;
   }
 
   private static Value sort(JmesPathArguments call, List<Value> keys) {

@@ -8,6 +8,7 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableTemplate;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
+import dev.fleetgate.policies.model.patch.JsonEquality;
 import dev.fleetgate.policies.model.patch.PatchException;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.value.Excerpts;
@@ -38,15 +39,17 @@ record PatchTemplate(
     implements MutateBody {
   private static final Pattern VARIABLE = Pattern.compile("\\{\\{(?:[^{}]++|\\{[^{}]*+})*+}}");
 
+  private static final String MUTATE = "mutate";
+
   /** Stands for a variable while a JSON Patch is examined at load. */
   private static final String PLACEHOLDER = "fleetgateVariable";
 
   static PatchTemplate ofRule(Field rule, String key) {
-    Field patch = rule.get("mutate").get(key);
+    Field patch = rule.get(MUTATE).get(key);
     if (key.equals(JSON_PATCH)) {
       checkOperations(patch);
     }
-    return read(patch, VariableTemplate.compile(rule.value()), List.of("mutate", key));
+    return read(patch, VariableTemplate.compile(rule.value()), List.of(MUTATE, key));
   }
 
   static PatchTemplate ofLoop(Field loop, String key) {
@@ -115,8 +118,11 @@ record PatchTemplate(
     }
     Steps steps = variables.evaluation().steps();
     try {
-      return (constant != null ? constant : compile(substituted, path, steps))
-          .applyTo(object, steps);
+      KyvernoPatch patch = constant != null ? constant : compile(substituted, path, steps);
+      // In a foreach, Kyverno patches a copy of the object that its expressions cannot reach.
+      MapValue input = path.contains(MUTATE) ? variables.withSortedLists(object) : object;
+      MapValue patched = patch.applyTo(input, steps);
+      return JsonEquality.identical(input, patched) ? object : patched;
     } catch (PatchException error) {
       throw error.within("failed to patch resource");
     }

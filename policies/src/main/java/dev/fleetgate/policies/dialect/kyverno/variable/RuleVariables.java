@@ -152,6 +152,11 @@ public final class RuleVariables {
         : withValue("images", ImageExtractor.extractAll(extractors, object, shared.context));
   }
 
+  /** The object with each of its lists sorted that was itself given to {@code sort_by}. */
+  public MapValue withSortedLists(MapValue object) {
+    return (MapValue) shared.context.withSortedLists(object);
+  }
+
   public Evaluation evaluation() {
     return shared.evaluation;
   }
