@@ -1,9 +1,12 @@
 package dev.fleetgate.gateway.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.decisions.store.Segment;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +27,16 @@ public final class Records {
     return records;
   }
 
-  /** The text of every file in the state folder. */
+  /** The text of every file in the state folder, the history database included. */
   public static String everything(Workspace workspace) throws IOException {
     StringBuilder text = new StringBuilder();
     try (Stream<Path> files = Files.walk(workspace.folder().resolve("kept"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        text.append(Files.readString(file));
+        try {
+          text.append(new String(Files.readAllBytes(file), UTF_8));
+        } catch (NoSuchFileException draftOrJournal) {
+          // It went while the folder was read.
+        }
       }
     }
     return text.toString();

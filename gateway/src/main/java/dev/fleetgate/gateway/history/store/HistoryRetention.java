@@ -1,10 +1,15 @@
 package dev.fleetgate.gateway.history.store;
 
+import com.google.common.base.Ticker;
 import dev.fleetgate.gateway.database.Transaction;
+import dev.fleetgate.gateway.support.MonotonicWallClock;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Deletes what ended before the retention began. A violation that stands is kept at any age. */
 final class HistoryRetention {
@@ -35,10 +40,34 @@ final class HistoryRetention {
           new Rule("audits", "cluster, first_at", "cluster IN " + FORGOTTEN),
           new Rule("clusters", "name", "name IN " + FORGOTTEN));
 
-  private HistoryRetention() {}
+  private static final Duration MAX_CLOCK_JUMP = Duration.ofDays(1);
+
+  private final Duration retention;
+  private final InstantSource system;
+  private final Ticker ticker;
+  private final GatewayRun run;
+  private @Nullable MonotonicWallClock clock;
+
+  HistoryRetention(Duration retention, InstantSource system, Ticker ticker, GatewayRun run) {
+    this.retention = retention;
+    this.system = system;
+    this.ticker = ticker;
+    this.run = run;
+  }
 
   /** Deletes some rows, so that other writes need not wait long. False if none was left. */
-  static boolean step(Transaction sql, Instant cutoff) throws SQLException {
+  boolean step(Transaction sql) throws SQLException {
+    if (clock == null) {
+      // At a start, only the earlier runs can show that the system clock has jumped.
+      long earlier = sql.number("SELECT max(heartbeat) FROM runs WHERE id <> ?", run.id());
+      clock =
+          new MonotonicWallClock(
+              system, ticker, earlier == 0 ? run.started() : Instant.ofEpochMilli(earlier));
+    }
+    return deleteSome(sql, clock.read(MAX_CLOCK_JUMP).earliest().minus(retention));
+  }
+
+  private static boolean deleteSome(Transaction sql, Instant cutoff) throws SQLException {
     // An hour's hits stay while any part of the hour does.
     Instant hour = cutoff.truncatedTo(ChronoUnit.HOURS);
     for (Rule rule : RULES) {

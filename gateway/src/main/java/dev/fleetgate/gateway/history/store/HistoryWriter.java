@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.history.store;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Range;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -50,7 +51,7 @@ public final class HistoryWriter implements AutoCloseable {
   private final Database database;
   private final GatewayRun run;
   private final HourlyHits hits;
-  private final Duration retention;
+  private final HistoryRetention retention;
   private final InstantSource clock;
   private final HistoryQueue queue;
   private final SpanTracker spans = new SpanTracker();
@@ -85,7 +86,7 @@ public final class HistoryWriter implements AutoCloseable {
     this.database = database;
     this.run = run;
     this.hits = hits;
-    this.retention = retention;
+    this.retention = new HistoryRetention(retention, clock, Ticker.systemTicker(), run);
     this.clock = clock;
     this.queue = new HistoryQueue(queueBytes);
     this.lastHeartbeat = run.started();
@@ -269,11 +270,10 @@ public final class HistoryWriter implements AutoCloseable {
     if (!retentionDue.passed() || stopping.getCount() == 0) {
       return;
     }
-    Instant cutoff = clock.instant().minus(retention);
     boolean more = false;
     try {
-      more = database.write(Duration.ofMinutes(1), sql -> HistoryRetention.step(sql, cutoff));
-    } catch (DatabaseException error) {
+      more = database.write(Duration.ofMinutes(1), retention::step);
+    } catch (DatabaseException | RuntimeException error) {
       LOG.atWarn().addKeyValue(LogKeys.CAUSE, error.getMessage()).log("cannot delete old history");
     }
     retentionDue = Deadline.in(more ? Duration.ZERO : RETENTION_INTERVAL);

@@ -17,9 +17,11 @@ import dev.fleetgate.gateway.audit.ObjectRef;
 import dev.fleetgate.gateway.database.DatabaseException;
 import dev.fleetgate.gateway.history.report.ReportSection;
 import dev.fleetgate.gateway.testing.Databases;
+import dev.fleetgate.gateway.testing.TestClock;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.registry.GroupVersionKind;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -176,20 +178,26 @@ class StoredViolationsTest {
     history.audit(200, denial(pod("open"), "bad"));
     history.beat(history.run, 200);
 
-    deleteBefore(120);
+    TestClock clock = new TestClock(StoredHistory.at(200));
+    HistoryRetention retention =
+        new HistoryRetention(
+            Duration.ofMinutes(80), clock, clock, StoredHistory.run("gate", "host-a", 200));
+    apply(retention);
     assertThat(history.violations("name")).containsExactly("open", "recent");
-    deleteBefore(300);
+    clock.jump(Duration.ofDays(1000));
+    apply(retention);
+    assertThat(history.violations("name")).containsExactly("open", "recent");
+    clock.pass(Duration.ofDays(1));
+    apply(retention);
     for (String table : List.of("violations", "audits", "spans", "runs", "clusters")) {
       assertThat(history.count(table)).as(table).isZero();
     }
   }
 
-  private void deleteBefore(long minutes) throws DatabaseException {
+  private void apply(HistoryRetention retention) throws DatabaseException {
     boolean more = true;
     while (more) {
-      more =
-          history.database.write(
-              StoredHistory.LIMIT, sql -> HistoryRetention.step(sql, StoredHistory.at(minutes)));
+      more = history.database.write(StoredHistory.LIMIT, retention::step);
     }
   }
 }
