@@ -20,7 +20,7 @@ record DerivedEvaluation(
     AdmissionRequest request,
     @Nullable Memo memo,
     Consumer<FactKey> onRead,
-    Tracer tracer)
+    boolean traced)
     implements Evaluation {
   @Override
   public @Nullable Value read(FactKey key) {
@@ -31,6 +31,12 @@ record DerivedEvaluation(
   @Override
   public <T> void forEach(List<T> items, Consumer<T> action) {
     parent.forEach(items, action);
+  }
+
+  /** Asked each time, since policies share an evaluation and each has a tracer of its own. */
+  @Override
+  public Tracer tracer() {
+    return traced ? parent.tracer() : Tracer.NONE;
   }
 
   @Override

@@ -22,18 +22,18 @@ public interface Evaluation extends FactReader {
 
   /** An evaluation of a request that is derived from this one. */
   default Evaluation with(AdmissionRequest request) {
-    return new DerivedEvaluation(this, request, new Memo(), key -> {}, tracer());
+    return new DerivedEvaluation(this, request, new Memo(), key -> {}, true);
   }
 
   /** The same evaluation, which also reports the key of each fact that is read through it. */
   default Evaluation watched(Consumer<FactKey> onRead) {
-    return new DerivedEvaluation(this, request(), null, onRead, tracer());
+    return new DerivedEvaluation(this, request(), null, onRead, true);
   }
 
   /** The same evaluation, for a question on the side whose notes would mislead an explanation. */
   default Evaluation untraced() {
     return tracer().wanted()
-        ? new DerivedEvaluation(this, request(), null, key -> {}, Tracer.NONE)
+        ? new DerivedEvaluation(this, request(), null, key -> {}, false)
         : this;
   }
 
