@@ -91,7 +91,7 @@ public final class ApiRoutes implements AutoCloseable {
             "/api/v1/traffic",
             new TrafficReport(traffic, reports),
             "/api/v1/policies",
-            new PoliciesReport(fleet, metrics, reports),
+            new PoliciesReport(fleet, metrics, audits, reports),
             "/api/v1/violations",
             new ViolationsReport(audits, fleet, reports),
             PeerTokens.PATH,

@@ -2,7 +2,10 @@ package dev.fleetgate.gateway.admin;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.fleetgate.gateway.audit.ExemptionId;
 import dev.fleetgate.gateway.audit.PolicyId;
+import dev.fleetgate.gateway.audit.schedule.AuditScheduler;
+import dev.fleetgate.gateway.audit.schedule.AuditStatus;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
@@ -30,10 +33,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The body of {@code /api/v1/policies}. */
-record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
+record PoliciesReport(
+    Supplier<Fleet> fleet, Metrics metrics, AuditScheduler audits, BlockingPool pool)
     implements ApiReport {
   private static final String HITS = "hits";
   private static final String OBSERVED = "observed";
+  private static final String AUDITED = "audited";
 
   /** Counts the clusters that use each index. Clusters with the same sets share one. */
   static Map<PolicyIndex, Long> indexesOf(Fleet fleet) {
@@ -65,11 +70,16 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
       }
     }
     Multiset<PolicyId> observing = observingClusters();
+    Multiset<ExemptionId> lifted = HashMultiset.create();
+    audits.statuses().values().stream()
+        .map(AuditStatus::last)
+        .filter(Objects::nonNull)
+        .forEach(last -> lifted.addAll(last.lifted()));
     return MapValue.builder()
         .put(
             "policies",
             ListValue.from(policies.values(), scoped -> describe(scoped, clusters, observing)))
-        .put("exemptions", ListValue.from(exemptions.values(), this::describe))
+        .put("exemptions", ListValue.from(exemptions.values(), each -> describe(each, lifted)))
         .build();
   }
 
@@ -126,23 +136,28 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
     return json.build();
   }
 
-  private MapValue describe(ScopedPolicy.ScopedExemption scopedExemption) {
+  private MapValue describe(
+      ScopedPolicy.ScopedExemption scopedExemption, Multiset<ExemptionId> lifted) {
     Exemption exemption = scopedExemption.exemption();
     Instant expires = exemption.expires();
-    return MapValue.builder()
-        .put("set", scopedExemption.scope().set())
-        .put("name", exemption.name())
-        .put("policies", ListValue.ofStrings(exemption.policies().texts()))
-        .put("scope", exemption.scope().describe())
-        .put("conditional", !exemption.condition().equals(ExemptionCondition.NONE))
-        .put("reason", exemption.reason())
-        .putUnlessEmpty("owner", exemption.owner())
-        .putUnlessEmpty("expires", Objects.toString(expires, ""))
-        .put("expired", expires != null && !Instant.now().isBefore(expires))
-        .put(HITS, metrics.hitsOf(scopedExemption))
-        .put("file", exemption.location().file())
-        .put("line", exemption.location().line())
-        .build();
+    MapValue.Builder json =
+        MapValue.builder()
+            .put("set", scopedExemption.scope().set())
+            .put("name", exemption.name())
+            .put("policies", ListValue.ofStrings(exemption.policies().texts()))
+            .put("scope", exemption.scope().describe())
+            .put("conditional", !exemption.condition().equals(ExemptionCondition.NONE))
+            .put("reason", exemption.reason())
+            .putUnlessEmpty("owner", exemption.owner())
+            .putUnlessEmpty("expires", Objects.toString(expires, ""))
+            .put("expired", expires != null && !Instant.now().isBefore(expires))
+            .put(HITS, metrics.hitsOf(scopedExemption))
+            .put("file", exemption.location().file())
+            .put("line", exemption.location().line());
+    if (fleet.get().audit().scheduled()) {
+      json.put(AUDITED, lifted.count(ExemptionId.of(scopedExemption)));
+    }
+    return json.build();
   }
 
   @Override
@@ -165,7 +180,7 @@ record PoliciesReport(Supplier<Fleet> fleet, Metrics metrics, BlockingPool pool)
 
   private static MapValue addCounts(MapValue first, MapValue other) {
     MapValue sums = first;
-    for (String member : List.of(HITS, OBSERVED)) {
+    for (String member : List.of(HITS, OBSERVED, AUDITED)) {
       if (first.get(member) != null) {
         sums = sums.with(member, sum(first.at(member), other.at(member)));
       }

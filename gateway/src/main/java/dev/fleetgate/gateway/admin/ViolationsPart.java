@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.audit.AuditViolation;
 import dev.fleetgate.gateway.audit.ClusterAudit;
 import dev.fleetgate.gateway.audit.ObjectRef;
 import dev.fleetgate.gateway.audit.PolicyId;
+import dev.fleetgate.gateway.audit.schedule.AuditInputs;
 import dev.fleetgate.gateway.audit.schedule.AuditStatus;
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.fleet.ClusterContext;
@@ -77,7 +78,7 @@ final class ViolationsPart {
     refuseUnknownPolicies(statuses, fleet);
     List<Value> summaries = new ArrayList<>();
     Maps.filterKeys(statuses, name -> query.matches("cluster", name))
-        .forEach((name, status) -> summaries.add(summary(name, status)));
+        .forEach((name, status) -> summaries.add(summary(name, status, fleet)));
     return MapValue.builder()
         .put("enabled", true)
         .put("shares", ListValue.copyOf(summaries))
@@ -86,13 +87,13 @@ final class ViolationsPart {
         .build();
   }
 
-  private MapValue summary(String name, AuditStatus status) {
-    MapValue cluster = describe(name, status);
+  private MapValue summary(String name, AuditStatus status, Fleet fleet) {
+    MapValue cluster = markIfOutdated(describe(name, status), status, fleet);
     MapValue.Builder summary =
         MapValue.builder()
             .put("name", name)
             .put("state", cluster.at("state"))
-            .put("complete", status.complete());
+            .put("complete", cluster.at("complete"));
     if (after.isEmpty()) {
       summary.put("cluster", cluster);
     }
@@ -106,25 +107,27 @@ final class ViolationsPart {
 
   /**
    * Skips the check while a selected cluster has no audit, as its policies are unknown and the
-   * result is incomplete anyway. For a cluster that another replica audits, the policies in force
-   * count.
+   * result is incomplete anyway. The policies in force count too, as they may be audited elsewhere,
+   * or next.
    */
   private void refuseUnknownPolicies(SortedMap<String, AuditStatus> statuses, Fleet fleet)
       throws BadQueryException {
     Set<PolicyId> known = new HashSet<>();
-    Set<PolicyIndex> elsewhere = new HashSet<>();
+    Set<PolicyIndex> inForce = new HashSet<>();
     for (Map.Entry<String, AuditStatus> entry : statuses.entrySet()) {
       AuditStatus.Last last = entry.getValue().last();
       ClusterContext cluster = fleet.clusters().get(entry.getKey());
       if (last != null) {
         last.result().audit().policies().forEach(totals -> known.add(totals.policy()));
-      } else if (cluster != null && entry.getValue().role() instanceof LeaderRole.Follower) {
-        elsewhere.add(cluster.policies().auditPolicies().get());
-      } else if (query.matches("cluster", entry.getKey())) {
+      }
+      if (cluster != null
+          && (last != null || entry.getValue().role() instanceof LeaderRole.Follower)) {
+        inForce.add(cluster.policies().auditPolicies().get());
+      } else if (last == null && query.matches("cluster", entry.getKey())) {
         return;
       }
     }
-    elsewhere.stream()
+    inForce.stream()
         .flatMap(index -> index.all().stream())
         .forEach(scoped -> known.add(PolicyId.of(scoped)));
     refuseUnknown("set", known.stream().map(PolicyId::set).collect(Collectors.toSet()));
@@ -202,6 +205,27 @@ final class ViolationsPart {
     return cluster
         .put("complete", status.complete())
         .putUnlessEmpty("lastComplete", Objects.toString(status.lastComplete(), ""))
+        .build();
+  }
+
+  /** Until the next audit ends, no total is complete, and a policy that is new has no result. */
+  private static MapValue markIfOutdated(MapValue described, AuditStatus status, Fleet fleet) {
+    AuditStatus.Last last = status.last();
+    ClusterContext cluster = fleet.clusters().get(described.at("name").text());
+    if (last == null || cluster == null) {
+      return described;
+    }
+    String cause = last.inputs().outdatedBy(AuditInputs.of(cluster, fleet));
+    if (cause.isEmpty()) {
+      return described;
+    }
+    ClusterAudit audit =
+        last.result().audit().outdatedFor(cluster.policies().auditPolicies().get());
+    return MapValue.builder()
+        .putAll(described)
+        .putAll(audit.describe())
+        .put("complete", false)
+        .put("outdated", cause)
         .build();
   }
 }

@@ -62,9 +62,16 @@ public final class Auditor {
     this.totals = new AuditTotals(config.name(), listeners);
   }
 
-  /** Errors are part of the result. Throws {@link CancellationException} if interrupted. */
-  public ClusterAudit run() {
+  /**
+   * Errors are part of the result. Throws {@link CancellationException} if interrupted.
+   *
+   * @param stale empty, or why the objects may not be the present ones; no total is then complete
+   */
+  public ClusterAudit run(String stale) {
     PolicyIndex policies = totals.register(skipUnavailable(auditPolicies.get()));
+    if (!stale.isEmpty()) {
+      totals.skip("*", stale, policies.all());
+    }
     try {
       client.await(() -> state.settled().timeout(CACHE_SYNC_TIMEOUT).otherwiseEmpty());
       Predicate<String> needed =

@@ -1,10 +1,13 @@
 package dev.fleetgate.gateway.audit;
 
+import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.PolicyResult;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.spi.policy.Validator;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -78,6 +81,32 @@ public record ClusterAudit(
 
   public boolean complete() {
     return skipped.isEmpty();
+  }
+
+  /** With incomplete coverage, and with the validators in force that it did not run. */
+  public ClusterAudit outdatedFor(PolicyIndex inForce) {
+    Map<PolicyId, PolicyTotals> all = new LinkedHashMap<>();
+    for (PolicyTotals old : policies) {
+      Coverage coverage = old.coverage == Coverage.COMPLETE ? Coverage.INCOMPLETE : old.coverage;
+      all.put(
+          old.policy,
+          new PolicyTotals(old.policy, coverage, old.note, old.violations, old.exempted));
+    }
+    inForce.all().stream()
+        .filter(scoped -> scoped.policy() instanceof Validator)
+        .map(PolicyId::of)
+        .forEach(
+            id ->
+                all.putIfAbsent(
+                    id,
+                    new PolicyTotals(
+                        id,
+                        Coverage.INCOMPLETE,
+                        "it was added after the last audit",
+                        Map.of(),
+                        0)));
+    return new ClusterAudit(
+        cluster, started, finished, objects, orphans, skipped, List.copyOf(all.values()));
   }
 
   public long violations() {

@@ -27,9 +27,10 @@ public record AuditResult(ClusterAudit audit, List<String> unpublished) {
       FactRouter facts,
       AuditSettings settings,
       AuditCpuLimiter limiter,
-      List<AuditListener> listeners) {
+      List<AuditListener> listeners,
+      String stale) {
     return state.keptOpenFor(
-        () -> auditAndPublish(policies, state, facts, settings, limiter, listeners));
+        () -> auditAndPublish(policies, state, facts, settings, limiter, listeners, stale));
   }
 
   private static AuditResult auditAndPublish(
@@ -38,21 +39,22 @@ public record AuditResult(ClusterAudit audit, List<String> unpublished) {
       FactRouter facts,
       AuditSettings settings,
       AuditCpuLimiter limiter,
-      List<AuditListener> listeners) {
+      List<AuditListener> listeners,
+      String stale) {
     // A snapshot has no API server to protect with a rate limit, or to publish to.
     boolean snapshot = policies.config().isSnapshot();
     RateLimitedClient client =
         new RateLimitedClient(snapshot ? Integer.MAX_VALUE : settings.requestsPerSecond());
     if (snapshot || !(settings.policyReports() || settings.events())) {
       return new AuditResult(
-          new Auditor(policies, state, facts, client, limiter, listeners).run(), List.of());
+          new Auditor(policies, state, facts, client, limiter, listeners).run(stale), List.of());
     }
     String cluster = policies.config().name();
     AuditPublisher publisher =
         new AuditPublisher(
             cluster, state.api(), client, settings.policyReports(), settings.events());
     List<AuditListener> all = Stream.concat(listeners.stream(), Stream.of(publisher)).toList();
-    ClusterAudit audit = new Auditor(policies, state, facts, client, limiter, all).run();
+    ClusterAudit audit = new Auditor(policies, state, facts, client, limiter, all).run(stale);
     return new AuditResult(audit, publisher.publish(audit));
   }
 

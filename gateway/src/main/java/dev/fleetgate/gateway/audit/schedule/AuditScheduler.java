@@ -1,9 +1,13 @@
 package dev.fleetgate.gateway.audit.schedule;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.fleetgate.gateway.audit.AuditCpuLimiter;
 import dev.fleetgate.gateway.audit.AuditViolation;
 import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.audit.ExemptionCounter;
+import dev.fleetgate.gateway.audit.ExemptionId;
 import dev.fleetgate.gateway.audit.ViolationSampler;
 import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.facts.ClusterState;
@@ -42,6 +46,11 @@ public final class AuditScheduler implements AutoCloseable {
 
     /** What the latest audit read. Another kubeconfig or snapshot may be another cluster. */
     @Nullable ClusterState state;
+
+    /** The policies and files of the latest audit. */
+    @Nullable AuditInputs inputs;
+
+    Duration started = NEVER;
 
     /** An audit that is running may have missed what the next one was requested for. */
     boolean requested;
@@ -104,7 +113,8 @@ public final class AuditScheduler implements AutoCloseable {
       } else if (slot.thread == null
           && (slot.requested
               || slot.ended.compareTo(latest) < 0
-              || !cluster.state().equals(slot.state))) {
+              || !cluster.state().equals(slot.state)
+              || isOutdated(slot, AuditInputs.of(cluster, fleet)))) {
         due.add(Map.entry(cluster, slot));
       }
     }
@@ -114,8 +124,19 @@ public final class AuditScheduler implements AutoCloseable {
         .forEach(entry -> start(entry.getKey(), entry.getValue(), fleet));
   }
 
+  /**
+   * It first rests as long as the last audit took, or a set that keeps changing would never let it.
+   */
+  private boolean isOutdated(Slot slot, AuditInputs present) {
+    return !present.equals(slot.inputs)
+        && uptime.elapsed().minus(slot.ended).compareTo(slot.ended.minus(slot.started)) >= 0;
+  }
+
   private void start(ClusterContext cluster, Slot slot, Fleet fleet) {
-    Thread thread = Threads.create("audit", () -> run(cluster, slot, fleet));
+    AuditInputs inputs = AuditInputs.of(cluster, fleet);
+    Thread thread = Threads.create("audit", () -> run(cluster, inputs, slot, fleet));
+    slot.inputs = inputs;
+    slot.started = uptime.elapsed();
     running++;
     slot.requested = false;
     slot.thread = thread;
@@ -130,8 +151,9 @@ public final class AuditScheduler implements AutoCloseable {
     }
   }
 
-  private void run(ClusterContext cluster, Slot slot, Fleet fleet) {
+  private void run(ClusterContext cluster, AuditInputs inputs, Slot slot, Fleet fleet) {
     List<AuditViolation> examples = new ArrayList<>();
+    Multiset<ExemptionId> lifted = HashMultiset.create();
     AuditStatus.Last last = null;
     try {
       AuditResult result =
@@ -146,8 +168,12 @@ public final class AuditScheduler implements AutoCloseable {
                       limiter,
                       List.of(
                           new ViolationSampler(fleet.audit().examples(), examples::add),
-                          recording)));
-      last = new AuditStatus.Last(result, cluster.compiled().revision(), List.copyOf(examples));
+                          new ExemptionCounter(lifted),
+                          recording),
+                      inputs.snapshotError()));
+      last =
+          new AuditStatus.Last(
+              result, cluster.compiled().revision(), inputs, List.copyOf(examples), lifted);
       log(result);
     } catch (CancellationException stopped) {
       LOG.atInfo().addKeyValue(LogKeys.CLUSTER, cluster.name()).log("audit stopped");

@@ -1,7 +1,9 @@
 package dev.fleetgate.gateway.audit.schedule;
 
+import com.google.common.collect.Multiset;
 import dev.fleetgate.gateway.audit.AuditViolation;
 import dev.fleetgate.gateway.audit.ClusterAudit;
+import dev.fleetgate.gateway.audit.ExemptionId;
 import dev.fleetgate.gateway.fleet.leader.LeaderRole;
 import java.time.Instant;
 import java.util.List;
@@ -16,8 +18,18 @@ public record AuditStatus(
     LeaderRole role, boolean running, @Nullable Last last, @Nullable Instant lastComplete) {
   static final AuditStatus NONE = new AuditStatus(new LeaderRole.Pending(), false, null, null);
 
-  /** The examples are in the order in which they were found. */
-  public record Last(AuditResult result, String revision, List<AuditViolation> examples) {}
+  /**
+   * An audit that has ended.
+   *
+   * @param examples in the order in which they were found
+   * @param lifted each exemption, as often as it lifted a finding
+   */
+  public record Last(
+      AuditResult result,
+      String revision,
+      AuditInputs inputs,
+      List<AuditViolation> examples,
+      Multiset<ExemptionId> lifted) {}
 
   /** Whether zero violations can be trusted. Without the Lease, no new audit would correct it. */
   public boolean complete() {

@@ -43,7 +43,8 @@ public final class FleetAudit implements AutoCloseable {
                 connections.facts(policies.config(), state),
                 settings,
                 limiter,
-                listeners);
+                listeners,
+                "");
           } finally {
             state.close();
           }

@@ -50,7 +50,8 @@ class AuditResultTest {
         state.facts(),
         compiled.audit(),
         new AuditCpuLimiter(1),
-        List.of());
+        List.of(),
+        "");
 
     assertThat(calls).containsExactly("settled", "api", "close");
   }
