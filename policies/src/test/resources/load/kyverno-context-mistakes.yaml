@@ -18,6 +18,13 @@ spec:
       validate: {deny: {}}
       match: {any: [{resources: {names: [a]}}]} #! error: spec.rules[1].match: needs resources.kinds, and under any in each filter
       exclude: {roles: [editor]} #! error: spec.rules[1].exclude.roles[0]: must be a namespace and a name, such as "shop:editor"
+    - name: t
+      validate: {deny: {}}
+      match:
+        resources:
+          kinds:
+            - PodExecOptions #! warning: spec.rules[2].match.resources.kinds[0]: never matches; name the subresource, as in Pod/exec
+            - ValidatingWebhookConfiguration #! warning: spec.rules[2].match.resources.kinds[1]: the API server never sends these to a webhook, so keep a policy for them in the cluster itself
 ---
 apiVersion: kyverno.io/v2
 kind: GlobalContextEntry

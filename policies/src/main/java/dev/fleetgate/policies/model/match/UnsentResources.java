@@ -82,6 +82,13 @@ public final class UnsentResources {
     }
   }
 
+  /** For one kind, whose group may be a star. */
+  public static void warnOfKind(Field place, String group, String kind) {
+    ALL.stream()
+        .filter(each -> each.kind.equals(kind) && MatchRule.listsOrAny(List.of(group), each.group))
+        .forEach(unsent -> place.warn(unsent.warning()));
+  }
+
   private static void warn(Field place, Field groups, Predicate<Unsent> named) {
     List<String> listed = groups.value().items().stream().map(Value::text).toList();
     boolean anyGroup = listed.isEmpty() || listed.contains(MatchRule.ANY);

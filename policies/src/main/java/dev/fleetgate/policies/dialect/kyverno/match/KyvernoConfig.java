@@ -204,7 +204,7 @@ public final class KyvernoConfig implements PolicyPart.Setting {
           .warn(
               policy,
               source
-                  + " leave out every kind that this policy matches, so only audits run it; to enforce it, give the set a Kyverno ConfigMap without that filter");
+                  + " leave out every kind that this policy matches, so no request reaches it; to enforce it, give the set a Kyverno ConfigMap without that filter");
     }
   }
 

@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.match.MatchRule;
+import dev.fleetgate.policies.model.match.UnsentResources;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.support.budget.StepMeter;
@@ -12,6 +13,8 @@ import dev.fleetgate.policies.support.golang.Wildcard;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,13 @@ record ResourceFilter(
     ObjectFilter object,
     UserFilter user,
     boolean ofException) {
+
+  /** Kyverno once matched these kinds, so older policies still name them. */
+  private static final Map<String, String> SENT_TO_SUBRESOURCES =
+      Map.of(
+          "PodExecOptions", "Pod/exec",
+          "PodAttachOptions", "Pod/attach",
+          "PodPortForwardOptions", "Pod/portforward");
 
   static ResourceFilter read(Field filter, boolean ofException) {
     Field resources =
@@ -53,10 +63,7 @@ record ResourceFilter(
     }
     List<KindSelector> kinds = new ArrayList<>();
     for (Field kind : resources.get("kinds").list()) {
-      KindSelector.parse(kind.string())
-          .ifPresentOrElse(
-              kinds::add,
-              () -> kind.error("must be a kind such as Pod, apps/v1/Deployment or Pod/exec"));
+      readKind(kind).ifPresent(kinds::add);
     }
     return new ResourceFilter(
         Sets.immutableEnumSet(operations),
@@ -66,6 +73,20 @@ record ResourceFilter(
         ObjectFilter.read(resources),
         UserFilter.read(filter),
         ofException);
+  }
+
+  private static Optional<KindSelector> readKind(Field text) {
+    Optional<KindSelector> kind = KindSelector.parse(text.string());
+    if (kind.isEmpty()) {
+      text.error("must be a kind such as Pod, apps/v1/Deployment or Pod/exec");
+      return kind;
+    }
+    String name = kind.get().kind().toString();
+    UnsentResources.warnOfKind(text, kind.get().group().toString(), name);
+    if (SENT_TO_SUBRESOURCES.containsKey(name)) {
+      text.warn("never matches; name the subresource, as in " + SENT_TO_SUBRESOURCES.get(name));
+    }
+    return kind;
   }
 
   /** As they are written. */
