@@ -2,6 +2,8 @@ package dev.fleetgate.gateway.facts;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.fleetgate.policies.engine.PolicyIndex;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.value.Value;
@@ -9,19 +11,29 @@ import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.registry.CacheStatus;
 import dev.fleetgate.registry.Cluster;
 import dev.fleetgate.registry.GroupVersionKind;
+import dev.fleetgate.registry.ResourceEndpoint;
 import dev.fleetgate.registry.Selection;
 import dev.fleetgate.registry.WatchScope;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a cluster's watches in step with a {@link WatchPlan} and with its namespaces. */
 public final class Watches {
   private final Cluster<Value> cluster;
   private WatchPlan plan = new WatchPlan(List.of());
+  private Set<Read> declared = Set.of();
+
+  /** The lists whose kinds lookups have found, and those kinds. */
+  private Set<Read> discovered = Set.of();
+
+  private Map<ApiResource, String> kinds = Map.of();
   private List<String> namespaces = List.of();
   private Set<WatchScope> planned = Set.of();
 
@@ -44,7 +56,8 @@ public final class Watches {
   /** As {@link #follow}, but it stops no watch before {@link #keepEarlierFor} is called. */
   public synchronized void prepare(Set<Read> reads) {
     earlier.addAll(planned);
-    plan = new WatchPlan(reads);
+    declared = Set.copyOf(reads);
+    plan = new WatchPlan(Sets.union(declared, discovered));
     readNamespaces();
     apply();
   }
@@ -72,6 +85,27 @@ public final class Watches {
       apply();
     }
     return !plan.tenants().isEmpty();
+  }
+
+  /** Caches each resource that these policies list, from the time that a lookup finds its kind. */
+  public synchronized void followResources(PolicyIndex policies) {
+    Map<ApiResource, String> known = new HashMap<>();
+    Set<Read> lists =
+        policies.readsByResource(
+            resource -> Optional.ofNullable(known.computeIfAbsent(resource, this::kindOf)));
+    kinds = known;
+    if (!lists.equals(discovered)) {
+      discovered = lists;
+      plan = new WatchPlan(Sets.union(declared, discovered));
+      readNamespaces();
+      apply();
+    }
+  }
+
+  /** Discovery forgets a kind that nothing has asked for lately, which must not end its watch. */
+  private @Nullable String kindOf(ApiResource resource) {
+    ResourceEndpoint served = cluster.cachedKind(resource.apiVersion(), resource.resource());
+    return served == null ? kinds.get(resource) : served.kind().kind();
   }
 
   private void apply() {

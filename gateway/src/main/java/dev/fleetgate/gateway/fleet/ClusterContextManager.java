@@ -188,13 +188,14 @@ final class ClusterContextManager {
     }
   }
 
-  /** Also lets tenants' caches follow their namespaces. */
+  /** Also lets caches follow tenants' namespaces, and the custom resources that policies list. */
   void syncPins() {
     running.forEach(
         (name, cluster) -> {
           String mismatch = cluster.state().identityMismatch().orElse("");
           cluster.pin.sync(!mismatch.isEmpty());
           cluster.state().watches().followNamespaces();
+          cluster.state().watches().followResources(cluster.context.policies().engine().policies());
           if (!mismatch.equals(identityMismatches.put(name, mismatch)) && !mismatch.isEmpty()) {
             LOG.atError()
                 .addKeyValue(LogKeys.CLUSTER, name)

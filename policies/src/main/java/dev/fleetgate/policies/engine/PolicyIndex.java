@@ -1,21 +1,28 @@
 package dev.fleetgate.policies.engine;
 
 import com.google.common.base.Equivalence;
+import com.google.common.base.Suppliers;
 import dev.fleetgate.policies.engine.ScopedPolicy.ScopedExemption;
 import dev.fleetgate.policies.engine.sensitive.SensitiveFields;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.Target;
+import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.Read;
+import dev.fleetgate.policies.spi.policy.ResourceRead;
 import dev.fleetgate.policies.spi.policy.Validator;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** A cluster's policies in their order, looked up by a request's target. Safe on any thread. */
@@ -31,6 +38,11 @@ public final class PolicyIndex {
   /** By identity, since policies with the same exemptions share one list. */
   private record ExemptionList(String set, Equivalence.Wrapper<List<ScopedExemption>> list) {}
 
+  /** A list that is to be cached, and the namespaces of its policy's tenant. */
+  private record WatchedList(ResourceRead read, List<NameGlob> tenant) {}
+
+  private final Supplier<List<WatchedList>> watchedLists =
+      Suppliers.memoize(this::findWatchedLists);
   private final List<ScopedPolicy<Policy>> policies;
   private final List<ScopedExemption> exemptions;
   private final SensitiveFields sensitiveFields;
@@ -102,6 +114,29 @@ public final class PolicyIndex {
                 scoped.policy().requirements().reads().stream()
                     .flatMap(read -> read.confinedTo(scoped.scope().namespaces()).stream()))
         .collect(Collectors.toSet());
+  }
+
+  /** As {@link #reads}, for the resources that policies list, as far as their kinds are known. */
+  public Set<Read> readsByResource(Function<ApiResource, Optional<String>> kindOf) {
+    return watchedLists.get().stream()
+        .flatMap(
+            list ->
+                kindOf
+                    .apply(list.read.resource())
+                    .flatMap(kind -> list.read.ofKind(kind).confinedTo(list.tenant))
+                    .stream())
+        .collect(Collectors.toSet());
+  }
+
+  private List<WatchedList> findWatchedLists() {
+    return policies.stream()
+        .flatMap(
+            scoped ->
+                scoped.policy().requirements().byResource().stream()
+                    .filter(ResourceRead::isWatched)
+                    .map(read -> new WatchedList(read, scoped.scope().namespaces())))
+        .distinct()
+        .toList();
   }
 
   ExemptionsByGroup exemptionsOf(ScopedPolicy<?> scoped) {

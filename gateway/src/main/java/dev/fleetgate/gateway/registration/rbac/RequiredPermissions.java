@@ -27,7 +27,7 @@ import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
-import dev.fleetgate.policies.spi.policy.UncachedRead;
+import dev.fleetgate.policies.spi.policy.ResourceRead;
 import dev.fleetgate.policies.spi.policy.Validator;
 import dev.fleetgate.registry.BuiltInKinds;
 import dev.fleetgate.registry.ClusterApi;
@@ -282,8 +282,8 @@ public final class RequiredPermissions {
         allow("authorization.k8s.io", reviews, Grant.in(namespace, "create"));
       }
     }
-    for (UncachedRead read : scoped.policy().requirements().uncached()) {
-      allowUncached(read, scoped);
+    for (ResourceRead read : scoped.policy().requirements().byResource()) {
+      allowRead(read, scoped);
     }
     if (access.contains(RequiredAccess.CUSTOM_RESOURCES) && tenant.isEmpty()) {
       wantsDiscovery = true;
@@ -297,16 +297,18 @@ public final class RequiredPermissions {
   }
 
   /** A star never stands for a group, or for the core group's resources with their Secrets. */
-  private void allowUncached(UncachedRead read, ScopedPolicy<Policy> scoped) {
-    if (read.group().equals(ANY) || (read.group().isEmpty() && read.resource().equals(ANY))) {
+  private void allowRead(ResourceRead read, ScopedPolicy<Policy> scoped) {
+    String group = read.resource().group();
+    String resource = read.resource().resource();
+    if (group.equals(ANY) || (group.isEmpty() && resource.equals(ANY))) {
       remarks.add(
           "policy \"%s\" computes which resource it reads, so the role lacks that; grant %s on those resources in a role of your own"
-              .formatted(scoped.policy().name(), read.verb()));
+              .formatted(scoped.policy().name(), read.verbs().get(0)));
       return;
     }
     for (String namespace : namespacesOf(scoped.scope().namespaces())) {
       if (namespace.isEmpty() || read.namespace().isEmpty() || namespace.equals(read.namespace())) {
-        allow(read.group(), read.resource(), Grant.in(namespace, read.verb()));
+        allow(group, resource, new Grant(namespace, "", read.verbs()));
       }
     }
   }

@@ -146,7 +146,7 @@ public final class SensitiveFields {
         || (!copiers.isEmpty()
             && (mayBeInNamespaces()
                 || needs.access().contains(RequiredAccess.CUSTOM_RESOURCES)
-                || !needs.uncached().isEmpty()
+                || !needs.byResource().isEmpty()
                 || needs.reads().stream().anyMatch(read -> mayBeIn(read.type()))));
   }
 

@@ -10,17 +10,17 @@ import java.util.Set;
  *
  * @param reads the objects whose type is known at load, which are worth a cache
  * @param access what no such read tells
- * @param uncached what is asked of the API server each time
+ * @param byResource the objects that it names by their resource alone
  */
 public record Requirements(
-    Set<Read> reads, Set<RequiredAccess> access, Set<UncachedRead> uncached) {
+    Set<Read> reads, Set<RequiredAccess> access, Set<ResourceRead> byResource) {
   public static final Requirements NONE = new Requirements(Set.of(), Set.of());
 
   public Requirements(Set<Read> reads, Set<RequiredAccess> access) {
     this(reads, access, Set.of());
   }
 
-  public static Requirements of(UncachedRead read) {
+  public static Requirements of(ResourceRead read) {
     return new Requirements(Set.of(), Set.of(), Set.of(read));
   }
 
@@ -34,9 +34,9 @@ public record Requirements(
 
   public Requirements and(Requirements other) {
     return new Requirements(
-        Sets.union(reads, other.reads),
-        Sets.union(access, other.access),
-        Sets.union(uncached, other.uncached));
+        Sets.union(reads, other.reads).immutableCopy(),
+        Sets.union(access, other.access).immutableCopy(),
+        Sets.union(byResource, other.byResource).immutableCopy());
   }
 
   /** True if the policy's messages could quote a Secret other than the request's own object. */

@@ -19,7 +19,7 @@ import dev.fleetgate.policies.spi.fact.FactReader;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
 import dev.fleetgate.policies.spi.policy.Requirements;
-import dev.fleetgate.policies.spi.policy.UncachedRead;
+import dev.fleetgate.policies.spi.policy.ResourceRead;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -237,7 +237,7 @@ public final class ClusterReader {
         .filter(type -> name != null || !type.equals(ObjectType.SECRET))
         .map(
             type -> cached(type, namespace, requireNonNullElse(name, ""), LabelSelector.EVERYTHING))
-        .orElseGet(() -> uncached("get", apiVersion, resource, namespace));
+        .orElseGet(() -> byResource(false, apiVersion, resource, namespace));
   }
 
   /** An argument that is not a constant is null. */
@@ -253,7 +253,7 @@ public final class ClusterReader {
       LabelSelector selector) {
     return builtIn(apiVersion, resource)
         .map(type -> cached(type, namespace, "", selector))
-        .orElseGet(() -> uncached("list", apiVersion, resource, namespace));
+        .orElseGet(() -> byResource(true, apiVersion, resource, namespace));
   }
 
   private static Optional<ObjectType> builtIn(
@@ -278,8 +278,8 @@ public final class ClusterReader {
                     List.of())));
   }
 
-  private Requirements uncached(
-      String verb,
+  private Requirements byResource(
+      boolean list,
       @Nullable String apiVersion,
       @Nullable String resource,
       @Nullable String namespace) {
@@ -287,16 +287,13 @@ public final class ClusterReader {
         || (resource != null && !PLURAL.matcher(resource).matches())) {
       return Requirements.NONE;
     }
-    String group = apiVersion == null ? ANY : ApiResource.of(apiVersion, "").group();
+    ApiResource at =
+        ApiResource.of(requireNonNullElse(apiVersion, "*/*"), requireNonNullElse(resource, ANY));
     Requirements lookup =
-        Requirements.of(
-            new UncachedRead(
-                verb,
-                group,
-                requireNonNullElse(resource, ANY),
-                requireNonNullElse(namespace, policyNamespace)));
+        Requirements.of(new ResourceRead(list, at, requireNonNullElse(namespace, policyNamespace)));
     boolean secrets =
-        (apiVersion == null || group.isEmpty()) && (resource == null || resource.equals("secrets"));
+        (apiVersion == null || at.group().isEmpty())
+            && (resource == null || resource.equals("secrets"));
     return secrets ? lookup.and(Requirements.of(RequiredAccess.SECRET_DATA)) : lookup;
   }
 }

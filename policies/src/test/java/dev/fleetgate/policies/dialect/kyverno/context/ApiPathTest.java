@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.kyverno.context;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.policies.Yaml;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
@@ -14,7 +15,7 @@ import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.Requirements;
-import dev.fleetgate.policies.spi.policy.UncachedRead;
+import dev.fleetgate.policies.spi.policy.ResourceRead;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -231,7 +232,8 @@ class ApiPathTest {
     assertThat(
             ApiPath.parse("/apis/x.io/v1/namespaces/{{v}}/geese")
                 .requirements(new ClusterReader("shop")))
-        .isEqualTo(Requirements.of(new UncachedRead("list", "x.io", "geese", "shop")));
+        .isEqualTo(
+            Requirements.of(new ResourceRead(true, ApiResource.of("x.io/v1", "geese"), "shop")));
     assertThat(ApiPath.parse("/api/v1/{{v}}").requirements(reader).seesSecrets()).isTrue();
     assertThat(ApiPath.parse("/apis/apps/v1/{{v}}").requirements(reader).seesSecrets()).isFalse();
   }
