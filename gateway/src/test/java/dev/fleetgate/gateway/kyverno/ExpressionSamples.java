@@ -98,7 +98,7 @@ final class ExpressionSamples {
       spec.put(
               "q" + second,
               pick("0;1;3;10;250;1024;1.5;0.25;-2;1000") + pick(";m;k;M;Ki;Mi;Gi;e3;;Mi"))
-          .put("d" + second, pick("1h;90s;1h30m;-2h;1.5s;250ms;7us;0s;24h;3ns;1d;10m"))
+          .put("d" + second, pick("1h;90s;1h30m;-2h;1.5s;250ms;7us;0s;2h30m;3ns;1d;10m"))
           .put("n" + second, Json.parse(pick("0;1;2;3;-1;7;0.5;2.5;-1.25;100;1000000;0.125")))
           .put("s" + second, pick(";a;A;ab;aab;a/b;/a/../b/;../a;é;É;ß;True;1e3;YQ==;b a;.;a😀"))
           .put(
