@@ -32,7 +32,14 @@ cases:
             - {name: label, match: *pods, mutate: {patchStrategicMerge: {metadata: {labels: {a: b}}}}}
             - {<<: *mark, match: {any: [{resources: {kinds: [Pod], selector: {matchLabels: {a: b}}}}]}}
     expect: {spec: {hostname: marked}}
-  - name: but images stays as it came
+  - name: the webhook's conditions do not
+    setObjects:
+      - <<: *policy
+        spec:
+          webhookConfiguration: {matchConditions: [{name: unmarked, expression: "!has(object.spec.hostname)"}]}
+          rules: [*mark, *append]
+    expect: {spec: {hostname: marked, runs: [x]}}
+  - name: and images stays as it came
     request: {object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: a, image: "web:1"}]}}}
     setObjects:
       - <<: *policy

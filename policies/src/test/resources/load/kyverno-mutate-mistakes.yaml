@@ -24,3 +24,9 @@ spec:
             order: Backwards #! error: spec.rules[3].mutate.foreach[0].order: "Backwards" is not supported; use one of Ascending, Descending
             patchesJson6902: "- {op: add, path: /spec/a}" #! warning: spec.rules[3].mutate.foreach[0].patchesJson6902: is an error whenever it runs: failed to decode patches: invalid operation: missing value field
           - patchStrategicMerge: {spec: {hostname: h}} #! error: spec.rules[3].mutate.foreach[1].list: is required
+    - name: syntax
+      match: *pods
+      mutate:
+        patchesJson6902: |
+          - op: add
+            path: /spec/a: b #! error: spec.rules[4].mutate.patchesJson6902: invalid YAML: mapping values are not allowed here

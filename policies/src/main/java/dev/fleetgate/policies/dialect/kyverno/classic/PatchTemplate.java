@@ -1,5 +1,11 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
+import dev.fleetgate.policies.model.source.Documents;
+import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.SourceFile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.fleetgate.policies.dialect.kyverno.mutation.Json6902Patch;
 import dev.fleetgate.policies.dialect.kyverno.mutation.KyvernoPatch;
 import dev.fleetgate.policies.dialect.kyverno.mutation.StrategicMergePatch;
@@ -77,6 +83,12 @@ record PatchTemplate(
 
   /** Kyverno refuses a policy for these mistakes, but looks for none inside a {@code foreach}. */
   private static void checkOperations(Field patch) {
+    Problems syntax = new Problems();
+    Documents.read(new SourceFile("", withPlaceholders(patch.string()).getBytes(UTF_8)), syntax);
+    if (syntax.hasErrors()) {
+      syntax.errors().forEach(error -> patch.errorInText(error.location().line(), error.message()));
+      return;
+    }
     try {
       sketch(patch.string()).paths().stream()
           .filter(path -> !path.startsWith("/"))
@@ -101,8 +113,11 @@ record PatchTemplate(
 
   /** The operations with placeholders, read as YAML even if the text starts with a bracket. */
   private static Json6902Patch sketch(String text) throws PatchException {
-    return Json6902Patch.compile(
-        "\n" + VARIABLE.matcher(text).replaceAll(PLACEHOLDER), Steps.unlimited());
+    return Json6902Patch.compile("\n" + withPlaceholders(text), Steps.unlimited());
+  }
+
+  private static String withPlaceholders(String text) {
+    return VARIABLE.matcher(text).replaceAll(PLACEHOLDER);
   }
 
   @Override

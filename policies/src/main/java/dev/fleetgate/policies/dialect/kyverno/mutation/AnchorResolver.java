@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
+import dev.fleetgate.policies.model.patch.JsonSize;
+
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Mapping;
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Member;
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Scalar;
@@ -29,6 +31,7 @@ final class AnchorResolver {
   private static final String NAME = "name";
 
   private final Steps steps;
+  private long addedBytes;
 
   AnchorResolver(Steps steps) {
     this.steps = steps;
@@ -147,6 +150,11 @@ final class AnchorResolver {
     }
     map.members().removeIf(member -> member.key().equals(NAME));
     map.members().add(Member.of(NAME, PatchNode.of(name, steps), steps));
+    // Items of a nested list pile up from one outer item to the next, so growth can be quadratic.
+    addedBytes += JsonSize.of(map.toValue(steps), JsonSize.LIMIT, steps);
+    if (addedBytes > JsonSize.LIMIT) {
+      throw PatchResults.tooLarge();
+    }
     patch.items().add(map);
   }
 

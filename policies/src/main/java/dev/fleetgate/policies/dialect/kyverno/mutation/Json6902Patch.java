@@ -1,5 +1,8 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
+import dev.fleetgate.policies.model.source.YamlReader;
+import dev.fleetgate.policies.model.value.DoubleValue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -40,7 +43,6 @@ public final class Json6902Patch implements KyvernoPatch {
   record Edit(Verb verb, String path, String from, Value value) {}
 
   private static final Pattern INDEX = Pattern.compile("-|[-+]?\\d+");
-  private static final int STEPS_PER_YAML_CHARACTER = 4;
 
   private final List<Edit> edits;
 
@@ -126,16 +128,14 @@ public final class Json6902Patch implements KyvernoPatch {
   }
 
   private static Value parseYaml(String text, Steps steps) throws PatchException {
-    long length = text.length();
-    // SnakeYAML copies a long token again for each block of it that it reads.
-    steps.take(200 + STEPS_PER_YAML_CHARACTER * length + length * length / 100_000);
-    Problems problems = new Problems();
-    List<Field> documents = Documents.read(new SourceFile("", text.getBytes(UTF_8)), problems);
-    if (problems.hasErrors()) {
+    steps.take(text.length());
+    Value operations =
+        YamlReader.parse(text, large -> new DoubleValue(large.doubleValue()), new PatchYamlMeter(steps));
+    if (operations == null) {
       throw new PatchException(
-          "failed to convert patchesJSON6902 to JSON: " + problems.errors().get(0).message());
+          "failed to convert patchesJSON6902 to JSON: it is not valid YAML, or is too deep or large");
     }
-    return documents.isEmpty() ? NullValue.NULL : documents.get(0).value();
+    return operations;
   }
 
   private static Edit edit(Value operation) throws PatchException {

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
+import java.util.Collections;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -161,6 +163,31 @@ class PatchPropertiesTest {
         .hasMessageContaining("the patch would add more than");
     assertThatThrownBy(() -> Json6902Patch.compile(deep, steps).applyTo(object, steps))
         .hasMessageContaining("would nest deeper than");
+  }
+
+  @Test
+  void nestedAnchorsCannotGrowAPatchWithoutLimit() throws PatchException {
+    Value container = Yaml.value("{name: c, env: [{name: e}]}");
+    MapValue object =
+        pod(MapValue.EMPTY.with("containers", ListValue.copyOf(Collections.nCopies(5000, container))));
+    KyvernoPatch patch =
+        StrategicMergePatch.compile(
+            Yaml.value("spec: {containers: [{(name): '*', env: [{(name): '*', value: v}]}]}"), steps);
+
+    assertThatThrownBy(() -> patch.applyTo(object, steps)).hasMessageContaining("the patch is larger than");
+  }
+
+  @Test
+  void aliasesAndNestingInTextAreBounded() {
+    StringBuilder aliases = new StringBuilder("- &a0 [x]\n");
+    for (int i = 1; i < 60; i++) {
+      aliases.append("- &a%d [*a%d, *a%2$d]\n".formatted(i, i - 1));
+    }
+
+    assertThatThrownBy(() -> Json6902Patch.compile(aliases.toString(), steps))
+        .hasMessageContaining("the patch is larger than");
+    assertThatThrownBy(() -> Json6902Patch.compile("- ".repeat(100_000), steps))
+        .hasMessageContaining("too deep");
   }
 
   /** Items with distinct values for the keys. */
