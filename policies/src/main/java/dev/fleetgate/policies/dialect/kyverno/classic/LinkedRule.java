@@ -137,13 +137,15 @@ final class LinkedRule implements PolicyMatch {
   /** Runs {@code body} if the rule matches and its preconditions hold, and tells the tracer. */
   RuleResult run(
       Evaluation evaluation, RuleVariables base, Function<RuleVariables, RuleResult> body) {
-    if (!config.admits(evaluation) || !head.match().matches(evaluation)) {
+    // What selects requests for Kyverno's webhook sees them before any rule has changed the object.
+    Evaluation sent = base.evaluation();
+    if (!config.admits(sent) || !head.match().matches(evaluation)) {
       return RuleResult.NONE;
     }
     MatchConditions.Answer conditions =
         head.policy()
             .conditions()
-            .evaluate(evaluation, evaluation.request().object(), NullValue.NULL);
+            .evaluate(sent, sent.request().object(), NullValue.NULL);
     RuleResult result;
     if (conditions.error() != null) {
       result = RuleResult.error("failed to evaluate match conditions: " + conditions.error());

@@ -101,7 +101,7 @@ final class MutateRules {
           rule.head.run(
               current,
               base.withObject(turn.object),
-              variables -> turn.take(rule, current, variables));
+              variables -> turn.take(rule, variables));
       if (result.objects()) {
         return new Mutation(input, List.of(failure(rule.head, result, evaluation)), null);
       }
@@ -159,9 +159,9 @@ final class MutateRules {
       this.object = object;
     }
 
-    RuleResult take(Rule rule, Evaluation evaluation, RuleVariables variables) {
+    RuleResult take(Rule rule, RuleVariables variables) {
       // The engine applies the exceptions of a rule that is a policy of its own.
-      if (rules.size() > 1 && rule.head.isExcepted(evaluation, variables)) {
+      if (rules.size() > 1 && rule.head.isExcepted(variables.evaluation(), variables)) {
         return EXCEPTED;
       }
       try {
