@@ -143,9 +143,7 @@ final class LinkedRule implements PolicyMatch {
       return RuleResult.NONE;
     }
     MatchConditions.Answer conditions =
-        head.policy()
-            .conditions()
-            .evaluate(sent, sent.request().object(), NullValue.NULL);
+        head.policy().conditions().evaluate(sent, sent.request().object(), NullValue.NULL);
     RuleResult result;
     if (conditions.error() != null) {
       result = RuleResult.error("failed to evaluate match conditions: " + conditions.error());

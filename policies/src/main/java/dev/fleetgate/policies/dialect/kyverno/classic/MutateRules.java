@@ -99,9 +99,7 @@ final class MutateRules {
       Evaluation current = evaluation.with(evaluation.request().withObject(turn.object));
       RuleResult result =
           rule.head.run(
-              current,
-              base.withObject(turn.object),
-              variables -> turn.take(rule, variables));
+              current, base.withObject(turn.object), variables -> turn.take(rule, variables));
       if (result.objects()) {
         return new Mutation(input, List.of(failure(rule.head, result, evaluation)), null);
       }

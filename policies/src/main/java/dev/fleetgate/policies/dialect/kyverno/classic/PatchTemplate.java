@@ -1,9 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
-import dev.fleetgate.policies.model.source.Documents;
-import dev.fleetgate.policies.model.source.Problems;
-import dev.fleetgate.policies.model.source.SourceFile;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.fleetgate.policies.dialect.kyverno.mutation.Json6902Patch;
@@ -16,7 +12,10 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableTemplate;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
 import dev.fleetgate.policies.model.patch.JsonEquality;
 import dev.fleetgate.policies.model.patch.PatchException;
+import dev.fleetgate.policies.model.source.Documents;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.Excerpts;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -50,10 +49,11 @@ record PatchTemplate(
   /** Stands for a variable while a JSON Patch is examined at load. */
   private static final String PLACEHOLDER = "fleetgateVariable";
 
-  static PatchTemplate ofRule(Field rule, String key) {
+  /** Null after reporting a mistake. */
+  static @Nullable PatchTemplate ofRule(Field rule, String key) {
     Field patch = rule.get(MUTATE).get(key);
-    if (key.equals(JSON_PATCH)) {
-      checkOperations(patch);
+    if (key.equals(JSON_PATCH) && patch.readOrNull(PatchTemplate::checkOperations) == null) {
+      return null;
     }
     return read(patch, VariableTemplate.compile(rule.value()), List.of(MUTATE, key));
   }
@@ -82,12 +82,12 @@ record PatchTemplate(
   }
 
   /** Kyverno refuses a policy for these mistakes, but looks for none inside a {@code foreach}. */
-  private static void checkOperations(Field patch) {
+  private static Field checkOperations(Field patch) {
     Problems syntax = new Problems();
     Documents.read(new SourceFile("", withPlaceholders(patch.string()).getBytes(UTF_8)), syntax);
     if (syntax.hasErrors()) {
       syntax.errors().forEach(error -> patch.errorInText(error.location().line(), error.message()));
-      return;
+      return patch;
     }
     try {
       sketch(patch.string()).paths().stream()
@@ -101,6 +101,7 @@ record PatchTemplate(
     } catch (PatchException error) {
       patch.error(String.valueOf(error.getMessage()));
     }
+    return patch;
   }
 
   private static FieldMask computedBy(String text) {

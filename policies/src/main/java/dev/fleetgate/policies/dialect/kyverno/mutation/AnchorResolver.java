@@ -1,12 +1,11 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
-import dev.fleetgate.policies.model.patch.JsonSize;
-
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Mapping;
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Member;
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Scalar;
 import dev.fleetgate.policies.dialect.kyverno.mutation.PatchNode.Sequence;
 import dev.fleetgate.policies.dialect.kyverno.pattern.Anchor;
+import dev.fleetgate.policies.model.patch.JsonSize;
 import dev.fleetgate.policies.model.patch.PatchException;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;

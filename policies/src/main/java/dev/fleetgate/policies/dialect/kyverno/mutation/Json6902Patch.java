@@ -1,23 +1,15 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
-import dev.fleetgate.policies.model.source.YamlReader;
-import dev.fleetgate.policies.model.value.DoubleValue;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
 import dev.fleetgate.policies.model.kubernetes.FieldMask;
 import dev.fleetgate.policies.model.patch.JsonPointers;
 import dev.fleetgate.policies.model.patch.JsonSize;
 import dev.fleetgate.policies.model.patch.PatchException;
-import dev.fleetgate.policies.model.source.Documents;
-import dev.fleetgate.policies.model.source.Field;
-import dev.fleetgate.policies.model.source.Problems;
-import dev.fleetgate.policies.model.source.SourceFile;
+import dev.fleetgate.policies.model.source.YamlReader;
+import dev.fleetgate.policies.model.value.DoubleValue;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
@@ -130,7 +122,8 @@ public final class Json6902Patch implements KyvernoPatch {
   private static Value parseYaml(String text, Steps steps) throws PatchException {
     steps.take(text.length());
     Value operations =
-        YamlReader.parse(text, large -> new DoubleValue(large.doubleValue()), new PatchYamlMeter(steps));
+        YamlReader.parse(
+            text, large -> new DoubleValue(large.doubleValue()), new PatchYamlMeter(steps));
     if (operations == null) {
       throw new PatchException(
           "failed to convert patchesJSON6902 to JSON: it is not valid YAML, or is too deep or large");

@@ -3,10 +3,11 @@ package dev.fleetgate.policies.dialect.kyverno.mutation;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.support.budget.ResourceMeter;
 import dev.fleetgate.policies.support.budget.Steps;
-
 import org.yaml.snakeyaml.error.YAMLException;
 
-/** Pays for parsing a patch as YAML. Text that is too deep or expands too far counts as malformed. */
+/**
+ * Pays for parsing a patch as YAML. Text that is too deep or expands too far counts as malformed.
+ */
 final class PatchYamlMeter implements ResourceMeter {
   private static final long MAX_BYTES = 64L << 20;
   private static final int HEADER_BYTES = 32;

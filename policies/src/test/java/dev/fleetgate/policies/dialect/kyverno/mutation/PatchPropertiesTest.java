@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.mutation;
 
-import java.util.Collections;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,6 +14,7 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -169,12 +168,16 @@ class PatchPropertiesTest {
   void nestedAnchorsCannotGrowAPatchWithoutLimit() throws PatchException {
     Value container = Yaml.value("{name: c, env: [{name: e}]}");
     MapValue object =
-        pod(MapValue.EMPTY.with("containers", ListValue.copyOf(Collections.nCopies(5000, container))));
+        pod(
+            MapValue.EMPTY.with(
+                "containers", ListValue.copyOf(Collections.nCopies(5000, container))));
     KyvernoPatch patch =
         StrategicMergePatch.compile(
-            Yaml.value("spec: {containers: [{(name): '*', env: [{(name): '*', value: v}]}]}"), steps);
+            Yaml.value("spec: {containers: [{(name): '*', env: [{(name): '*', value: v}]}]}"),
+            steps);
 
-    assertThatThrownBy(() -> patch.applyTo(object, steps)).hasMessageContaining("the patch is larger than");
+    assertThatThrownBy(() -> patch.applyTo(object, steps))
+        .hasMessageContaining("the patch is larger than");
   }
 
   @Test
