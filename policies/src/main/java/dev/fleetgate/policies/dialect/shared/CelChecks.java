@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.shared;
 
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
+
 import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
@@ -174,14 +176,11 @@ public record CelChecks(
     Evidence evidence = evaluation.tracer().evidence();
     for (int i = 0; i < results.length && evidence.wantsChecks(); i++) {
       if (!passed(results[i]) && !(ignoreErrors && results[i] instanceof CelResult.Failed)) {
-        ValidationCheck check = checks.get(i);
-        ReadLog log = new ReadLog();
-        new Activation(inputs.watchedBy(log), costBudget, evaluation.steps())
-            .evaluate(check.expression());
-        evidence.failed(check.location(), check.expression().source(), params, log);
-      }
-    }
-  }
+        trace(checks.get(i), inputs, params, evaluation); } } }
+
+/** Notes a failed check as evidence, with the values that it reads. */
+public void trace(ValidationCheck check, Inputs inputs, Value params, Evaluation evaluation) { ReadLog log = new ReadLog(); new Activation(inputs.watchedBy(log), costBudget, evaluation.steps()).evaluate(check.expression());
+evaluation.tracer().evidence().failed(check.location(), check.expression().source(), params, log); }
 
   private List<ValidationFailure> toFailures(
       CelResult[] results, Activation activation, boolean onlyFailed) {

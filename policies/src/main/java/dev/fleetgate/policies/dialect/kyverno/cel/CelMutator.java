@@ -64,7 +64,7 @@ record CelMutator(
     }
     PolicyPart.Standalone part =
         context ->
-            head.runsFor(context) ? Optional.of(link(head, bodies, context)) : Optional.empty();
+            Optional.of(link(head, bodies, context));
     return List.of(part);
   }
 

@@ -18,22 +18,27 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The requests to which a ValidatingPolicy or a MutatingPolicy applies. */
+/**
+ * The requests to which a ValidatingPolicy or a MutatingPolicy applies.
+ *
+ * @param off it matches none, but is still listed, with what its audits need to read
+ */
 record CelPolicyMatch(
-    String name, CelPolicyHead head, KyvernoConfig config, List<MatchRule> matchRules)
+    String name, CelPolicyHead head, KyvernoConfig config, List<MatchRule> matchRules, boolean off)
     implements PolicyMatch {
   private static final MatchRule DELETIONS =
       MatchRule.ofResource(Set.of(Operation.DELETE), MatchRule.ANY, "*/*");
 
   static CelPolicyMatch link(CelPolicyHead head, boolean mutates, LinkContext context) {
-    List<MatchRule> rules = head.match().matchRules();
+    boolean off = !head.runsFor(context);
+List<MatchRule> rules = off ? List.of() : head.match().matchRules();
     Stream<MatchRule> unwanted = mutates ? Stream.of(DELETIONS) : Stream.empty();
     for (MatchRule excluded : Stream.concat(head.match().excluded(), unwanted).toList()) {
       rules = rules.stream().flatMap(rule -> rule.without(excluded).stream()).toList();
     }
     KyvernoConfig config = KyvernoConfig.of(context).forCelPolicies();
     config.warnIfIgnored(rules, head.location(), context);
-    return new CelPolicyMatch(head.identity().toString(), head, config, config.narrow(rules));
+    return new CelPolicyMatch(head.identity().toString(), head, config, config.narrow(rules), off);
   }
 
   @Override
@@ -43,11 +48,11 @@ record CelPolicyMatch(
 
   @Override
   public boolean mayApplyTo(Target target) {
-    return head.match().mayMatch(target) && config.mayApplyTo(target);
+    return !off && head.match().mayMatch(target) && config.mayApplyTo(target);
   }
 
   @Override
-  public String mismatchReason(Target target) {
+  public String mismatchReason(Target target) { if (off) { return "its evaluation.admission is not enabled"; }
     return head.match().mayMatch(target)
         ? config.mismatchReason(target)
         : Mismatches.POLICY.rules(head.match(), target);

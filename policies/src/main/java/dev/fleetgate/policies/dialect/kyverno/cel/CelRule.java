@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
+import dev.fleetgate.policies.spi.policy.Violation;
+
 import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
 import dev.fleetgate.policies.dialect.shared.AuditExpression;
 import dev.fleetgate.policies.dialect.shared.CelChecks;
@@ -48,10 +50,8 @@ public final class CelRule {
     ERROR
   }
 
-  /** The message is Kyverno's, without the names of the policy and the rule. */
-  public record Result(
-      Outcome outcome,
-      String message,
+  /** The violation's text is Kyverno's, without the names of the policy and the rule. */
+public record Result( Outcome outcome, Violation violation,
       Location location,
       List<Validation.Annotation> annotations) {}
 
@@ -143,7 +143,7 @@ public final class CelRule {
       String message =
           "error in parameterized resource: "
               + error.reason().replace(Params.NOT_FOUND, "no params found");
-      return new Result(Outcome.ERROR, message, written.location(), annotations);
+      return new Result(Outcome.ERROR, new Violation(message, true), written.location(), annotations);
     }
     for (Value param : runs) {
       evaluation.steps().take(1);
@@ -152,7 +152,7 @@ public final class CelRule {
         return result;
       }
     }
-    return new Result(Outcome.PASS, "", written.location(), annotations);
+    return new Result(Outcome.PASS, new Violation("", false), written.location(), annotations);
   }
 
   /** Null if the rule passes with this param. */
@@ -161,14 +161,15 @@ public final class CelRule {
     MatchConditions.Answer answer =
         running.conditions().evaluate(evaluation, evaluation.request().object(), param);
     if (answer.error() != null) {
-      return new Result(Outcome.FAIL, answer.error(), written.location(), annotations);
+      return new Result(Outcome.FAIL, new Violation(answer.error(), true), written.location(), annotations);
     } else if (!answer.hold()) {
-      return new Result(Outcome.SKIP, "cel preconditions not met", written.location(), annotations);
+      Violation why = new Violation("cel preconditions not met", false);
+return new Result(Outcome.SKIP, why, written.location(), annotations);
     }
     for (ValidationFailure failure : withoutConditions.run(evaluation, param, annotations)) {
       // Kyverno disregards an audit annotation that fails.
       if (failure.cause() != ValidationFailure.Cause.CONFIGURATION_ERROR) {
-        return new Result(Outcome.FAIL, failure.message(), failure.location(), annotations);
+        return new Result(Outcome.FAIL, failure.violation(), failure.location(), annotations);
       }
     }
     return null;

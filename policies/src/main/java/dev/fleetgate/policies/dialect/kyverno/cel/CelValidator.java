@@ -65,9 +65,7 @@ record CelValidator(
     }
     PolicyPart.Standalone part =
         context ->
-            head.runsFor(context)
-                ? Optional.of(link(head, bodies, actions, context))
-                : Optional.empty();
+            Optional.of(link(head, bodies, actions, context));
     return List.of(part);
   }
 
@@ -116,8 +114,9 @@ record CelValidator(
     return actions.contains(Finding.Action.DENY);
   }
 
-  @Override
-  public DenialFormat denialFormat() {
+  @Override public boolean canWarn() { return actions.contains(Finding.Action.WARN); }
+
+@Override public DenialFormat denialFormat() {
     return CelWording.JOINED;
   }
 

@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
+import dev.fleetgate.policies.language.cel.runtime.LimitExceeded;
+
 import static dev.cel.common.types.SimpleType.DOUBLE;
 import static dev.cel.common.types.SimpleType.DYN;
 import static dev.cel.common.types.SimpleType.INT;
@@ -76,7 +78,9 @@ final class DataLibrary {
     try {
       return function.search(argument, KyvernoInputs.of(call).jmesPathContext());
     } catch (JmesPathException failure) {
-      throw new EvaluationException(String.valueOf(failure.getMessage()));
+      String reason = String.valueOf(failure.getMessage());
+if (failure.reason() == JmesPathException.Reason.LIMIT) { throw new LimitExceeded(reason); }
+throw new EvaluationException(reason);
     }
   }
 

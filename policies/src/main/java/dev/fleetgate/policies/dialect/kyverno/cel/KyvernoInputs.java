@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
+import dev.fleetgate.policies.model.value.ReadLog;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.dialect.kyverno.context.ClusterReader;
@@ -47,7 +49,8 @@ final class KyvernoInputs implements Inputs {
   private final PolicyInputs kubernetes;
   private final Role role;
   private Value object;
-  private @Nullable Value exceptions;
+  private @Nullable ReadLog log;
+private @Nullable Value exceptions;
   private @Nullable JmesPathContext jmesPathContext;
 
   private KyvernoInputs(Evaluation evaluation, Links links, Value object, Role role) {
@@ -84,8 +87,12 @@ final class KyvernoInputs implements Inputs {
     throw new MissingFact("the request is not at hand");
   }
 
-  @Override
-  public @Nullable Value variable(String name) {
+  /** Library functions need this very type, which a wrapper would hide. */
+@Override public KyvernoInputs watchedBy(ReadLog reads) { KyvernoInputs watched = new KyvernoInputs(evaluation, links, object, role); watched.log = reads; return watched; }
+
+@Override public @Nullable Value variable(String name) { Value value = plain(name); return value == null || log == null ? value : log.watch(name, value); }
+
+private @Nullable Value plain(String name) {
     AdmissionRequest request = evaluation.request();
     return switch (name) {
       case "object" -> orEmpty(object);

@@ -98,7 +98,7 @@ final class NativeCelPolicy {
           "its match conditions read namespaceObject, which the API server does not give them");
     }
     List<NamedExpression> filters =
-        new ArrayList<>(match.config().nativeFilters(match.matchRules()));
+        new ArrayList<>(match.config().nativeFilters(resources.matchRules()));
     CelPolicyHead.Identity identity = match.head().identity();
     if (identity.namespaced()) {
       String own = RequestTerms.NAMESPACE + " == " + CelSource.string(identity.namespace());
@@ -141,16 +141,14 @@ final class NativeCelPolicy {
               + " them");
     }
     Set<String> fields = syntax.fieldsOf("object");
-    if (covers(match, Operation.CONNECT)
-        && (fields.contains("metadata") || fields.contains(CelSyntax.WHOLE))) {
+    if (match.matchRules().stream().anyMatch(NativeCelPolicy::coversConnections) && (fields.contains("metadata") || fields.contains(CelSyntax.WHOLE))) {
       throw new NotExportableException(
           "it reads the metadata of a CONNECT's options, which only Kyverno fills in");
     }
   }
 
-  private static boolean covers(CelPolicyMatch match, Operation operation) {
-    return match.matchRules().stream().anyMatch(rule -> rule.operations().contains(operation));
-  }
+  /** Only a subresource can be connected to. */
+private static boolean coversConnections(MatchRule rule) { return rule.operations().contains(Operation.CONNECT) && rule.resources().stream().anyMatch(path -> path.contains("/")); }
 
   private static boolean anyReads(List<NamedExpression> expressions, String name)
       throws NotExportableException {
@@ -207,7 +205,8 @@ final class NativeCelPolicy {
         }
       }
       joined = orEmpty(joined, "oldObject");
-      return covers(match, Operation.DELETE) ? orEmpty(joined, "object") : joined;
+      boolean deletes = match.matchRules().stream().anyMatch(rule -> rule.operations().contains(Operation.DELETE));
+return deletes ? orEmpty(joined, "object") : joined;
     }
 
     private static String orEmpty(String source, String name) throws NotExportableException {

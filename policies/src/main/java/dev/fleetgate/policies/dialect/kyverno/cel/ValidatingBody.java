@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
+import dev.fleetgate.policies.model.value.NullValue;
+
 import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
 import dev.fleetgate.policies.dialect.shared.AuditExpression;
 import dev.fleetgate.policies.dialect.shared.CelChecks;
@@ -106,11 +108,9 @@ record ValidatingBody(
     Activation activation = new Activation(inputs, checks.costBudget(), evaluation.steps());
     for (ValidationCheck check : checks.checks()) {
       CelResult result = activation.evaluate(check.expression());
-      if (!(result instanceof CelResult.Ok ok)) {
-        return Failure.error(result.message(), check.location());
-      } else if (ok.value() != BoolValue.TRUE) {
-        return failure(check, activation, evaluation.steps());
-      }
+      if (result instanceof CelResult.Ok ok && ok.value() == BoolValue.TRUE) { continue; }
+if (tracer.wanted()) { checks.trace(check, inputs, NullValue.NULL, evaluation); }
+return result instanceof CelResult.Ok ? failure(check, activation, evaluation.steps()) : Failure.error(result.message(), check.location());
     }
     tracer.rule("", RuleOutcome.PASS);
     return null;
@@ -129,7 +129,7 @@ record ValidatingBody(
         published.add(new Validation.Annotation(annotation.key(), ok.value()));
       }
     }
-    return new Failure(new Violation(message, false), check.location(), published);
+    return new Failure(new Violation(message, false, check.messageExpression() == null), check.location(), published);
   }
 
   private static String message(ValidationCheck check, Activation activation) {

@@ -16,10 +16,10 @@ record CelCheck(CelRule cel) implements RuleCheck {
     CelRule.Result result = cel.validate(variables.evaluation());
     return new RuleResult(
         RuleOutcome.valueOf(result.outcome().name()),
-        result.message(),
+        result.violation().text(),
         result.location(),
         result.annotations(),
-        false);
+        false, result.violation());
   }
 
   @Override

@@ -180,7 +180,7 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
         new Finding(
             action,
             BlockedMessage.STATUS,
-            new Violation(message, !result.failed()),
+            result.asViolation(message),
             message,
             "policy " + policy.name() + "." + rule.head().name() + ": " + message,
             location);
