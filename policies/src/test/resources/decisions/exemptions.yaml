@@ -67,7 +67,7 @@ cases:
       - name: p
         policy:
           matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [secrets]}]}
-          validations: [{expression: "false", message: hunter2}]
+          validations: [{expression: "false", messageExpression: "'hunter2'"}]
     expect:
       exempted: >-
         [{"set":"set","policy":"p/p-b","effect":"exempted","message":"(withheld: it may quote a Secret)","exemption":{"set":"set","name":"e","reason":"why"}}]

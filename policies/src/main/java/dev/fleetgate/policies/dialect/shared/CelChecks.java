@@ -1,10 +1,9 @@
 package dev.fleetgate.policies.dialect.shared;
 
-import dev.fleetgate.policies.language.cel.runtime.Inputs;
-
 import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
+import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.BoolValue;
@@ -176,11 +175,21 @@ public record CelChecks(
     Evidence evidence = evaluation.tracer().evidence();
     for (int i = 0; i < results.length && evidence.wantsChecks(); i++) {
       if (!passed(results[i]) && !(ignoreErrors && results[i] instanceof CelResult.Failed)) {
-        trace(checks.get(i), inputs, params, evaluation); } } }
+        trace(checks.get(i), inputs, params, evaluation);
+      }
+    }
+  }
 
-/** Notes a failed check as evidence, with the values that it reads. */
-public void trace(ValidationCheck check, Inputs inputs, Value params, Evaluation evaluation) { ReadLog log = new ReadLog(); new Activation(inputs.watchedBy(log), costBudget, evaluation.steps()).evaluate(check.expression());
-evaluation.tracer().evidence().failed(check.location(), check.expression().source(), params, log); }
+  /** Notes a failed check as evidence, with the values that it reads. */
+  public void trace(ValidationCheck check, Inputs inputs, Value params, Evaluation evaluation) {
+    ReadLog log = new ReadLog();
+    new Activation(inputs.watchedBy(log), costBudget, evaluation.steps())
+        .evaluate(check.expression());
+    evaluation
+        .tracer()
+        .evidence()
+        .failed(check.location(), check.expression().source(), params, log);
+  }
 
   private List<ValidationFailure> toFailures(
       CelResult[] results, Activation activation, boolean onlyFailed) {

@@ -62,9 +62,7 @@ record CelMutator(
     if (bodies == null) {
       return List.of();
     }
-    PolicyPart.Standalone part =
-        context ->
-            Optional.of(link(head, bodies, context));
+    PolicyPart.Standalone part = context -> Optional.of(link(head, bodies, context));
     return List.of(part);
   }
 

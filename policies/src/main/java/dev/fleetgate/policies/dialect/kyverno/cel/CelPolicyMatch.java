@@ -31,7 +31,7 @@ record CelPolicyMatch(
 
   static CelPolicyMatch link(CelPolicyHead head, boolean mutates, LinkContext context) {
     boolean off = !head.runsFor(context);
-List<MatchRule> rules = off ? List.of() : head.match().matchRules();
+    List<MatchRule> rules = off ? List.of() : head.match().matchRules();
     Stream<MatchRule> unwanted = mutates ? Stream.of(DELETIONS) : Stream.empty();
     for (MatchRule excluded : Stream.concat(head.match().excluded(), unwanted).toList()) {
       rules = rules.stream().flatMap(rule -> rule.without(excluded).stream()).toList();
@@ -52,7 +52,10 @@ List<MatchRule> rules = off ? List.of() : head.match().matchRules();
   }
 
   @Override
-  public String mismatchReason(Target target) { if (off) { return "its evaluation.admission is not enabled"; }
+  public String mismatchReason(Target target) {
+    if (off) {
+      return "its evaluation.admission is not enabled";
+    }
     return head.match().mayMatch(target)
         ? config.mismatchReason(target)
         : Mismatches.POLICY.rules(head.match(), target);

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
-import dev.fleetgate.policies.spi.policy.Violation;
-
 import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
 import dev.fleetgate.policies.dialect.shared.AuditExpression;
 import dev.fleetgate.policies.dialect.shared.CelChecks;
@@ -31,6 +29,7 @@ import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.RequiredAccess;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.Validation;
+import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +50,9 @@ public final class CelRule {
   }
 
   /** The violation's text is Kyverno's, without the names of the policy and the rule. */
-public record Result( Outcome outcome, Violation violation,
+  public record Result(
+      Outcome outcome,
+      Violation violation,
       Location location,
       List<Validation.Annotation> annotations) {}
 
@@ -143,7 +144,8 @@ public record Result( Outcome outcome, Violation violation,
       String message =
           "error in parameterized resource: "
               + error.reason().replace(Params.NOT_FOUND, "no params found");
-      return new Result(Outcome.ERROR, new Violation(message, true), written.location(), annotations);
+      return new Result(
+          Outcome.ERROR, new Violation(message, true), written.location(), annotations);
     }
     for (Value param : runs) {
       evaluation.steps().take(1);
@@ -161,10 +163,11 @@ public record Result( Outcome outcome, Violation violation,
     MatchConditions.Answer answer =
         running.conditions().evaluate(evaluation, evaluation.request().object(), param);
     if (answer.error() != null) {
-      return new Result(Outcome.FAIL, new Violation(answer.error(), true), written.location(), annotations);
+      return new Result(
+          Outcome.FAIL, new Violation(answer.error(), true), written.location(), annotations);
     } else if (!answer.hold()) {
       Violation why = new Violation("cel preconditions not met", false);
-return new Result(Outcome.SKIP, why, written.location(), annotations);
+      return new Result(Outcome.SKIP, why, written.location(), annotations);
     }
     for (ValidationFailure failure : withoutConditions.run(evaluation, param, annotations)) {
       // Kyverno disregards an audit annotation that fails.

@@ -63,9 +63,7 @@ record CelValidator(
     if (bodies == null) {
       return List.of();
     }
-    PolicyPart.Standalone part =
-        context ->
-            Optional.of(link(head, bodies, actions, context));
+    PolicyPart.Standalone part = context -> Optional.of(link(head, bodies, actions, context));
     return List.of(part);
   }
 
@@ -114,9 +112,13 @@ record CelValidator(
     return actions.contains(Finding.Action.DENY);
   }
 
-  @Override public boolean canWarn() { return actions.contains(Finding.Action.WARN); }
+  @Override
+  public boolean canWarn() {
+    return actions.contains(Finding.Action.WARN);
+  }
 
-@Override public DenialFormat denialFormat() {
+  @Override
+  public DenialFormat denialFormat() {
     return CelWording.JOINED;
   }
 

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
-import dev.fleetgate.policies.language.cel.runtime.LimitExceeded;
-
 import static dev.cel.common.types.SimpleType.DOUBLE;
 import static dev.cel.common.types.SimpleType.DYN;
 import static dev.cel.common.types.SimpleType.INT;
@@ -17,6 +15,7 @@ import dev.fleetgate.policies.language.cel.library.CallArguments;
 import dev.fleetgate.policies.language.cel.library.Definitions;
 import dev.fleetgate.policies.language.cel.runtime.CelMeter;
 import dev.fleetgate.policies.language.cel.runtime.EvaluationException;
+import dev.fleetgate.policies.language.cel.runtime.LimitExceeded;
 import dev.fleetgate.policies.language.jmespath.JmesPath;
 import dev.fleetgate.policies.language.jmespath.JmesPathException;
 import dev.fleetgate.policies.model.value.DoubleValue;
@@ -79,8 +78,10 @@ final class DataLibrary {
       return function.search(argument, KyvernoInputs.of(call).jmesPathContext());
     } catch (JmesPathException failure) {
       String reason = String.valueOf(failure.getMessage());
-if (failure.reason() == JmesPathException.Reason.LIMIT) { throw new LimitExceeded(reason); }
-throw new EvaluationException(reason);
+      if (failure.reason() == JmesPathException.Reason.LIMIT) {
+        throw new LimitExceeded(reason);
+      }
+      throw new EvaluationException(reason);
     }
   }
 

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
-import dev.fleetgate.policies.model.value.ReadLog;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.dialect.kyverno.context.ClusterReader;
@@ -15,6 +13,7 @@ import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.exemption.Exemption;
@@ -50,7 +49,7 @@ final class KyvernoInputs implements Inputs {
   private final Role role;
   private Value object;
   private @Nullable ReadLog log;
-private @Nullable Value exceptions;
+  private @Nullable Value exceptions;
   private @Nullable JmesPathContext jmesPathContext;
 
   private KyvernoInputs(Evaluation evaluation, Links links, Value object, Role role) {
@@ -88,11 +87,20 @@ private @Nullable Value exceptions;
   }
 
   /** Library functions need this very type, which a wrapper would hide. */
-@Override public KyvernoInputs watchedBy(ReadLog reads) { KyvernoInputs watched = new KyvernoInputs(evaluation, links, object, role); watched.log = reads; return watched; }
+  @Override
+  public KyvernoInputs watchedBy(ReadLog reads) {
+    KyvernoInputs watched = new KyvernoInputs(evaluation, links, object, role);
+    watched.log = reads;
+    return watched;
+  }
 
-@Override public @Nullable Value variable(String name) { Value value = plain(name); return value == null || log == null ? value : log.watch(name, value); }
+  @Override
+  public @Nullable Value variable(String name) {
+    Value value = plain(name);
+    return value == null || log == null ? value : log.watch(name, value);
+  }
 
-private @Nullable Value plain(String name) {
+  private @Nullable Value plain(String name) {
     AdmissionRequest request = evaluation.request();
     return switch (name) {
       case "object" -> orEmpty(object);

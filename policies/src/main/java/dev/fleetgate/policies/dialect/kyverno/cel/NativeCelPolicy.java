@@ -141,14 +141,18 @@ final class NativeCelPolicy {
               + " them");
     }
     Set<String> fields = syntax.fieldsOf("object");
-    if (match.matchRules().stream().anyMatch(NativeCelPolicy::coversConnections) && (fields.contains("metadata") || fields.contains(CelSyntax.WHOLE))) {
+    if (match.matchRules().stream().anyMatch(NativeCelPolicy::coversConnections)
+        && (fields.contains("metadata") || fields.contains(CelSyntax.WHOLE))) {
       throw new NotExportableException(
           "it reads the metadata of a CONNECT's options, which only Kyverno fills in");
     }
   }
 
   /** Only a subresource can be connected to. */
-private static boolean coversConnections(MatchRule rule) { return rule.operations().contains(Operation.CONNECT) && rule.resources().stream().anyMatch(path -> path.contains("/")); }
+  private static boolean coversConnections(MatchRule rule) {
+    return rule.operations().contains(Operation.CONNECT)
+        && rule.resources().stream().anyMatch(path -> path.contains("/"));
+  }
 
   private static boolean anyReads(List<NamedExpression> expressions, String name)
       throws NotExportableException {
@@ -205,8 +209,10 @@ private static boolean coversConnections(MatchRule rule) { return rule.operation
         }
       }
       joined = orEmpty(joined, "oldObject");
-      boolean deletes = match.matchRules().stream().anyMatch(rule -> rule.operations().contains(Operation.DELETE));
-return deletes ? orEmpty(joined, "object") : joined;
+      boolean deletes =
+          match.matchRules().stream()
+              .anyMatch(rule -> rule.operations().contains(Operation.DELETE));
+      return deletes ? orEmpty(joined, "object") : joined;
     }
 
     private static String orEmpty(String source, String name) throws NotExportableException {

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
-import dev.fleetgate.policies.model.value.NullValue;
-
 import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
 import dev.fleetgate.policies.dialect.shared.AuditExpression;
 import dev.fleetgate.policies.dialect.shared.CelChecks;
@@ -17,6 +15,7 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
@@ -108,9 +107,15 @@ record ValidatingBody(
     Activation activation = new Activation(inputs, checks.costBudget(), evaluation.steps());
     for (ValidationCheck check : checks.checks()) {
       CelResult result = activation.evaluate(check.expression());
-      if (result instanceof CelResult.Ok ok && ok.value() == BoolValue.TRUE) { continue; }
-if (tracer.wanted()) { checks.trace(check, inputs, NullValue.NULL, evaluation); }
-return result instanceof CelResult.Ok ? failure(check, activation, evaluation.steps()) : Failure.error(result.message(), check.location());
+      if (result instanceof CelResult.Ok ok && ok.value() == BoolValue.TRUE) {
+        continue;
+      }
+      if (tracer.wanted()) {
+        checks.trace(check, inputs, NullValue.NULL, evaluation);
+      }
+      return result instanceof CelResult.Ok
+          ? failure(check, activation, evaluation.steps())
+          : Failure.error(result.message(), check.location());
     }
     tracer.rule("", RuleOutcome.PASS);
     return null;
@@ -129,7 +134,10 @@ return result instanceof CelResult.Ok ? failure(check, activation, evaluation.st
         published.add(new Validation.Annotation(annotation.key(), ok.value()));
       }
     }
-    return new Failure(new Violation(message, false, check.messageExpression() == null), check.location(), published);
+    return new Failure(
+        new Violation(message, false, check.messageExpression() == null),
+        check.location(),
+        published);
   }
 
   private static String message(ValidationCheck check, Activation activation) {

@@ -19,7 +19,8 @@ record CelCheck(CelRule cel) implements RuleCheck {
         result.violation().text(),
         result.location(),
         result.annotations(),
-        false, result.violation());
+        false,
+        result.violation());
   }
 
   @Override

@@ -25,7 +25,6 @@ import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.Validation;
 import dev.fleetgate.policies.spi.policy.Validator;
-import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;

@@ -1,11 +1,10 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
-import dev.fleetgate.policies.spi.policy.Violation;
-
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.Validation;
+import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,15 +16,23 @@ import org.jspecify.annotations.Nullable;
  *     quotes nothing from the request.
  * @param check null if no narrower place than the rule is known
  * @param overLimit the error is a limit on work or memory, which no loop may pass over
-  * @param violation null unless the check itself tells whether its text is an error, or fixed
+ * @param violation null unless the check itself tells whether its text is an error, or fixed
  */
 record RuleResult(
     @Nullable RuleOutcome outcome,
     String message,
     @Nullable Location check,
     List<Validation.Annotation> annotations,
-    boolean overLimit, @Nullable Violation violation) {
-RuleResult(@Nullable RuleOutcome outcome, String message, @Nullable Location check, List<Validation.Annotation> annotations, boolean overLimit) { this(outcome, message, check, annotations, overLimit, null); }
+    boolean overLimit,
+    @Nullable Violation violation) {
+  RuleResult(
+      @Nullable RuleOutcome outcome,
+      String message,
+      @Nullable Location check,
+      List<Validation.Annotation> annotations,
+      boolean overLimit) {
+    this(outcome, message, check, annotations, overLimit, null);
+  }
 
   static final RuleResult NONE = of(null, "");
   static final RuleResult PASS = of(RuleOutcome.PASS, "");
@@ -60,9 +67,13 @@ RuleResult(@Nullable RuleOutcome outcome, String message, @Nullable Location che
   }
 
   /** With this text, which is the message or the start of it. */
-Violation asViolation(String text) { return violation == null ? new Violation(text, !failed()) : new Violation(text, violation.error(), violation.fixed()); }
+  Violation asViolation(String text) {
+    return violation == null
+        ? new Violation(text, !failed())
+        : new Violation(text, violation.error(), violation.fixed());
+  }
 
-boolean failed() {
+  boolean failed() {
     return outcome == RuleOutcome.FAIL;
   }
 

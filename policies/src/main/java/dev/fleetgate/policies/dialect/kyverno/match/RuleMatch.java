@@ -55,9 +55,9 @@ public final class RuleMatch {
   }
 
   /**
- * Reads a rule's {@code match} and {@code exclude}.
- *
- * @param defaults the operations of a filter that names none
+   * Reads a rule's {@code match} and {@code exclude}.
+   *
+   * @param defaults the operations of a filter that names none
    */
   public static RuleMatch ofRule(Field rule, Set<Operation> defaults) {
     List<FilterGroup> match = FilterGroup.readAll("match", rule.get("match"), false);
