@@ -1,8 +1,8 @@
-package dev.fleetgate.gateway.mutation;
+package dev.fleetgate.gateway.kyverno;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.fleetgate.gateway.mutation.RandomMutateRules.Case;
+import dev.fleetgate.gateway.kyverno.RandomMutateRules.Case;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.EvaluationInput;

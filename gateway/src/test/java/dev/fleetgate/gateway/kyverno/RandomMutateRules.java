@@ -1,4 +1,4 @@
-package dev.fleetgate.gateway.mutation;
+package dev.fleetgate.gateway.kyverno;
 
 import dev.fleetgate.policies.model.patch.JsonPointers;
 import dev.fleetgate.policies.model.value.Json;
