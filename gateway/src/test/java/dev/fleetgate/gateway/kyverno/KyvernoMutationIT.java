@@ -1,8 +1,15 @@
 package dev.fleetgate.gateway.kyverno;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.kyverno.RandomMutateRules.Case;
+import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.LabelledWebhooks;
+import dev.fleetgate.gateway.testing.LiveCluster;
+import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.EvaluationInput;
@@ -26,10 +33,13 @@ import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.testbed.Binaries;
+import dev.fleetgate.registry.testbed.ControlPlane;
+import dev.fleetgate.registry.testbed.Response;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -39,8 +49,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Compares generated mutate rules with Kyverno's CLI. {@code -Dkyverno.mutation.batches=100} is the
- * long form.
+ * Mutate rules behind a real API server, and beside Kyverno's CLI. {@code
+ * -Dkyverno.mutation.batches=100} is the long form.
  */
 class KyvernoMutationIT {
   private static final int BATCHES = Integer.getInteger("kyverno.mutation.batches", 2);
@@ -49,7 +59,93 @@ class KyvernoMutationIT {
   /** Stands for the result of a rule that has an error. */
   private static final Value ERROR = MapValue.EMPTY;
 
+  private static final String WEBHOOKS =
+      "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/kyverno-mutation";
+  private static final String WEBHOOK =
+      """
+      apiVersion: admissionregistration.k8s.io/v1
+      kind: MutatingWebhookConfiguration
+      metadata: {name: kyverno-mutation}
+      webhooks:
+        - name: mutate.fleetgate.dev
+          clientConfig: {url: '%s', caBundle: %s}
+          objectSelector: {matchLabels: {kyverno-mutation: 'yes'}}
+          rules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
+          admissionReviewVersions: [v1]
+          sideEffects: None
+          timeoutSeconds: 30
+      """;
+  private static final String POLICIES =
+      """
+      apiVersion: kyverno.io/v1
+      kind: ClusterPolicy
+      metadata: {name: append}
+      spec:
+        rules:
+          - name: argument
+            match: {any: [{resources: {kinds: [Deployment]}}]}
+            mutate:
+              patchesJson6902: |
+                - op: add
+                  path: /spec/template/spec/containers/0/args/-
+                  value: {{ request.object.metadata.labels.team }}
+      ---
+      apiVersion: kyverno.io/v1
+      kind: ClusterPolicy
+      metadata: {name: sidecar}
+      spec:
+        rules:
+          - name: proxy
+            match: {any: [{resources: {kinds: [Pod]}}]}
+            mutate: {patchStrategicMerge: {spec: {containers: [{name: proxy, image: proxy}]}}}
+      """;
+
   @TempDir Path folder;
+
+  @Test
+  void theApiServerAppliesEachPatchOnceAndShowsAnError() throws Exception {
+    Workspace workspace = new Workspace(folder);
+    workspace.write("state.yaml", LabelledWebhooks.SNAPSHOT);
+    workspace.write("policies/mutate.yaml", POLICIES);
+    ControlPlane api = LiveCluster.named("one").api();
+    try (Gateway running =
+        Gateway.start(workspace.configure("{name: one, snapshot: state.yaml, auth: none}"))) {
+      String authority =
+          Base64.getEncoder().encodeToString(Files.readAllBytes(workspace.authority()));
+      api.apply(
+              WEBHOOKS,
+              WEBHOOK.formatted(Endpoint.of(running).url("/clusters/one/mutate"), authority))
+          .orFail();
+      try {
+        await().atMost(Jar.TIMEOUT).until(() -> !create(api, "owner").succeeded());
+        assertThat(LiveCluster.outcome(create(api, "owner")))
+            .startsWith("400 ")
+            .contains(
+                "denied the request: mutation policy append error: failed to apply policy append"
+                    + " rules [argument: variable substitution failed: ");
+        Value created = Json.parse(create(api, "team").orFail().body());
+        assertThat(created.at("spec").at("template").at("spec").at("containers").items())
+            .map(container -> container.at("name").text() + " " + Json.text(container.at("args")))
+            .containsExactly("proxy null", "web [\"shop\"]");
+      } finally {
+        api.delete(WEBHOOKS).orFail();
+      }
+    }
+  }
+
+  private static Response create(ControlPlane api, String label) {
+    return api.post(
+        "/apis/apps/v1/namespaces/default/deployments?dryRun=All",
+        """
+        apiVersion: apps/v1
+        kind: Deployment
+        metadata: {name: mutated, labels: {kyverno-mutation: 'yes', %s: shop}}
+        spec:
+          selector: {matchLabels: {app: web}}
+          template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: web}]}}
+        """
+            .formatted(label));
+  }
 
   @Test
   void generatedRulesGiveKyvernosObjects() throws Exception {
