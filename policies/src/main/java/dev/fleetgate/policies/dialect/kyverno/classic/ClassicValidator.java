@@ -30,7 +30,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One validate rule as a policy of the engine. */
@@ -91,9 +90,7 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
     this.rule = (sparesDeletion ? head.without(Operation.DELETE) : head).link(context);
     Requirements own =
         rule.requirements(check.reads().plus(body.messageReads())).and(check.requirements());
-    Requirements all = previous == null ? own : own.and(previous.requirements);
-    // A copy, since a chain of views would be as deep as the policy is long.
-    this.requirements = new Requirements(Set.copyOf(all.reads()), Set.copyOf(all.access()));
+    this.requirements = previous == null ? own : own.and(previous.requirements);
   }
 
   RuleCheck check() {
