@@ -225,6 +225,10 @@ class CommandsTest {
                   policies/team.yaml:1: mutate: changes /metadata/labels/team
                 deny: tier/tier (validator in all) at policies/tier.yaml:4
                   policies/tier.yaml:10: deny: ValidatingAdmissionPolicy 'tier' with binding 'tier' denied request: the tier must be gold
+                  check at policies/tier.yaml:10, with ConfigMap shop/tier
+                    | object.metadata.labels.tier == params.data.tier
+                    object.metadata.labels.tier = "tin"
+                    params.data.tier = "gold"
                   read namespace "shop": found
                   read the kind v1 ConfigMap: found
                   read ConfigMap "shop/tier": found

@@ -183,6 +183,23 @@ class ExplanationTest {
     assertThat(Json.text(explanation.describe()) + explanation.lines()).doesNotContain("hunter2");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {rules: [{name: r, match: {any: [{resources: {kinds: [Pod]}}]}, validate: {failureAction: Enforce, pattern: {spec: {hostPID: false}}}}]}}",
+        "{apiVersion: policies.kyverno.io/v1, kind: ValidatingPolicy, metadata: {name: p}, spec: {matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}, validations: [{expression: '!object.spec.hostPID'}]}}"
+      })
+  void aDialectThatNamesNoCheckStillShowsWhatItRead(String set) throws InvalidReviewException {
+    AdmissionRequest pod =
+        request(
+            "{object: {apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {hostPID: true, priority: 1}}}");
+    Value values =
+        first(explain(set, Phase.VALIDATE, pod)).at("checks").items().get(0).at("values");
+    assertThat(Json.text(values))
+        .contains("{\"path\":\"object.spec.hostPID\",\"value\":true}")
+        .doesNotContain("priority");
+  }
+
   @Test
   void aSecretsDataIsNeverQuoted() throws InvalidReviewException {
     String quoting =

@@ -161,11 +161,16 @@ public final class MapValue implements Value {
   public MapValue with(String key, Value value) {
     int position = find(keys, keys.length, index, key);
     if (position < 0) {
-      return builder().putAll(this).put(key, value).build();
+      Builder longer = builder();
+      for (int i = 0; i < keys.length; i++) {
+        longer.put(keys[i], stored(i));
+      }
+      MapValue added = longer.put(key, value).build();
+      return watcher == null ? added : added.watchedBy(watcher);
     }
     @Nullable Value[] changed = values.clone();
     changed[position] = value;
-    return new MapValue(keys, changed, index);
+    return new MapValue(keys, changed, index, watcher);
   }
 
   /** A copy without the member; this same map if it has none of that name. */

@@ -65,8 +65,11 @@ public final class ReadLog {
       this.value = value;
     }
 
+    /** A copy of the map shares this node, and may have another value under the key. */
+    @SuppressWarnings("ReferenceEquality") // Comparing the content could read a withheld value.
     Value member(String key, Value member) {
-      return members.computeIfAbsent(key, unused -> new Node(member)).watched();
+      Node node = members.computeIfAbsent(key, unused -> new Node(member));
+      return node.value == member ? node.watched() : member;
     }
 
     void missing(String key) {

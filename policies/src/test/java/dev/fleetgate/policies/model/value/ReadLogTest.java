@@ -3,6 +3,7 @@ package dev.fleetgate.policies.model.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ReadLogTest {
@@ -14,6 +15,20 @@ class ReadLogTest {
     assertThat(watched.equals(original) && original.equals(watched)).isTrue();
     assertThat(watched.hashCode()).isEqualTo(original.hashCode());
     assertThat(log.reads()).containsExactly(new ReadLog.ValueRead("x", original));
+  }
+
+  @Test
+  void aChangedCopyHasItsNewValuesAndIsStillWatched() {
+    ReadLog log = new ReadLog();
+    MapValue watched = (MapValue) log.watch("x", Json.parse("{\"a\": 1, \"b\": 2, \"c\": 3}"));
+    assertThat(watched.at("a")).isEqualTo(IntValue.of(1));
+    assertThat(watched.get("d")).isNull();
+    MapValue changed = watched.with("a", IntValue.of(4)).with("d", IntValue.of(5));
+    assertThat(Stream.of("a", "d", "b").map(changed::at))
+        .containsExactly(IntValue.of(4), IntValue.of(5), IntValue.of(2));
+    assertThat(log.reads())
+        .extracting(ReadLog.ValueRead::path)
+        .containsExactly("x.a", "x.d", "x.b");
   }
 
   @Test
