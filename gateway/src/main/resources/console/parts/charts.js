@@ -1,7 +1,7 @@
 // @ts-check
 /** Requests over time. */
 import { html, svg } from "../dom.js";
-import { clock, decimal, sum, whole, zone } from "../format.js";
+import { clock, decimal, moment, sum, whole, zone } from "../format.js";
 import { muted } from "./blocks.js";
 
 /** @import { Series, Traffic } from "../types.js" */
@@ -104,16 +104,18 @@ export function chart({ start, step, now }, series) {
 export function rateTiles(traffic, series) {
   const denied = deniedIn(series);
   const observed = sum(series.observed);
+  const { start, countedFrom } = traffic;
+  const period = countedFrom === start ? "in the last hour" : `since ${moment(new Date(countedFrom))}`;
   return [
     {
       name: "Requests per minute",
       value: decimal(rate(traffic, series.requests)),
-      note: `${whole(sum(series.requests))} in the last hour`,
+      note: `${whole(sum(series.requests))} ${period}`,
     },
     {
       name: "Denials per minute",
       value: decimal(rate(traffic, denied)),
-      note: [`${whole(sum(denied))} in the last hour`, observed > 0 && `, and ${whole(observed)} only observed`],
+      note: [`${whole(sum(denied))} ${period}`, observed > 0 && `, and ${whole(observed)} only observed`],
     },
   ];
 }

@@ -14,6 +14,9 @@ import java.util.stream.Collectors;
 final class UnusedPolicyTracker {
   private static final String NOT_USED = "not used";
 
+  /** A binding without its policy is never intended, so a restart must not hide it. */
+  private static final String UNDEFINED = ", which is not defined";
+
   /** Without the line, which moves when the file is edited above it. */
   private record Warning(String file, String message) {
     static Warning of(Problem problem) {
@@ -26,7 +29,8 @@ final class UnusedPolicyTracker {
   private Set<List<String>> policies = Set.of();
 
   UnusedPolicyTracker(List<Problem> atStart) {
-    this.known = keysOf(atStart);
+    this.known =
+        keysOf(atStart.stream().filter(each -> !each.message().contains(UNDEFINED)).toList());
   }
 
   /**

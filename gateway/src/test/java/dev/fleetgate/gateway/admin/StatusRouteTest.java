@@ -1,20 +1,20 @@
 package dev.fleetgate.gateway.admin;
 
-import java.time.Instant;
-import dev.fleetgate.policies.model.value.IntValue;
-import dev.fleetgate.gateway.testing.Reviews;
 import static dev.fleetgate.gateway.admin.Client.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -52,12 +52,19 @@ class StatusRouteTest {
       assertThat(errorsOf(api, 0).isNull()).isTrue();
     }
     workspace.write("one.token", "");
+    workspace.write(
+        "policies/tier.yaml",
+        Workspace.TIER_POLICY.replace("policyName: tier", "policyName: teir"));
     try (Gateway gateway = Gateway.start(config)) {
       Client api = new Client(Endpoint.of(gateway));
       assertThat(column(errorsOf(api, 0), "part")).containsExactly("auth");
       assertThat(column(errorsOf(api, 1), "part")).containsExactly("source");
       assertThat(column(errorsOf(api, 1), "lastGoodInUse")).containsExactly("false");
       assertThat(api.get("clusters").at("config").at("refused")).isEqualTo(BoolValue.FALSE);
+      assertThat(column(api.get("clusters").at("config").at("withoutEffect"), "message"))
+          .singleElement()
+          .asString()
+          .contains("teir");
     }
   }
 
@@ -99,7 +106,8 @@ class StatusRouteTest {
       Client api = new Client(Endpoint.of(gateway));
       api.endpoint().validate("two", Reviews.request("shop", "tin"));
       await().until(() -> api.get("decisions").at("dropped").at("count").equals(IntValue.of(1)));
-      assertThat(Instant.parse(api.get("decisions").at("dropped").at("last").text())).isBefore(Instant.now());
+      assertThat(Instant.parse(api.get("decisions").at("dropped").at("last").text()))
+          .isBefore(Instant.now());
     }
   }
 }
