@@ -4,10 +4,12 @@ import com.google.common.collect.Iterables;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.facts.StateSources;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
+import dev.fleetgate.gateway.policyset.TestFixtures;
 import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.auth.AgentTokens;
 import dev.fleetgate.gateway.security.auth.Authenticator;
 import dev.fleetgate.gateway.support.CannotRunException;
+import dev.fleetgate.gateway.support.files.FileFilter;
 import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.PolicyIndex;
@@ -71,6 +73,11 @@ final class CheckCommand extends Subcommand {
       description = "The version to assume for native policies. Default: ${DEFAULT-VALUE}.")
   private String kubernetesVersion;
 
+  @Option(
+      names = "--list",
+      description = "For paths: lists each policy with its file, and says whether it runs.")
+  private boolean list;
+
   @Mixin private OutputOption output;
 
   @Override
@@ -78,8 +85,11 @@ final class CheckCommand extends Subcommand {
     Problems problems = new Problems();
     OutageReport outage = new OutageReport(minorVersion());
     Path config = subject.config;
+    PolicyCensus census = null;
     if (config == null) {
-      checkPaths(problems, outage);
+      census = checkPaths(problems, outage);
+    } else if (list) {
+      throw new CannotRunException("--list is for paths; give the folder of a policy set");
     } else {
       checkConfig(config, problems, outage);
     }
@@ -87,6 +97,9 @@ final class CheckCommand extends Subcommand {
     int errors = problems.errors().size();
     List<String> lines = new ArrayList<>(all.stream().map(Problem::toString).toList());
     lines.addAll(outage.lines());
+    if (census != null && (list || census.hasRefusals())) {
+      lines.addAll(census.lines(list));
+    }
     lines.add(
         (errors == 0 ? "ok" : count(errors, "error"))
             + (all.size() == errors ? "" : ", " + count(all.size() - errors, "warning")));
@@ -95,6 +108,7 @@ final class CheckCommand extends Subcommand {
             .put("valid", errors == 0)
             .put("problems", ListValue.from(all, Problem::describe))
             .build();
+    json = census == null ? json : json.with("summary", census.describe());
     output.print(out(), outage.isEmpty() ? json : json.with("native", outage.describe()), lines);
     return errors == 0 ? ExitStatus.OK : ExitStatus.FINDING;
   }
@@ -107,18 +121,21 @@ final class CheckCommand extends Subcommand {
     return Integer.parseInt(version.group(1));
   }
 
-  private void checkPaths(Problems problems, OutageReport outage)
+  private PolicyCensus checkPaths(Problems problems, OutageReport outage)
       throws IOException, CannotRunException {
     PolicySet set =
         PolicySet.compile(
             Location.of(InputFiles.nameOf(subject.paths.get(0))),
-            InputFiles.read(subject.paths, problems),
+            TestFixtures.leaveOut(
+                InputFiles.read(subject.paths, FileFilter.ALL.withHiddenTests(), problems),
+                problems),
             problems);
     PolicyIndex policies =
         Linker.linkAlone(set, LinkContext.Purpose.ADMISSION, Instant.now(), problems);
     if (forAll && !problems.hasErrors()) {
       outage.add(new Engine("", MapValue.EMPTY, policies, false, false), false);
     }
+    return new PolicyCensus(set.manifests());
   }
 
   private void checkConfig(Path config, Problems problems, OutageReport outage)

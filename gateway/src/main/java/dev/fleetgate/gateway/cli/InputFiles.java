@@ -28,6 +28,11 @@ final class InputFiles {
 
   static List<SourceFile> read(List<Path> paths, Problems problems)
       throws IOException, CannotRunException {
+    return read(paths, FileFilter.ALL, problems);
+  }
+
+  static List<SourceFile> read(List<Path> paths, FileFilter filter, Problems problems)
+      throws IOException, CannotRunException {
     List<SourceFile> files = new ArrayList<>();
     Set<String> names = new HashSet<>();
     for (Path path : paths) {
@@ -36,7 +41,7 @@ final class InputFiles {
       } else if (!Files.exists(path)) {
         throw new CannotRunException(path + ": no such file or folder");
       } else {
-        ManifestFiles.gather(path, FileFilter.ALL, new FileWatch(), problems).stream()
+        ManifestFiles.gather(path, filter, new FileWatch(), problems).stream()
             .filter(file -> names.add(file.name()))
             .forEach(files::add);
       }

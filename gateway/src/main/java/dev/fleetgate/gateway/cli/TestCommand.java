@@ -2,8 +2,7 @@ package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.gateway.cli.suite.CaseResult;
 import dev.fleetgate.gateway.cli.suite.JunitReport;
-import dev.fleetgate.gateway.cli.suite.Suite;
-import dev.fleetgate.gateway.cli.suite.TestRun;
+import dev.fleetgate.gateway.cli.suite.TestFiles;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.policies.model.source.Location;
@@ -16,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,13 +24,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "test",
-    description = "Runs policy tests: Gatekeeper's Suite files, for policies of every dialect.")
+    description =
+        "Runs policy tests: Gatekeeper's Suite files, for policies of every dialect, and"
+            + " kyverno-test.yaml files.")
 @SuppressWarnings("NullAway.Init") // picocli sets the options.
 final class TestCommand extends Subcommand {
   @Parameters(
       paramLabel = "PATH",
       arity = "1..*",
-      description = "Suite files, and folders to search for them.")
+      description = "Test files, and folders to search for them.")
   private List<Path> paths;
 
   @Option(
@@ -43,12 +45,12 @@ final class TestCommand extends Subcommand {
 
   @Override
   public Integer call() throws CannotRunException {
-    List<CaseResult> results =
-        suites().stream().flatMap(suite -> TestRun.of(suite).stream()).toList();
+    List<CaseResult> results = suites().stream().flatMap(suite -> suite.get().stream()).toList();
     List<String> lines = new ArrayList<>();
     for (CaseResult result : results) {
-      if (result.outcome() == CaseResult.Outcome.FAILED) {
-        lines.add(result.location() + ": " + result.title() + ": failed");
+      if (result.outcome().isFailure()) {
+        lines.add(
+            result.location() + ": " + result.title() + ": " + EnumNames.of(result.outcome()));
         result.report().forEach(line -> lines.add("  " + line));
       }
     }
@@ -56,7 +58,9 @@ final class TestCommand extends Subcommand {
     StringJoiner totals = new StringJoiner(", ");
     for (CaseResult.Outcome outcome : CaseResult.Outcome.values()) {
       json.put(EnumNames.of(outcome), outcome.countIn(results));
-      totals.add(outcome.countIn(results) + " " + EnumNames.of(outcome));
+      if (outcome != CaseResult.Outcome.REFUSED || outcome.countIn(results) > 0) {
+        totals.add(outcome.countIn(results) + " " + EnumNames.of(outcome));
+      }
     }
     lines.add(totals.toString());
     output.print(
@@ -68,18 +72,20 @@ final class TestCommand extends Subcommand {
     } catch (IOException error) {
       throw new CannotRunException("cannot write " + junit + ": " + Disk.cause(error), error);
     }
-    return CaseResult.Outcome.FAILED.countIn(results) == 0 ? ExitStatus.OK : ExitStatus.FINDING;
+    return results.stream().anyMatch(result -> result.outcome().isFailure())
+        ? ExitStatus.FINDING
+        : ExitStatus.OK;
   }
 
-  private List<Suite> suites() throws CannotRunException {
+  private List<Supplier<List<CaseResult>>> suites() throws CannotRunException {
     Problems problems = new Problems();
-    List<Suite> suites = new ArrayList<>();
+    List<Supplier<List<CaseResult>>> suites = new ArrayList<>();
     for (Path path : paths) {
       // "DIR/..." is gator's syntax for everything below a folder.
-      List<Suite> found =
-          Suite.find(path.endsWith("...") ? path.resolveSibling(".") : path, problems);
+      List<Supplier<List<CaseResult>>> found =
+          TestFiles.find(path.endsWith("...") ? path.resolveSibling(".") : path, problems);
       if (found.isEmpty()) {
-        problems.error(Location.of(path), "no Suite is found there");
+        problems.error(Location.of(path), "no Suite is found there, and no kyverno-test.yaml");
       }
       suites.addAll(found);
     }

@@ -46,9 +46,9 @@ final class FolderSource implements PolicySource {
       // A tenant could otherwise link to a kubeconfig or another set, and read it back as a param.
       List<SourceFile> files =
           tenant
-              ? ManifestFiles.gatherConfined(path, filter, watch, problems)
-              : ManifestFiles.gather(path, filter, watch, problems);
-      return bundle(files, commit());
+              ? ManifestFiles.gatherConfined(path, filter.withHiddenTests(), watch, problems)
+              : ManifestFiles.gather(path, filter.withHiddenTests(), watch, problems);
+      return bundle(TestFixtures.leaveOut(files, problems), commit());
     }
 
     Bundle bundle(List<SourceFile> files, String commit) {

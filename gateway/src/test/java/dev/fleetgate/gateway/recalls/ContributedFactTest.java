@@ -5,8 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.cli.suite.CaseResult;
-import dev.fleetgate.gateway.cli.suite.Suite;
-import dev.fleetgate.gateway.cli.suite.TestRun;
+import dev.fleetgate.gateway.cli.suite.TestFiles;
 import dev.fleetgate.gateway.facts.ClusterState;
 import dev.fleetgate.gateway.facts.FactProviderFactory;
 import dev.fleetgate.gateway.server.Gateway;
@@ -171,7 +170,7 @@ class ContributedFactTest {
               - {name: unlisted, object: pod.yaml, assertions: [{violations: 0}]}
         """);
     int lookups = RecallProviders.LOOKUPS.get();
-    assertThat(TestRun.of(Suite.find(suite, new Problems()).get(0)))
+    assertThat(TestFiles.find(suite, new Problems()).get(0).get())
         .extracting(CaseResult::outcome)
         .containsExactly(CaseResult.Outcome.PASSED, CaseResult.Outcome.PASSED);
     assertThat(RecallProviders.LOOKUPS).hasValue(lookups);

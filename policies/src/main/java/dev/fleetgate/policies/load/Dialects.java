@@ -2,6 +2,7 @@ package dev.fleetgate.policies.load;
 
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.spi.policy.Dialect;
 import dev.fleetgate.policies.spi.policy.TestSetup;
 import java.util.Comparator;
@@ -22,6 +23,11 @@ public final class Dialects {
           .toList();
 
   private Dialects() {}
+
+  /** Whether some dialect takes the manifest for its own. */
+  public static boolean claim(Manifest manifest) {
+    return ALL.stream().anyMatch(dialect -> dialect.claims(manifest));
+  }
 
   /** The keys that dialects add to a policy set's configuration. */
   public static Stream<String> optionKeys() {

@@ -21,11 +21,13 @@ import java.util.Map;
  *
  * @param parts all but the definitions, in the order in which they run
  * @param objects the Kubernetes objects that belong to no dialect; some may be params
+ * @param manifests those that gave a part or an error
  */
 public record PolicySet(
     Map<PolicyPart.Id, Entry<PolicyPart.Definition>> definitions,
     List<Entry<PolicyPart>> parts,
-    List<Entry<MapValue>> objects) {
+    List<Entry<MapValue>> objects,
+    List<CompiledManifest> manifests) {
 
   /** What a manifest compiled to, with the label and location that messages use for it. */
   public record Entry<T>(T content, String label, Location location) {
@@ -45,8 +47,7 @@ public record PolicySet(
   public static PolicySet compile(
       Location origin, List<SourceFile> files, List<PolicyPart.Setting> given, Problems problems) {
     Problems own = new Problems();
-    PolicySet set = new PolicySet(new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>());
-    given.forEach(setting -> set.parts.add(new Entry<>(setting, "", origin)));
+    PolicySet set = holding(given, origin);
     Map<List<String>, Location> seen = new HashMap<>();
     for (SourceFile file : files) {
       Problems ofFile = new Problems();
@@ -54,7 +55,7 @@ public record PolicySet(
       if (manifests.isEmpty() && !ofFile.hasErrors()) {
         ofFile.warn(Location.of(file.name()), "not used: the file holds no object");
       }
-      manifests.forEach(manifest -> set.add(manifest, file.blanked(), seen));
+      manifests.forEach(manifest -> set.add(manifest, file.blanked(), seen, ofFile));
       own.addAll(ofFile.all());
     }
     if (set.definitions.isEmpty()
@@ -64,8 +65,32 @@ public record PolicySet(
       own.error(origin, "no policy is found here, and an empty policy set would allow everything");
     }
     problems.addAll(own.all());
-    set.parts.sort(Comparator.comparing(PolicySet::sortKey).thenComparing(Entry::label));
+    return set.sorted();
+  }
+
+  /** From manifests that are read already, and settings that no file holds. */
+  public static PolicySet of(
+      Location origin,
+      List<Manifest> manifests,
+      List<PolicyPart.Setting> given,
+      Problems problems) {
+    PolicySet set = holding(given, origin);
+    Map<List<String>, Location> seen = new HashMap<>();
+    manifests.forEach(manifest -> set.add(manifest, false, seen, problems));
+    return set.sorted();
+  }
+
+  private static PolicySet holding(List<PolicyPart.Setting> given, Location origin) {
+    PolicySet set =
+        new PolicySet(
+            new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    given.forEach(setting -> set.parts.add(new Entry<>(setting, "", origin)));
     return set;
+  }
+
+  private PolicySet sorted() {
+    parts.sort(Comparator.comparing(PolicySet::sortKey).thenComparing(Entry::label));
+    return this;
   }
 
   /** Bindings are sorted by the name of their definition, and the rest by kind and name. */
@@ -75,7 +100,9 @@ public record PolicySet(
         : entry.label;
   }
 
-  private void add(Manifest manifest, boolean blanked, Map<List<String>, Location> seen) {
+  private void add(
+      Manifest read, boolean blanked, Map<List<String>, Location> seen, Problems problems) {
+    Manifest manifest = read.reportingTo(problems);
     Dialect dialect =
         Dialects.ALL.stream().filter(each -> each.claims(manifest)).findFirst().orElse(null);
     if (dialect == null && !ForeignPolicies.isPlainObject(manifest)) {
@@ -87,7 +114,8 @@ public record PolicySet(
     Location first =
         seen.putIfAbsent(
             List.of(type.group(), type.kind(), namespace, manifest.name()), manifest.location());
-    if (first != null && !manifest.name().isEmpty()) {
+    boolean repeated = first != null && !manifest.name().isEmpty();
+    if (repeated) {
       manifest.root().error(manifest + " is also defined at " + first);
     }
     if (dialect == null) {
@@ -98,7 +126,15 @@ public record PolicySet(
               manifest));
       return;
     }
-    for (PolicyPart part : dialect.compile(manifest)) {
+    Problems own = new Problems();
+    List<PolicyPart> compiled = dialect.compile(manifest.reportingTo(own));
+    problems.addAll(own.all());
+    if (!compiled.isEmpty() || own.hasErrors()) {
+      String name = namespace.isEmpty() ? manifest.name() : namespace + "/" + manifest.name();
+      manifests.add(
+          new CompiledManifest(type.kind(), name, manifest.location(), own.errors(), repeated));
+    }
+    for (PolicyPart part : compiled) {
       if (part instanceof PolicyPart.Definition definition) {
         definitions.put(definition.id(), Entry.of(definition, manifest));
       } else {

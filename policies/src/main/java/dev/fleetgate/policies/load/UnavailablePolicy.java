@@ -47,6 +47,7 @@ public abstract class UnavailablePolicy {
         Stream.of(checks, changes)
             .map(part -> new PolicySet.Entry<PolicyPart>(part, set, Location.of(set)))
             .toList(),
+        List.of(),
         List.of());
   }
 

@@ -9,14 +9,20 @@ import java.util.List;
 /**
  * The result of one case, or of a test whose cases could not run.
  *
- * @param report why it failed
+ * @param report why it failed, or was refused
  */
 public record CaseResult(
     Location location, String test, String name, Outcome outcome, List<String> report) {
   public enum Outcome {
     PASSED,
     FAILED,
-    SKIPPED;
+    SKIPPED,
+    /** It tests a feature that Fleetgate does not run. */
+    REFUSED;
+
+    public boolean isFailure() {
+      return this == FAILED || this == REFUSED;
+    }
 
     public long countIn(List<CaseResult> results) {
       return results.stream().filter(result -> result.outcome == this).count();
@@ -30,6 +36,10 @@ public record CaseResult(
 
   static CaseResult skipped(Location location, String test, String name) {
     return new CaseResult(location, test, name, Outcome.SKIPPED, List.of());
+  }
+
+  static CaseResult refused(Location location, String test, String name, List<String> reasons) {
+    return new CaseResult(location, test, name, Outcome.REFUSED, reasons);
   }
 
   public String title() {

@@ -48,7 +48,8 @@ public final class JunitReport {
     xml.writeStartElement(element);
     xml.writeAttribute("name", writable(name));
     xml.writeAttribute("tests", Integer.toString(results.size()));
-    xml.writeAttribute("failures", Long.toString(CaseResult.Outcome.FAILED.countIn(results)));
+    long failures = results.stream().filter(result -> result.outcome().isFailure()).count();
+    xml.writeAttribute("failures", Long.toString(failures));
     xml.writeAttribute("skipped", Long.toString(CaseResult.Outcome.SKIPPED.countIn(results)));
   }
 
@@ -58,9 +59,12 @@ public final class JunitReport {
     xml.writeAttribute("name", writable(result.title()));
     if (result.outcome() == CaseResult.Outcome.SKIPPED) {
       xml.writeEmptyElement("skipped");
-    } else if (result.outcome() == CaseResult.Outcome.FAILED) {
+    } else if (result.outcome().isFailure()) {
       xml.writeStartElement("failure");
       xml.writeAttribute("message", writable(result.report().get(0)));
+      if (result.outcome() == CaseResult.Outcome.REFUSED) {
+        xml.writeAttribute("type", "refused");
+      }
       xml.writeCharacters(writable(String.join("\n", result.report())));
       xml.writeEndElement();
     }

@@ -1,23 +1,17 @@
 package dev.fleetgate.gateway.cli.suite;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.fleetgate.gateway.support.files.Folder;
-import dev.fleetgate.gateway.support.files.ManifestFiles;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
-import dev.fleetgate.policies.model.source.Documents;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
-import dev.fleetgate.policies.model.source.Problems;
-import dev.fleetgate.policies.model.source.SourceFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A file's tests. Its paths are resolved against the file. */
-public record Suite(String file, List<Test> tests) {
+/** The tests of a gator suite. Its paths are resolved against the file. */
+record Suite(String file, List<Test> tests) {
   private static final ObjectType TYPE = new ObjectType("test.gatekeeper.sh/v1alpha1", "Suite");
 
   /**
@@ -42,22 +36,7 @@ public record Suite(String file, List<Test> tests) {
       List<Assertion> assertions,
       boolean skip) {}
 
-  /** The suites at or below a path. Other files are ignored, even if they do not parse. */
-  public static List<Suite> find(Path path, Problems problems) {
-    Problems ofSearch = new Problems();
-    List<Suite> suites = new ArrayList<>();
-    for (SourceFile file : ManifestFiles.gatherAll(path, ofSearch)) {
-      if (requireNonNullElse(Documents.text(file, new Problems()), "").contains(TYPE.group())) {
-        Manifest.readAll(file, problems).stream()
-            .filter(manifest -> manifest.type().group().equals(TYPE.group()))
-            .forEach(manifest -> suites.add(read(manifest)));
-      }
-    }
-    problems.addAll(ofSearch.errors());
-    return suites;
-  }
-
-  private static Suite read(Manifest manifest) {
+  static Suite read(Manifest manifest) {
     Field root = manifest.root().keys("apiVersion", "kind", "metadata", "tests", "skip");
     root.get("apiVersion").oneOf(List.of(TYPE.apiVersion()));
     root.get("kind").required().oneOf(List.of(TYPE.kind()));

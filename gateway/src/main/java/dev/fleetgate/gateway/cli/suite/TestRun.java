@@ -41,7 +41,7 @@ import java.util.stream.Stream;
  * Runs one test of a suite: loads its policies as a set, and evaluates each case against its
  * inventory.
  */
-public final class TestRun {
+final class TestRun {
 
   private final Suite.Test test;
   private final List<SourceFile> files = new ArrayList<>();
@@ -50,7 +50,7 @@ public final class TestRun {
     this.test = test;
   }
 
-  public static List<CaseResult> of(Suite suite) {
+  static List<CaseResult> of(Suite suite) {
     return suite.tests().stream().flatMap(test -> new TestRun(test).run().stream()).toList();
   }
 

@@ -1,4 +1,7 @@
-/** Runs policy tests written in the format of Gatekeeper's gator, for policies of every dialect. */
+/**
+ * Runs policy tests written for Gatekeeper's gator, with policies of every dialect, and for
+ * Kyverno's CLI.
+ */
 @NullMarked
 package dev.fleetgate.gateway.cli.suite;
 

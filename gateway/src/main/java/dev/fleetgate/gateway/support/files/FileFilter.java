@@ -5,9 +5,22 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.List;
 
-/** Picks files by their path below a folder. With no {@code include}, all are included. */
-public record FileFilter(List<PathMatcher> include, List<PathMatcher> exclude) {
+/**
+ * Picks files by their path below a folder. With no {@code include}, all are included.
+ *
+ * @param hiddenTests also picks the test file in each hidden {@code .kyverno-test} folder
+ */
+public record FileFilter(
+    List<PathMatcher> include, List<PathMatcher> exclude, boolean hiddenTests) {
   public static final FileFilter ALL = new FileFilter(List.of(), List.of());
+
+  public FileFilter(List<PathMatcher> include, List<PathMatcher> exclude) {
+    this(include, exclude, false);
+  }
+
+  public FileFilter withHiddenTests() {
+    return new FileFilter(include, exclude, true);
+  }
 
   /**
    * As in {@code .gitignore}: {@code **}{@code /} also stands for no folder, a glob without a slash

@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
  */
 public final class ManifestFiles {
   private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final Path HIDDEN_TEST = Path.of(".kyverno-test", "kyverno-test.yaml");
   private static final int MAX_TENANT_ENTRIES = 10_000;
   private static final long MAX_TENANT_BYTES = 16 << 20;
 
@@ -82,7 +83,7 @@ public final class ManifestFiles {
   public static List<SourceFile> gatherAll(Path root, Problems problems) {
     PathMatcher kustomizations = Kustomization::isKustomization;
     return gather(
-        root, new FileFilter(List.of(), List.of(kustomizations)), new FileWatch(), problems);
+        root, new FileFilter(List.of(), List.of(kustomizations), true), new FileWatch(), problems);
   }
 
   /** A file that is {@code named} explicitly is read whatever its extension. */
@@ -125,7 +126,22 @@ public final class ManifestFiles {
       entries.stream()
           .filter(entry -> !Kustomization.isKustomization(entry))
           .forEach(entry -> visit(entry, false));
+      if (filter.hiddenTests()) {
+        visitHiddenTest(folder.resolve(HIDDEN_TEST));
+      }
     }
+  }
+
+  private void visitHiddenTest(Path test) {
+    watch.add(test);
+    if (Files.isRegularFile(test)) {
+      visit(test, true);
+    }
+  }
+
+  /** Whether it is the one file that {@link FileFilter#hiddenTests} picks in a hidden folder. */
+  public static boolean isHiddenTest(Path file) {
+    return file.endsWith(HIDDEN_TEST);
   }
 
   private void visitFile(Path file, boolean named) throws IOException {

@@ -58,6 +58,11 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
     return type.equals(ObjectType.NAMESPACE) ? StoredObjects.withNameLabel(object) : object;
   }
 
+  /** The same object, whose mistakes go to other problems. */
+  public Manifest reportingTo(Problems problems) {
+    return new Manifest(root.reportingTo(problems), type, namespace, name);
+  }
+
   public Location location() {
     return root.location();
   }

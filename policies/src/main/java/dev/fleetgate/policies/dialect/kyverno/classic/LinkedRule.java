@@ -23,6 +23,7 @@ import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
+import dev.fleetgate.policies.spi.policy.StatedVariables;
 import dev.fleetgate.policies.spi.policy.Tracer;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,8 @@ final class LinkedRule implements PolicyMatch {
   private final RuleContext context;
   private final ImageDefaults images;
   private final List<Exemption> exceptions;
+  private final StatedVariables stated;
+  private final MapValue statedForRule;
   private final boolean off;
   private final List<MatchRule> matchRules;
 
@@ -56,6 +59,14 @@ final class LinkedRule implements PolicyMatch {
     this.images =
         new ImageDefaults(config.defaultRegistry(), config.enableDefaultRegistryMutation());
     this.exceptions = ClassicException.naming(head, link);
+    this.stated = StatedVariables.of(link);
+    // A generated rule takes the values of its origin, unless it has its own.
+    String origin = head.name().replaceFirst("^autogen-(cronjob-)?", "");
+    this.statedForRule =
+        stated
+            .byRule()
+            .getOrDefault(
+                stated.byRule().containsKey(head.name()) ? head.name() : origin, MapValue.EMPTY);
     this.off = link.purpose() == LinkContext.Purpose.ADMISSION && !head.policy().admission();
     // A test expects to hear that a rule skipped an operation.
     List<MatchRule> written = head.match().matchRules();
@@ -127,11 +138,12 @@ final class LinkedRule implements PolicyMatch {
 
   /** Without the rule's own context. */
   RuleVariables variables(Evaluation evaluation) {
-    return RuleVariables.of(evaluation, head.policy().key(), UserRoles.SOURCE, images);
+    return RuleVariables.of(evaluation, head.policy().key(), UserRoles.SOURCE, images)
+        .withValues(stated.forObject(evaluation.request().name()));
   }
 
   RuleVariables withContext(RuleVariables base) {
-    return base.withEntries(context.entries());
+    return base.withValues(statedForRule).withEntries(context.entries());
   }
 
   /** Runs {@code body} if the rule matches and its preconditions hold, and tells the tracer. */

@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Filters that must all hold: one item of {@code any}, the whole of {@code all}, or the bare form.
@@ -59,7 +61,7 @@ record FilterGroup(String place, List<ResourceFilter> filters) {
 
   boolean matches(Evaluation evaluation) {
     for (ResourceFilter filter : filters) {
-      if (filter.mismatch(evaluation) != null) {
+      if (mismatch(filter, evaluation) != null) {
         return false;
       }
     }
@@ -69,12 +71,22 @@ record FilterGroup(String place, List<ResourceFilter> filters) {
   /** Empty if every filter matches. */
   Optional<String> mismatchReason(Evaluation evaluation) {
     for (ResourceFilter filter : filters) {
-      FilterPart part = filter.mismatch(evaluation);
+      FilterPart part = mismatch(filter, evaluation);
       if (part != null) {
         return Optional.of(place + ": " + part.describe(filter, evaluation));
       }
     }
     return Optional.empty();
+  }
+
+  /** As in Kyverno, a rule's match ignores users if there is none at all, as only in a test. */
+  private @Nullable FilterPart mismatch(ResourceFilter filter, Evaluation evaluation) {
+    boolean ignoresUser =
+        !filter.user().isEmpty()
+            && !filter.ofException()
+            && place.startsWith("match")
+            && evaluation.request().raw().at("userInfo").equals(MapValue.EMPTY);
+    return (ignoresUser ? filter.forAnyUser() : filter).mismatch(evaluation);
   }
 
   boolean hasKinds() {

@@ -98,6 +98,11 @@ record ResourceFilter(
     return operations.isEmpty() && kinds.isEmpty() && testsOnlyTarget();
   }
 
+  ResourceFilter forAnyUser() {
+    UserFilter anyone = new UserFilter(List.of(), List.of(), List.of(), List.of());
+    return new ResourceFilter(operations, kinds, object, anyone, ofException);
+  }
+
   boolean testsOnlyTarget() {
     return object.isEmpty() && user.isEmpty();
   }

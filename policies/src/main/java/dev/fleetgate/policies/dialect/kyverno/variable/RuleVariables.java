@@ -6,10 +6,10 @@ import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Overlays;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.support.budget.StepMeter;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -112,35 +112,11 @@ public final class RuleVariables {
   }
 
   /**
-   * With a fixed value, which also stands in for an entry of that name that would read the cluster.
-   * A name with dots is a path, in which a key may be quoted; maps are merged.
+   * With fixed variables, which are merged over those of the same name. Each also stands in for an
+   * entry that would read the cluster.
    */
-  public RuleVariables withValue(String name, Value value) {
-    List<String> path = new ArrayList<>();
-    int start = 0;
-    boolean quoted = false;
-    for (int i = 0; i <= name.length(); i++) {
-      if (i == name.length() || (name.charAt(i) == '.' && !quoted)) {
-        path.add(name.substring(start, i).replace("\"", ""));
-        start = i + 1;
-      } else if (name.charAt(i) == '"') {
-        quoted = !quoted;
-      }
-    }
-    Value nested = value;
-    for (int i = path.size() - 1; i >= 0; i--) {
-      nested = MapValue.builder().put(path.get(i), nested).build();
-    }
-    return withRoot((MapValue) merge(root, nested));
-  }
-
-  private static Value merge(Value base, Value overlay) {
-    if (!(base instanceof MapValue map && overlay instanceof MapValue more)) {
-      return overlay;
-    }
-    MapValue.Builder merged = MapValue.builder().putAll(map);
-    more.forEach((key, value) -> merged.put(key, merge(map.at(key), value)));
-    return merged.build();
+  public RuleVariables withValues(MapValue values) {
+    return values.size() == 0 ? this : withRoot(Overlays.mergeMaps(root, values));
   }
 
   /** With the images that a rule's {@code imageExtractors} find, beside the standard ones. */
@@ -149,7 +125,9 @@ public final class RuleVariables {
     List<ImageExtractor> extractors = byKind.get(object.at("kind").text());
     return extractors == null
         ? this
-        : withValue("images", ImageExtractor.extractAll(extractors, object, shared.context));
+        : withValues(
+            MapValue.EMPTY.with(
+                "images", ImageExtractor.extractAll(extractors, object, shared.context)));
   }
 
   /** The object with each of its lists sorted that was itself given to {@code sort_by}. */
@@ -194,7 +172,8 @@ public final class RuleVariables {
       if (images.size() > 0) {
         scope =
             scope.with(
-                "images", root.get("images") == null ? images : merge(images, root.at("images")));
+                "images",
+                root.get("images") == null ? images : Overlays.merge(images, root.at("images")));
       }
     }
     for (Deferred deferred : entries) {
