@@ -30,6 +30,10 @@ final class Benchmark {
     if (baseline != null) {
       parts.put("baseline", (bench, report) -> Baseline.measure(Path.of(baseline), bench, report));
     }
+    String library = System.getenv("KYVERNO_POLICIES");
+    if (library != null) {
+      parts.put("kyverno", (bench, report) -> KyvernoComparison.measure(Path.of(library), report));
+    }
     parts.put("policies", Growth::withPolicies);
     parts.put("clusters", Growth::withClusters);
     parts.put("footprint", Footprint::measure);
