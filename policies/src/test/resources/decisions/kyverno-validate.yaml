@@ -171,6 +171,11 @@ cases:
     setObjects: [{<<: *p, spec: {rules: [{<<: *counting, preconditions: {all: [{key: a, operator: Equals, value: a}]}}]}}]
     request: *update
     expect: *denied
+  - name: nor a second key that a wildcard forbids
+    setObjects: &noBeta [{<<: *p, spec: {rules: [{<<: *r, validate: {failureAction: Enforce, pattern: {metadata: {labels: {X(beta/*): '*'}}}}}]}}]
+    request: {operation: UPDATE, object: &beta {<<: *few, metadata: {name: web, labels: {beta/b: x}}}, oldObject: {<<: *few, metadata: {name: web, labels: {beta/a: x}}}}
+    expect: {code: 400, message: "\n\nresource Pod/shop/web was blocked due to the following policies \n\np:\n  r: 'validation error: rule r failed at path /metadata/labels/beta/b/'\n"}
+  - {name: while the same key may stay, setObjects: *noBeta, request: {operation: UPDATE, object: *beta, oldObject: *beta}, expect: {}}
   - name: nor any, without allowExistingViolations
     setObjects: [{<<: *p, spec: {rules: [{<<: *r, validate: {message: refused, failureAction: Enforce, allowExistingViolations: false, deny: {}}}]}}]
     request: *update

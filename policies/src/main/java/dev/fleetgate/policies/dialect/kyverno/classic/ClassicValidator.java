@@ -201,10 +201,13 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
         rule.variables(evaluation),
         variables -> {
           RuleResult result = check.run(rule, variables, null);
-          return result.failed()
-                  && body.allowsExisting()
-                  && evaluation.request().target().operation() == Operation.UPDATE
-                  && rule.failsOldObject(evaluation, old -> check.run(rule, old, null))
+          if (!result.failed()
+              || !body.allowsExisting()
+              || evaluation.request().target().operation() != Operation.UPDATE) {
+            return result;
+          }
+          RuleCheck again = check.forOldObject(variables);
+          return rule.failsOldObject(evaluation, old -> again.run(rule, old, null))
               ? EXISTING
               : result;
         });

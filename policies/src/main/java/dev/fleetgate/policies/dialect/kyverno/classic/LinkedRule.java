@@ -26,7 +26,9 @@ import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.StatedVariables;
 import dev.fleetgate.policies.spi.policy.Tracer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,9 @@ final class LinkedRule implements PolicyMatch {
           .put("username", "kyverno:kyverno-invalid-controller")
           .put("groups", ListValue.ofStrings(List.of("kyverno:invalidgroup")))
           .build();
+
+  /** What each set's configuration has said of one request. */
+  private record Admitted(Map<KyvernoConfig, Boolean> byConfig) {}
 
   private final RuleHead head;
   private final KyvernoConfig config;
@@ -151,7 +156,7 @@ final class LinkedRule implements PolicyMatch {
       Evaluation evaluation, RuleVariables base, Function<RuleVariables, RuleResult> body) {
     // What selects requests for Kyverno's webhook sees them before any rule has changed the object.
     Evaluation sent = base.evaluation();
-    if (!config.admits(sent) || !head.match().matches(evaluation)) {
+    if (!isAdmitted(sent) || !head.match().matches(evaluation)) {
       return RuleResult.NONE;
     }
     MatchConditions.Answer conditions =
@@ -179,6 +184,16 @@ final class LinkedRule implements PolicyMatch {
     List<NamedExpression> filters = new ArrayList<>(config.nativeFilters(matchRules));
     filters.add(new NamedExpression("match", head.match().nativeForm(matchRules)));
     return filters;
+  }
+
+  /** The filters cost more than most rules do, so they run once for all, unless they are traced. */
+  private boolean isAdmitted(Evaluation evaluation) {
+    return evaluation.tracer().wanted()
+        ? config.admits(evaluation)
+        : evaluation
+            .shared(Admitted.class, request -> new Admitted(new HashMap<>(2)))
+            .byConfig
+            .computeIfAbsent(config, unused -> config.admits(evaluation));
   }
 
   private void trace(RuleResult result, Tracer tracer) {

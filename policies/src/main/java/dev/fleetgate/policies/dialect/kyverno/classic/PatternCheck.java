@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
+import dev.fleetgate.policies.dialect.kyverno.pattern.Anchor;
 import dev.fleetgate.policies.dialect.kyverno.pattern.PatternResult;
 import dev.fleetgate.policies.dialect.kyverno.pattern.ResourcePattern;
 import dev.fleetgate.policies.dialect.kyverno.variable.RuleVariables;
@@ -8,10 +9,15 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableTemplate;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.value.ListValue;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
+import dev.fleetgate.policies.support.golang.Wildcard;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +32,8 @@ record PatternCheck(
     RuleMessage message,
     Location location)
     implements RuleCheck {
+  private static final Pattern LABEL_PATH =
+      Pattern.compile("/metadata/(?:labels|annotations)/(?=.)");
   private static final RuleResult ON_DELETE = RuleResult.skip("patterns are not tried on DELETE");
   private static final RuleResult UNMET_ANCHOR =
       RuleResult.skip("a conditional or global anchor of its pattern does not hold");
@@ -82,6 +90,58 @@ record PatternCheck(
     return results.get(0).outcome() == PatternResult.Outcome.FAIL
         ? RuleResult.fail(text).at(location)
         : RuleResult.error(text).at(location);
+  }
+
+  /**
+   * As in Kyverno, a wildcard key now stands for the label or annotation that failed. So one
+   * forbidden key on the old object does not excuse another.
+   */
+  @Override
+  public RuleCheck forOldObject(RuleVariables variables) {
+    if (any) {
+      return this;
+    }
+    Steps steps = variables.evaluation().steps();
+    Value pattern;
+    try {
+      pattern = template.substitute(variables);
+    } catch (VariableException error) {
+      return this;
+    }
+    Value object = variables.evaluation().request().object();
+    String path = ResourcePattern.compile(pattern, steps).match(object, steps).path();
+    Matcher label = LABEL_PATH.matcher(path);
+    if (!label.find()) {
+      return this;
+    }
+    Value pinned = pin(pattern, false, path.substring(label.end(), path.length() - 1), steps);
+    return pinned.equals(pattern)
+        ? this
+        : new PatternCheck(template, false, compile(pinned, false, steps), message, location);
+  }
+
+  private static Value pin(Value pattern, boolean isLabels, String failed, Steps steps) {
+    steps.take(1);
+    if (pattern instanceof MapValue map) {
+      MapValue.Builder pinned = MapValue.builder();
+      map.forEach(
+          (written, member) -> {
+            String key = Anchor.keyOf(written);
+            Anchor anchor = Anchor.parse(written);
+            if (isLabels && Wildcard.of(key).matches(failed, steps::take)) {
+              pinned.put(
+                  anchor == null ? failed : new Anchor(anchor.type(), failed).toString(), member);
+            } else {
+              pinned.put(
+                  written,
+                  pin(member, key.equals("labels") || key.equals("annotations"), failed, steps));
+            }
+          });
+      return pinned.build();
+    }
+    return pattern instanceof ListValue
+        ? ListValue.from(pattern.items(), item -> pin(item, false, failed, steps))
+        : pattern;
   }
 
   @Override

@@ -17,6 +17,11 @@ interface RuleCheck {
    */
   RuleResult run(LinkedRule rule, RuleVariables variables, @Nullable Value element);
 
+  /** The check for the old object of an UPDATE whose new object, in {@code variables}, failed. */
+  default RuleCheck forOldObject(RuleVariables variables) {
+    return this;
+  }
+
   VariableReads reads();
 
   default RuleCheck link(LinkContext context) {
