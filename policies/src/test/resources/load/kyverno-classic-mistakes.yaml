@@ -27,7 +27,7 @@ spec:
         pattern:
           metadata:
             name: '{{ element.name }}' #! error: spec.rules[2].validate.pattern.metadata.name: the variable "element" exists only inside foreach
-            labels: {a: true} #! error: spec.rules[2].validate.pattern.metadata.labels.a: must be a string; put it in quotes
+            labels: {a: true} #! error: spec.rules[2].validate.pattern.metadata.labels.a: must be a string; put it in quotes #! warning: spec.rules[2].validate.pattern.metadata.labels.a: is ignored, as in Kyverno, because it is not a string; put it in quotes
     - name: everything
       match: {any: [{resources: {kinds: ['*']}}]}
       celPreconditions: [] #! error: spec.rules[3].celPreconditions: works only with validate.cel; use preconditions
