@@ -18,6 +18,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
@@ -32,6 +34,13 @@ final class PostgresConnector implements DatabaseConnector {
 
   /** Classes of SQLSTATE: invalid data, a broken constraint, and a value beyond a limit. */
   private static final Pattern REFUSED_DATA = Pattern.compile("(22|23|54)...");
+
+  /** The driver would print plain lines among the JSON ones, and its exceptions say the same. */
+  private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");
+
+  static {
+    DRIVER_LOG.setLevel(Level.OFF);
+  }
 
   private final HistorySettings.Server server;
 

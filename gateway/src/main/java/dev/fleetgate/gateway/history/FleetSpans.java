@@ -126,6 +126,7 @@ final class FleetSpans {
         .putUnlessEmpty("owner", exemption.owner())
         .putUnlessEmpty("expires", Objects.toString(exemption.expires(), ""))
         .put("policies", ListValue.ofStrings(exemption.policies().texts()))
+        .put("scope", exemption.scope().describe())
         .build();
   }
 }

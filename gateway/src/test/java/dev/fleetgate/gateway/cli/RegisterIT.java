@@ -204,7 +204,14 @@ class RegisterIT {
           .atMost(Jar.TIMEOUT)
           .until(() -> awaitState(gateway, 1, "suspended").at("detail").text().contains("needed"));
       assertThat(two.api().get(MUTATING).body()).contains("suspended");
-      await().atMost(Jar.TIMEOUT).until(() -> gateway.admin("/api/v1/history/gaps?cluster=two").body().contains("webhooks were suspended"));
+      await()
+          .atMost(Jar.TIMEOUT)
+          .until(
+              () ->
+                  gateway
+                      .admin("/api/v1/history/gaps?cluster=two")
+                      .body()
+                      .contains("webhooks were suspended"));
       register(two, "--resume").expect(0);
       // Well before the next routine check.
       await().atMost(Duration.ofSeconds(15)).until(() -> two.api().get(MUTATING).status() == 404);

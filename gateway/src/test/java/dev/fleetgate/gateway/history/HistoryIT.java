@@ -225,6 +225,7 @@ class HistoryIT {
                   "hits",
                   "auditHits"))
           .containsExactly("all legacy old data time true 2 1");
+      assertThat(rows(report, "exemptions", "scope")).containsExactly("{names:[web]}");
       assertThat(Ran.command("report", config, "--owner", "data").expect(0).out())
           .contains(
               "one  deny  all:tier/tier  Pod shop/web  first seen",

@@ -1,8 +1,10 @@
 package dev.fleetgate.gateway.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Strings;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.fleetgate.registry.testbed.Binaries;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -38,7 +41,7 @@ public final class Postgres implements AutoCloseable {
   /** {@code settings} are such as {@code ssl=on}. {@code files} are put in the data folder. */
   public Postgres(Map<String, String> files, String... settings) throws IOException {
     Path installed = Binaries.find("postgres").toRealPath().getParent();
-    this.folder = Files.createTempDirectory("postgres");
+    this.folder = ROOT ? shortFolder() : Files.createTempDirectory("postgres");
     this.settings = List.of(settings);
     this.programs = ROOT ? reachable(installed) : installed;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -65,22 +68,40 @@ public final class Postgres implements AutoCloseable {
     resume();
   }
 
-  /** An installation in root's home is closed to other users, so the server gets a copy of it. */
+  /**
+   * An installation in root's home is closed to other users, so the server gets a copy of it. Conda
+   * writes the installation's path into the programs, and the copies get another of the same
+   * length.
+   */
   private Path reachable(Path installed) throws IOException {
     if (run(asNobody(List.of("test", "-x", installed + "/postgres"))) == 0) {
       return installed;
     }
-    Path copy = Files.createDirectories(folder.resolve("programs/bin")).getParent();
-    Path prefix = installed.getParent();
-    List<String> parts = List.of("bin/postgres", "bin/initdb", "lib", "share");
-    for (String part : parts) {
-      String from = prefix.resolve(part).toString();
-      String to = copy.resolve(part).toString();
-      if (run(List.of("cp", "-alT", from, to)) != 0) {
-        assertThat(run(List.of("cp", "-aT", from, to))).as("copying " + from).isZero();
+    Path bin = Files.createDirectories(folder.resolve("bin"));
+    String prefix = installed.getParent().toString();
+    for (String part : List.of("/lib", "/share")) {
+      String to = folder + part;
+      if (run(List.of("cp", "-alT", prefix + part, to)) != 0) {
+        assertThat(run(List.of("cp", "-aT", prefix + part, to))).as("copying " + part).isZero();
       }
     }
-    return copy.resolve("bin");
+    assertThat(prefix)
+        .as("the path of PostgreSQL's installation")
+        .hasSizeGreaterThanOrEqualTo(folder.toString().length());
+    String moved = Strings.padEnd(folder.toString(), prefix.length(), '/');
+    for (String program : List.of("postgres", "initdb")) {
+      String content = Files.readString(installed.resolve(program), ISO_8859_1);
+      Path copy =
+          Files.writeString(bin.resolve(program), content.replace(prefix, moved), ISO_8859_1);
+      Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("rwxr-xr-x"));
+    }
+    return bin;
+  }
+
+  /** Its path is no longer than one such as {@code /root/kube}, which it may have to replace. */
+  private static Path shortFolder() throws IOException {
+    return Files.createDirectory(
+        Path.of("/tmp", Integer.toString(new Random().nextInt(1 << 21, 1 << 25), 36)));
   }
 
   private static int run(List<String> command) throws IOException {
@@ -107,7 +128,7 @@ public final class Postgres implements AutoCloseable {
 
   private Process launch(String program, String... arguments) throws IOException {
     List<String> command =
-        new ArrayList<>(List.of(programs.resolve(program).toString(), "-D", "data"));
+        new ArrayList<>(List.of(programs.resolve(program).toString(), "-D", folder + "/data"));
     command.addAll(List.of(arguments));
     ProcessBuilder builder = new ProcessBuilder(ROOT ? asNobody(command) : command);
     builder.environment().put("TZ", "UTC0");

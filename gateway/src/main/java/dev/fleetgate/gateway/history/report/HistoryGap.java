@@ -7,7 +7,7 @@ import java.time.Instant;
 /** A time for which a cluster's history may be incomplete, or in which it was not protected. */
 record HistoryGap(Type type, Instant from, Instant to, String detail) {
   enum Type {
-    NO_GATEWAY("no gateway served the cluster"),
+    NO_GATEWAY("no gateway served the cluster, or none could write to the database"),
     GATEWAY_LOST(
         "a gateway was killed or could not reach the database, and what it had not saved is missing"),
     CLUSTER_REMOVED("the cluster left the fleet, and its violations are no longer tracked"),

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.telemetry.metrics;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Range;
@@ -61,17 +62,24 @@ public final class HourlyHits {
     String cut = Texts.cut(namespace, MAX_NAMESPACE_LENGTH);
     Set<Key> keys = new HashSet<>();
     for (PolicyResult result : decision.results()) {
-      String policy = result.source().policy().name();
+      String policy = bounded(result.source().policy().name());
       String effect = effectOf(result.effect(), decision.observed());
       keys.add(new Key(hour, cluster, cut, result.source().scope().set(), "", policy, effect));
       if (result instanceof PolicyResult.Exempted exempted) {
         String set = exempted.by().scope().set();
-        String name = exempted.by().exemption().name();
+        String name = bounded(exempted.by().exemption().name());
         keys.add(new Key(hour, cluster, cut, set, name, policy, ""));
         keys.add(new Key(hour, cluster, cut, set, name, "", ""));
       }
     }
     keys.forEach(key -> add(key, now));
+  }
+
+  /** PostgreSQL refuses a key above 2,700 bytes, and all hits that are written with it. */
+  static String bounded(String name) {
+    return name.length() <= 128
+        ? name
+        : Texts.cut(name, CharMatcher.ascii().matchesAllOf(name) ? 512 : 128);
   }
 
   private static String effectOf(PolicyResult.Effect effect, boolean observed) {

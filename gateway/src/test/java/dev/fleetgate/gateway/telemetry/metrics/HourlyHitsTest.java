@@ -1,10 +1,12 @@
 package dev.fleetgate.gateway.telemetry.metrics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Range;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -12,6 +14,14 @@ import org.junit.jupiter.api.Test;
 class HourlyHitsTest {
   private static HourlyHits.Key key(String cluster, int namespace) {
     return new HourlyHits.Key(Instant.EPOCH, cluster, "n" + namespace, "set", "", "policy", "deny");
+  }
+
+  @Test
+  void onlyANameThatCouldOutgrowAKeyIsCut() {
+    String longest = "p".repeat(253) + "/" + "b".repeat(253);
+    assertThat(HourlyHits.bounded(longest)).isEqualTo(longest);
+    assertThat(List.of("x".repeat(9000), "€".repeat(500)))
+        .allMatch(name -> HourlyHits.bounded(name).getBytes(UTF_8).length < 600);
   }
 
   @Test
