@@ -216,16 +216,6 @@ public final class ClusterReader {
     return "a namespaced policy reads only inside its own namespace, \"" + policyNamespace + "\"";
   }
 
-  /** For a call that may be a get or a list. An argument that is not a constant is null. */
-  public Requirements requirementsOfRead(
-      @Nullable String apiVersion,
-      @Nullable String resource,
-      @Nullable String namespace,
-      @Nullable String name) {
-    Requirements get = requirementsOfGet(apiVersion, resource, namespace, name);
-    return name != null ? get : get.and(requirementsOfList(apiVersion, resource, namespace));
-  }
-
   /** An argument that is not a constant is null. */
   public Requirements requirementsOfGet(
       @Nullable String apiVersion,
