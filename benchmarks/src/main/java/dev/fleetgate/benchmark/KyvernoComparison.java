@@ -20,6 +20,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
 
 /** {@code fleetgate review} beside {@code kyverno apply}, on Kyverno's Pod Security policies. */
 final class KyvernoComparison {
@@ -93,11 +95,14 @@ final class KyvernoComparison {
   }
 
   private static void writeInput(Workspace files) {
+    DumperOptions asKubectl = new DumperOptions();
+    asKubectl.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+    Yaml yaml = new Yaml(asKubectl);
     files.write(
         "pods.yaml",
         Pods.ofContainers(PODS, 1, 3).stream()
             .map(review -> Json.parse(review.body().getBytes()).at("request").at("object"))
-            .map(pod -> "---\n" + Json.text(pod) + "\n")
+            .map(pod -> "---\n" + yaml.dump(yaml.load(Json.text(pod))))
             .collect(Collectors.joining()));
     files.write(
         "namespaces.yaml",
