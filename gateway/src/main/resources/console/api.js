@@ -4,10 +4,11 @@ import { parse } from "./json.js";
 import { search } from "./route.js";
 
 /** @import { Parameters } from "./route.js" */
-/** @import { Audits, Decision, Decisions, NativePolicies, Policies, Status, Traffic } from "./types.js" */
+/** @import { Audits, Database, Decision, Decisions, HistoryPage, HistoryRows, NativePolicies, Policies, Status, Traffic, Trend } from "./types.js" */
 
 const SECOND = 1000;
 const PATIENCE = 20 * SECOND;
+const HISTORY = "api/v1/history";
 
 /** The gateway answered with an HTTP error. */
 export class Refusal extends Error {}
@@ -15,11 +16,12 @@ export class Refusal extends Error {}
 /** @type {Map<string, {until: number, answer: Promise<unknown>}>} */
 const kept = new Map();
 
+/** Not from the page's whole URL: fetch refuses one that holds a password. @param {string} path */
+const urlOf = (path) => new URL(path, location.origin + location.pathname);
+
 /** @param {string} path */
 async function ask(path) {
-  // Not the page's whole URL: fetch refuses one that holds a password.
-  const url = new URL(path, location.origin + location.pathname);
-  const response = await fetch(url, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
+  const response = await fetch(urlOf(path), { cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
   const text = await response.text();
   if (response.ok) return response.headers.get("Content-Type")?.includes("json") ? parse(text) : text;
   const cause = `${text.trim().slice(0, 300)} (HTTP ${response.status})`;
@@ -40,7 +42,8 @@ function read(path, seconds) {
       entry.until = performance.now() + seconds * SECOND;
     },
     (error) => {
-      if (error instanceof Refusal) entry.until = performance.now() + 5 * SECOND;
+      // A database that is down says nothing about the other answers.
+      if (error instanceof Refusal || path.startsWith(`${HISTORY}/`)) entry.until = performance.now() + 5 * SECOND;
       else kept.clear();
     },
   );
@@ -76,3 +79,24 @@ export async function decision(uid, query) {
 
 /** @param {Parameters} query */
 export const audits = (query) => /** @type {Promise<Audits>} */ (read(`api/v1/violations${search(query)}`, 30));
+
+export const database = () => /** @type {Promise<Database>} */ (read(HISTORY, 2));
+
+/** @template {keyof HistoryRows} List @param {List} list @param {Parameters} query */
+export async function history(list, query) {
+  const page = /** @type {Record<string, unknown>} */ (await read(`${HISTORY}/${list}${search(query)}`, 10));
+  return /** @type {HistoryPage<List>} */ ({ ...page, rows: page[list] });
+}
+
+/** @param {Parameters} query */
+export const trend = (query) => /** @type {Promise<Trend>} */ (read(`${HISTORY}/trend${search(query)}`, 10));
+
+/** The browser adds the admin token to a link, as it does to a fetch. @param {Parameters} query */
+export const exportUrl = (query) => urlOf(`${HISTORY}/export${search(query)}`).href;
+
+/** The request goes on, so a later refresh can still use its answer. @template T @param {number} seconds @param {Promise<T>} answer @returns {Promise<T>} */
+export const within = (seconds, answer) =>
+  Promise.race([
+    answer,
+    new Promise((_, reject) => setTimeout(() => reject(new Error(`no answer within ${seconds} s`)), seconds * SECOND)),
+  ]);

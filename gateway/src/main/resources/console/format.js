@@ -25,9 +25,12 @@ export const clock = (time) => CLOCK.format(time);
 /** The reader's zone at that time, such as `CET` or `GMT-5`. @param {Date} time */
 export const zone = (time) => ZONE.formatToParts(time).find(({ type }) => type === "timeZoneName")?.value ?? "";
 
-/** In the reader's zone, which it names, and with the day unless it is today. @param {Date} time */
+/** In the reader's zone, which it names. @param {Date} time */
+export const dated = (time) => `${DAY.format(time)}, ${clock(time)} ${zone(time)}`;
+
+/** As `dated`, but without the day if it is today. @param {Date} time */
 export const moment = (time) =>
-  `${DAY.format(time) === DAY.format(new Date()) ? "" : `${DAY.format(time)}, `}${clock(time)} ${zone(time)}`;
+  DAY.format(time) === DAY.format(new Date()) ? `${clock(time)} ${zone(time)}` : dated(time);
 
 /** @param {string} label such as `not_served` */
 export const words = (label) => label.replaceAll("_", " ");
@@ -58,3 +61,6 @@ export function matches(filter, texts) {
     .split(" ")
     .every((word) => all.includes(word));
 }
+
+/** @param {unknown} error */
+export const causeOf = (error) => (error instanceof Error ? error.message : String(error));

@@ -2,7 +2,7 @@
 /** Draws the page that the URL names, and says so when what it shows is no longer current. */
 import { heartbeat, Refusal, status } from "./api.js";
 import { byId, html } from "./dom.js";
-import { moment } from "./format.js";
+import { causeOf, moment } from "./format.js";
 import { pageFor } from "./pages/index.js";
 import { empty, notice } from "./parts/blocks.js";
 import { problemBanner } from "./parts/problems.js";
@@ -32,7 +32,7 @@ function showConnection(connected) {
 
 /** @param {unknown} error */
 function showFailure(error) {
-  const cause = error instanceof Error ? error.message : String(error);
+  const cause = causeOf(error);
   const refused = error instanceof Refusal;
   showConnection(refused);
   if (refused || !drawn) patch(content, null);

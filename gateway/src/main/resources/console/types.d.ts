@@ -3,7 +3,7 @@
 export type Counts = Record<string, number>;
 export type Place = { file: string; line: number };
 export type Problem = Partial<Place> & { message: string };
-export type Merged = { replicas?: { url: string; ok: boolean; error?: string }[] };
+export type Merged = { replicas?: { url: string; self?: boolean; ok: boolean; error?: string }[] };
 
 export type Cache = {
   apiVersion: string;
@@ -219,3 +219,51 @@ export type Exemption = Place & {
   audited?: number;
 };
 export type Policies = Merged & { policies: Policy[]; exemptions: Exemption[] };
+
+export type Database = {
+  shared: boolean;
+  state: "pending" | "up" | "down";
+  since: string;
+  cause?: string;
+  queuedWrites: number;
+  retentionDays: number;
+};
+export type Period = { from: string; to: string; recordedSince?: string; notes: string[] };
+export type Point = {
+  time: string;
+  open: number;
+  opened: number;
+  resolved: number;
+  untracked: number;
+  clustersWithGaps: number;
+  hits?: Counts;
+};
+export type Trend = Period & { step: "hour" | "day"; points: Point[] };
+export type Terms = Pick<Exemption, "policies" | "reason" | "owner" | "expires" | "scope"> & {
+  conditional?: boolean;
+  from: string;
+  to?: string;
+};
+export type HistoryRows = {
+  violations: Violation & {
+    cluster: string;
+    set: string;
+    firstSeen: string;
+    resolved?: string;
+    untracked?: string;
+    resolution?: string;
+    exemption?: string;
+  };
+  exemptions: Terms & {
+    set: string;
+    name: string;
+    expired: boolean;
+    hits: number;
+    auditHits: number;
+    versions?: Terms[];
+  };
+  gaps: { cluster: string; from: string; to: string; cause: string; type: string; ongoing: boolean };
+  policies: { set: string; policy: string; effect: string; hits: number };
+  revisions: { cluster: string; set: string; revision: string; mode: string; from: string; to?: string };
+};
+export type HistoryPage<List extends keyof HistoryRows> = Period & { continue?: string; rows: HistoryRows[List][] };

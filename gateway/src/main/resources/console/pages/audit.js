@@ -2,8 +2,8 @@
 /** The audit results of all clusters, as a grid. */
 import * as api from "../api.js";
 import { count, matches, sum, whole } from "../format.js";
-import { empty, footnote, link, notice, section, silentReplicas, tiles } from "../parts/blocks.js";
-import { absence, narrowed, totalOf } from "../parts/coverage.js";
+import { bullets, empty, footnote, link, notice, section, silentReplicas, tiles } from "../parts/blocks.js";
+import { absence, narrowed, standing, totalOf } from "../parts/coverage.js";
 import { filters } from "../parts/filters.js";
 import { grid, legend, policyKey } from "../parts/grid.js";
 import { paged } from "../parts/table.js";
@@ -71,6 +71,16 @@ function isShown(audit, { policy, only }) {
   return only === "all" || !policy || totalOf(audit).style !== "zero";
 }
 
+/** The history knows a policy by its name or a whole part of it, and this filter by any text. @param {Audit[]} scope @param {string | undefined} typed */
+function listLinks(scope, typed) {
+  if (!typed) return footnote(link(standing({}), "List every violation in the fleet"));
+  const columns = columnsOf(scope);
+  if (columns.length > 0 && columns.every(({ policy }) => policy.split("/").includes(typed)))
+    return footnote(link(standing({ policy: typed }), `List every violation of ${typed}`));
+  const broken = columnsOf(scope.map((each) => narrowed(each, ({ violations }) => violations > 0)));
+  return bullets(broken.map((name) => link(standing(name), `List every violation of ${name.policy}`)));
+}
+
 /** @type {import("./index.js").Page} */
 export const audit = {
   title: () => "Audit",
@@ -107,6 +117,7 @@ export const audit = {
         rows.length > 0 ? [legend(), grid(rows, columnsOf(rows))] : empty("No cluster matches the filter."),
         pager,
       ),
+      listLinks(scope, policy),
       hidden > 0 &&
         footnote(
           `${count(hidden, "other cluster is", "other clusters are")} not shown. `,

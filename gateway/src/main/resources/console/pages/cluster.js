@@ -137,6 +137,7 @@ export const cluster = {
       { class: "actions", "aria-label": "More on this cluster" },
       link(href("decisions", "", { cluster: item }), "All decisions"),
       link(href("audit", item), "Audit results"),
+      link(href("history", "", { cluster: item }), "History"),
     ),
   async body(route) {
     const { item } = route;

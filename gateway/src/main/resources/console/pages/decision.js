@@ -41,7 +41,7 @@ function verdict(record) {
       ` ${record.operation.toLowerCase()} ${kindOf({ kind: record.kind, subResource: record.request.subResource })} ${objectName(record)}`,
       muted(` in ${record.cluster}`),
     ),
-    record.message && html("p", { class: "message" }, record.message),
+    record.message && html("p", { class: "message" }, record.message.trim()),
     remark(record) && html("p", { class: "muted" }, remark(record)),
   );
 }
@@ -67,7 +67,7 @@ async function sameWrite(record) {
     mutation ? `Then, in validation: ${label}.` : "A mutation came first.",
     link(recordHref(other), mutation ? "Open the validation" : "Open the mutation"),
     muted(` · the same user's nearest call for this object, ${whole(apart)} ms ${mutation ? "later" : "earlier"}`),
-    mutation && other.message && html("p", { class: "message" }, other.message),
+    mutation && other.message && html("p", { class: "message" }, other.message.trim()),
   );
 }
 

@@ -5,7 +5,7 @@ import { feed } from "../feed.js";
 import { count, zone } from "../format.js";
 import { bullets, empty, muted, notice, silentReplicas, when } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
-import { step } from "../parts/table.js";
+import { step, tokenPages } from "../parts/table.js";
 import { decisionTable, droppedNotice, EFFECT_NAMES, recordingNotice, VERDICT_FILTERS } from "../parts/verdicts.js";
 import { changed } from "../route.js";
 
@@ -17,7 +17,7 @@ const FIELDS = [
   { name: "cluster", label: "Cluster", hint: "exactly" },
   { name: "namespace", label: "Namespace", hint: "exactly" },
   { name: "kind", label: "Kind", hint: "such as Pod" },
-  { name: "name", label: "Name", hint: "or namespace/name" },
+  { name: "name", label: "Name", hint: "such as shop/web" },
   { name: "user", label: "User", hint: "contains" },
   { name: "policy", label: "Policy", hint: "or its binding" },
   { name: "message", label: "Message", hint: "contains" },
@@ -68,24 +68,20 @@ function stateOf(query, held) {
   return held ? "Held while you are in the list" : "Live";
 }
 
-/** The URL keeps the tokens of the pages before this one, since the API only pages backwards. @param {Route} route @param {import("../types.js").Decisions} list */
+/** @param {Route} route @param {import("../types.js").Decisions} list */
 function pager(route, list) {
-  const { continue: token, trail = "" } = route.query;
-  const earlier = trail.split(" ").filter(Boolean);
+  const token = route.query.continue;
   const paused = pausedAt(route.query);
   const top = paused ?? (token ? undefined : (list.decisions[0]?.recorded ?? list.latest));
+  const { back, onwards } = tokenPages(route, list.continue, { paused: top });
   return html(
     "nav",
     { class: "pager", "aria-label": "Time" },
     paused || token
       ? step(token ? "Newest" : "Resume", changed(route, { paused: "", continue: "", trail: "" }))
       : step("Pause", changed(route, { paused: top })),
-    step("Newer", token && changed(route, { continue: earlier.at(-1), trail: earlier.slice(0, -1).join(" ") })),
-    step(
-      "Older",
-      list.continue &&
-        changed(route, { paused: top, continue: list.continue, trail: [...earlier, token].join(" ").trim() }),
-    ),
+    step("Newer", back),
+    step("Older", onwards),
   );
 }
 

@@ -3,16 +3,22 @@
 import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, matches, whole } from "../format.js";
+import { HITS_FIELD, hitsText, recordedHits } from "../hits.js";
 import { badge, empty, footnote, link, muted, section, silentReplicas, source } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
 import { paged, table } from "../parts/table.js";
+import { scopeCell } from "../parts/terms.js";
+import { DAY } from "../periods.js";
 import { href } from "../route.js";
 
-/** @import { Exemption } from "../types.js" */
+/** @import { Exemption, HistoryRows } from "../types.js" */
+/** @typedef {Exemption & {auditHits?: number, counter?: number}} Row `counter` is that of all replicas, if the hits are only this one's */
 
-const DAY = 86_400_000;
 /** As in the warnings of `fleetgate check`. */
 const SOON_DAYS = 14;
+
+/** @param {{set: string, name: string}} exemption */
+const keyOf = ({ set, name }) => `${set} ${name}`;
 
 /** @param {Exemption} exemption */
 const daysLeft = ({ expires }) => (expires ? (Date.parse(expires) - Date.now()) / DAY : Number.MAX_VALUE);
@@ -30,21 +36,33 @@ function expiry(exemption) {
   ];
 }
 
-/** @param {Exemption} exemption */
-function scopeCell({ scope, conditional }) {
-  const parts = Object.entries(scope).map(([key, value]) =>
-    html("div", {}, muted(`${key} `), [value].flat().join(", ")),
-  );
-  if (conditional) return [parts, html("div", {}, "as its own conditions say")];
-  return parts.length > 0 ? parts : badge("warn", "everything");
+/** @param {Exemption[]} exemptions @param {HistoryRows["exemptions"][]} recorded @param {boolean | undefined} partial @returns {Row[]} */
+function withRecorded(exemptions, recorded, partial) {
+  const byName = new Map(recorded.map((each) => [keyOf(each), each]));
+  return exemptions.map((exemption) => {
+    const { hits = 0, auditHits } = byName.get(keyOf(exemption)) ?? {};
+    return { ...exemption, hits, auditHits, counter: partial ? exemption.hits : undefined };
+  });
 }
 
-/** @param {Exemption} exemption */
-const isUnused = ({ hits, audited = 0 }) => hits + audited === 0;
+/** @param {Row} row */
+const isUnused = ({ hits, audited = 0, auditHits = 0, counter = 0 }) => hits + audited + auditHits + counter === 0;
 
-/** @param {Exemption[]} rows */
-const exemptionTable = (rows) =>
-  table("Exemptions", rows, ({ set, name }) => `${set} ${name}`, [
+/** @param {Row} row @param {string | undefined} since */
+const hitsCell = ({ name, hits, counter }, since) =>
+  hits > 0
+    ? link(href("decisions", "", { exemption: name, since }), hitsText(hits, counter !== undefined))
+    : muted(counter ? "?" : "0");
+
+/** @param {Row} row */
+const auditsCell = ({ audited, auditHits = 0 }) => [
+  audited ? whole(audited) : muted(audited === 0 ? "0" : "n/a"),
+  auditHits > (audited ?? 0) && html("div", { class: "muted" }, `${whole(auditHits)} in the period`),
+];
+
+/** @param {Row[]} rows @param {string | undefined} since */
+const exemptionTable = (rows, since) =>
+  table("Exemptions", rows, keyOf, [
     {
       name: "Exemption",
       style: "wraps",
@@ -57,16 +75,8 @@ const exemptionTable = (rows) =>
     { name: "Scope", style: "wraps", cell: scopeCell },
     { name: "Reason", style: "wraps wide", cell: ({ reason }) => reason },
     { name: "Owner", style: "wraps", cell: ({ owner }) => owner },
-    {
-      name: "Hits",
-      style: "number",
-      cell: ({ name, hits }) => (hits > 0 ? link(href("decisions", "", { exemption: name }), whole(hits)) : muted("0")),
-    },
-    {
-      name: "In audits",
-      style: "number",
-      cell: ({ audited }) => (audited ? whole(audited) : muted(audited === 0 ? "0" : "n/a")),
-    },
+    { name: "Hits", style: "number", cell: (row) => hitsCell(row, since) },
+    { name: "In audits", style: "number", cell: auditsCell },
   ]);
 
 /** @type {import("./index.js").Page} */
@@ -74,13 +84,15 @@ export const exemptions = {
   title: () => "Exemptions",
   controls: (route) =>
     filters(route, [
-      { name: "q", label: "Exemption", hint: "name, owner, scope" },
+      { name: "q", label: "Exemption", hint: "or owner, scope" },
       { name: "only", label: "Show", choices: { "": "All", due: "Expired or soon to", unused: "Without hits" } },
+      HITS_FIELD,
     ]),
   async body(route) {
     const answer = await api.policies();
     const { q, only } = route.query;
-    const chosen = answer.exemptions
+    const { rows: recorded, since, partial, note } = await recordedHits("exemptions", route, answer);
+    const chosen = (recorded ? withRecorded(answer.exemptions, recorded, partial) : answer.exemptions)
       .filter((each) =>
         matches(q, [each.name, each.set, each.owner, ...each.policies, ...Object.values(each.scope).flat()]),
       )
@@ -89,15 +101,16 @@ export const exemptions = {
     const { rows, pager } = paged(route, chosen);
     return [
       silentReplicas(answer),
+      note,
       section(
         count(chosen.length, "exemption"),
         rows.length > 0
-          ? exemptionTable(rows)
+          ? exemptionTable(rows, since)
           : empty(answer.exemptions.length > 0 ? "No exemption matches the filter." : "There are no exemptions."),
         pager,
       ),
       footnote(
-        "Hits count requests since each replica started. In audits counts the findings that each cluster's last audit saw lifted, so a cluster without a complete audit may hold more.",
+        "Hits count requests. In audits counts the findings that each cluster's last audit saw lifted, so a cluster without a complete audit may hold more.",
       ),
     ];
   },

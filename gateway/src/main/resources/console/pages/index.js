@@ -7,6 +7,7 @@ import { decision } from "./decision.js";
 import { decisions } from "./decisions.js";
 import { exemptions } from "./exemptions.js";
 import { fleet } from "./fleet.js";
+import { history } from "./history.js";
 import { policies } from "./policies.js";
 import { violations } from "./violations.js";
 
@@ -29,6 +30,7 @@ const SECTIONS = new Map(
     audit: [audit, violations],
     policies: [policies],
     exemptions: [exemptions],
+    history: [history],
   }),
 );
 

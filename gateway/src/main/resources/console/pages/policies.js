@@ -3,13 +3,16 @@
 import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, matches, sum, whole } from "../format.js";
+import { HITS_FIELD, hitsText, recordedHits } from "../hits.js";
 import { badge, empty, footnote, link, muted, section, silentReplicas } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
+import { policyKey } from "../parts/grid.js";
 import { paged, table } from "../parts/table.js";
 import { EFFECT_NAMES, effectBadge } from "../parts/verdicts.js";
 import { href } from "../route.js";
 
-/** @import { Policy } from "../types.js" */
+/** @import { Counts, HistoryRows, Policy } from "../types.js" */
+/** @typedef {Policy & {counters?: Counts}} Row `counters` are those of all replicas, if the hits are only this one's */
 
 /** Under `observe` the gateway does not act on these effects. */
 const ACTED = ["deny", "warn", "mutate"];
@@ -27,15 +30,33 @@ const ORDERS = {
   hits: ({ hits }) => sum(Object.values(hits)),
 };
 
-/** @param {Policy} row @param {string} effect */
-function hitsCell(row, effect) {
-  const { set, policy } = row;
+/** @param {Policy[]} policies @param {HistoryRows["policies"][]} recorded @param {boolean | undefined} partial @returns {Row[]} */
+function withRecorded(policies, recorded, partial) {
+  const byPolicy = Map.groupBy(recorded, policyKey);
+  return policies.map((policy) => {
+    /** @type {Row} */
+    const row = { ...policy, hits: {}, observed: {}, counters: partial ? policy.hits : undefined };
+    for (const { effect, hits } of byPolicy.get(policyKey(policy)) ?? []) {
+      const plain = effect.replace("observed_", "");
+      row.hits[plain] = (row.hits[plain] ?? 0) + hits;
+      if (plain !== effect) row.observed[plain] = hits;
+    }
+    return row;
+  });
+}
+
+/** @param {Row} row @param {string} effect @param {string | undefined} since */
+function hitsCell(row, effect, since) {
+  const { set, policy, counters } = row;
   const [real, observed] = [realHits(row, effect), observedHits(row, effect)];
+  const text = (/** @type {number} */ hits) => hitsText(hits, Boolean(counters));
   const decisions = (/** @type {string} */ verdict) =>
-    href("decisions", "", { set, policy, effect, verdict: effect === "deny" ? verdict : "" });
+    href("decisions", "", { set, policy, effect, verdict: effect === "deny" ? verdict : "", since });
   return [
-    real > 0 ? link(decisions("denied"), html("strong", {}, whole(real))) : muted("0"),
-    observed > 0 && html("div", {}, link(decisions("observed"), muted(`${whole(observed)} observed`))),
+    real > 0
+      ? link(decisions("denied"), html("strong", {}, text(real)))
+      : muted((counters?.[effect] ?? 0) > observed ? "?" : "0"),
+    observed > 0 && html("div", {}, link(decisions("observed"), muted(`${text(observed)} observed`))),
   ];
 }
 
@@ -45,8 +66,8 @@ const actionCell = ({ action, mode, clusters, observingClusters }) => [
   mode !== "enforce" && muted(` set in ${mode} mode`),
 ];
 
-/** @param {Policy[]} rows */
-const policyTable = (rows) =>
+/** @param {Row[]} rows @param {string | undefined} since */
+const policyTable = (rows, since) =>
   table("Policies", rows, ({ set, policy }) => `${set} ${policy}`, [
     {
       name: "Policy",
@@ -67,7 +88,7 @@ const policyTable = (rows) =>
     ...Object.entries(EFFECT_NAMES).map(([effect, name]) => ({
       name,
       style: "number",
-      cell: (/** @type {Policy} */ policy) => hitsCell(policy, effect),
+      cell: (/** @type {Row} */ policy) => hitsCell(policy, effect, since),
     })),
   ]);
 
@@ -97,11 +118,13 @@ export const policies = {
           hits: "Most hits first",
         },
       },
+      HITS_FIELD,
     ]),
   async body(route) {
     const answer = await api.policies();
     const { q, action, mode, order = "" } = route.query;
-    const chosen = answer.policies.filter(
+    const { rows: recorded, since, partial, note } = await recordedHits("policies", route, answer);
+    const chosen = (recorded ? withRecorded(answer.policies, recorded, partial) : answer.policies).filter(
       (each) =>
         matches(q, [each.set, each.policy]) && (!action || each.action === action) && (!mode || each.mode === mode),
     );
@@ -110,15 +133,16 @@ export const policies = {
     const { rows, pager } = paged(route, chosen);
     return [
       silentReplicas(answer),
+      note,
       section(
         count(chosen.length, "policy", "policies"),
         rows.length > 0
-          ? policyTable(rows)
+          ? policyTable(rows, since)
           : empty(answer.policies.length > 0 ? "No policy matches the filter." : "No policy is in force."),
         pager,
       ),
       footnote(
-        "Hits are counted since each replica started. Observed ones are from clusters in which the gateway did not act. A name or a number leads to the decisions that were recorded.",
+        "Observed hits are from clusters in which the gateway did not act. A name or a number leads to the decisions that were recorded, and are still kept.",
       ),
     ];
   },

@@ -3,8 +3,20 @@
 import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, objectName, shortRevision, sum, whole } from "../format.js";
-import { bullets, code, empty, link, muted, notice, section, silentReplicas, tiles, when } from "../parts/blocks.js";
-import { absence, narrowed, stateBadge, totalOf } from "../parts/coverage.js";
+import {
+  bullets,
+  code,
+  empty,
+  footnote,
+  link,
+  muted,
+  notice,
+  section,
+  silentReplicas,
+  tiles,
+  when,
+} from "../parts/blocks.js";
+import { absence, narrowed, standing, stateBadge, totalOf } from "../parts/coverage.js";
 import { paged, table } from "../parts/table.js";
 import { effectBadge } from "../parts/verdicts.js";
 import { href } from "../route.js";
@@ -61,6 +73,8 @@ export const violations = {
       "nav",
       { class: "actions", "aria-label": "More on this cluster" },
       query.policy && link(href("audit", item), "All policies"),
+      query.policy && link(standing({ set: query.set, policy: query.policy }), "This policy in all clusters"),
+      link(href("history", "", { cluster: item, set: query.set, policy: query.policy }), "History"),
       link(href("fleet", item), "The cluster"),
     ),
   async body(route) {
@@ -101,12 +115,12 @@ export const violations = {
                   : "There are none, which does not mean that all is well.",
               ),
           answer.violations.length < total &&
-            html(
-              "p",
-              { class: "footnote" },
+            footnote(
               `These are ${whole(answer.violations.length)} of ${count(total, "violation")}. `,
+              link(standing({ cluster: route.item, set, policy }), "List them all"),
+              " from the history, or run ",
               code("fleetgate audit"),
-              " lists them all.",
+              ".",
             ),
         ],
         pager,

@@ -1,5 +1,5 @@
 // @ts-check
-/** Requests over time. */
+/** Counts over time. */
 import { html, svg } from "../dom.js";
 import { clock, decimal, moment, sum, whole, zone } from "../format.js";
 import { muted } from "./blocks.js";
@@ -43,27 +43,33 @@ function ceiling(most) {
   return Math.max(1, Math.ceil(most / unit)) * unit;
 }
 
-/** @param {Traffic} traffic @param {Series} series */
-export function chart({ start, step, now }, series) {
-  const denied = deniedIn(series);
-  const { requests, observed, refused } = series;
-  const allowed = requests.map((all, index) => all - (denied[index] ?? 0) - (observed[index] ?? 0));
-  const layers = [
-    { style: "refused", name: "HTTP error", counts: refused },
-    { style: "denials", name: "Denied", counts: denied },
-    { style: "observed", name: "Would deny", counts: observed },
-    { style: "requests", name: "Allowed", counts: allowed },
-  ];
-  const top = ceiling(Math.max(...requests.map((all, index) => all + (refused[index] ?? 0))));
-  const timeOf = (/** @type {number} */ index) => clock(new Date(Date.parse(start) + index * step * 1000)).slice(0, 5);
-  const totals = (/** @type {(counts: number[]) => number} */ of) =>
-    layers.map(({ name, counts }) => `${name} ${whole(of(counts))}`).join(", ");
-  const bars = requests.map((_, index) => {
-    const heights = layers.map(({ counts }) => counts[index] ?? 0);
+/**
+ * @typedef {object} Bars
+ * @property {string} title
+ * @property {string} unit such as `times in UTC`
+ * @property {string} summary for those who cannot see it
+ * @property {{style: string, name: string, counts: number[]}[]} layers from the bottom up
+ * @property {(index: number) => string} timeOf
+ * @property {boolean} filling whether the last step has not ended
+ * @property {({style: string, name: string} | undefined)[]} [doubts] why a step's counts may be too low
+ */
+
+/** @param {Bars["layers"]} layers @param {(counts: number[]) => number} of */
+const totals = (layers, of) => layers.map(({ name, counts }) => `${name} ${whole(of(counts))}`).join(", ");
+
+/** @param {Bars} bars */
+export function barChart({ title, unit, summary, layers, timeOf, filling, doubts = [] }) {
+  const steps = (layers[0]?.counts ?? []).map((_, index) => layers.map(({ counts }) => counts[index] ?? 0));
+  const top = ceiling(Math.max(...steps.map(sum)));
+  const bars = steps.map((heights, index) => {
+    const doubt = doubts[index];
+    const counted =
+      doubt?.style === "unrecorded" && sum(heights) === 0 ? "" : totals(layers, (counts) => counts[index] ?? 0);
     return svg(
       "g",
-      { class: index === requests.length - 1 && "filling" },
-      svg("title", {}, `${timeOf(index)}: ${totals((counts) => counts[index] ?? 0)}`),
+      { class: (Boolean(doubt) || (filling && index === steps.length - 1)) && "filling" },
+      svg("title", {}, `${timeOf(index)}: ${[counted, doubt?.name].filter(Boolean).join(". ")}`),
+      doubt && svg("rect", { class: doubt.style, x: index, width: 1, height: top }),
       layers.map(({ style }, layer) =>
         svg("rect", {
           class: style,
@@ -75,29 +81,53 @@ export function chart({ start, step, now }, series) {
       ),
     );
   });
-  const label = `In the last hour: ${totals(sum)}`;
   const spans = (/** @type {string[]} */ texts) => texts.map((text) => html("span", {}, text));
+  // Each label stands at the edge of a step.
+  const parts = [4, 3, 2].find((each) => steps.length % each === 0) ?? 1;
   return html(
     "figure",
-    { class: "panel chart" },
+    { class: "panel chart", "data-key": title },
     html(
       "figcaption",
       {},
-      html("strong", {}, "Requests per minute", muted(` · times in ${zone(new Date(now))}`)),
-      layers.toReversed().map(({ style, name }) => html("span", { class: `key ${style}` }, name)),
+      html("strong", {}, title, muted(` · ${unit}`)),
+      [...layers.toReversed(), ...new Set(doubts)].map(
+        (key) => key && html("span", { class: `key ${key.style}` }, key.name),
+      ),
     ),
     html("div", { class: "scale", "aria-hidden": "true" }, spans([top, top / 2, 0].map(whole))),
     svg(
       "svg",
-      { viewBox: `0 0 ${requests.length} ${top}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
+      { viewBox: `0 0 ${steps.length} ${top}`, preserveAspectRatio: "none", role: "img", "aria-label": summary },
       bars,
     ),
     html(
       "div",
       { class: "times", "aria-hidden": "true" },
-      spans([0, 1, 2, 3, 4].map((quarter) => timeOf((quarter * requests.length) / 4))),
+      spans(Array.from({ length: parts + 1 }, (_, part) => timeOf((part * steps.length) / parts))),
     ),
   );
+}
+
+/** @param {Traffic} traffic @param {Series} series */
+export function chart({ start, step, now }, series) {
+  const denied = deniedIn(series);
+  const { requests, observed, refused } = series;
+  const allowed = requests.map((all, index) => all - (denied[index] ?? 0) - (observed[index] ?? 0));
+  const layers = [
+    { style: "refused", name: "HTTP error", counts: refused },
+    { style: "denials", name: "Denied", counts: denied },
+    { style: "observed", name: "Would deny", counts: observed },
+    { style: "requests", name: "Allowed", counts: allowed },
+  ];
+  return barChart({
+    title: "Requests per minute",
+    unit: `times in ${zone(new Date(now))}`,
+    summary: `In the last hour: ${totals(layers, sum)}`,
+    layers,
+    timeOf: (index) => clock(new Date(Date.parse(start) + index * step * 1000)).slice(0, 5),
+    filling: true,
+  });
 }
 
 /** @param {Traffic} traffic @param {Series} series */

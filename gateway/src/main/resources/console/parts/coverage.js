@@ -1,6 +1,7 @@
 // @ts-check
 /** How far an audit's numbers can be trusted. */
 import { count, sum, whole } from "../format.js";
+import { href } from "../route.js";
 import { badge } from "./blocks.js";
 
 /** @import { Audit, Totals } from "../types.js" */
@@ -70,3 +71,6 @@ export function readingOf(audit, { coverage, violations, actions }) {
   if (coverage === "not_auditable") return { style: "unauditable", text: "n/a", meaning: "not auditable" };
   return reading(violations, coverage === "complete" && isCurrent(audit), Boolean(actions.deny));
 }
+
+/** The link to all the violations that stand, of which an audit's answer has only examples. @param {import("../route.js").Query} filter */
+export const standing = (filter) => href("history", "", { period: "now", ...filter });

@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { changed, currentRoute } from "../route.js";
 
 /** @import { Route } from "../route.js" */
-/** @typedef {{name: string, label: string, hint?: string, choices?: Record<string, string>, time?: boolean}} Field */
+/** @typedef {{name: string, label: string, hint?: string, choices?: Record<string, string>, preset?: string, time?: boolean}} Field */
 
 const TYPING_PAUSE = 250;
 
@@ -43,7 +43,7 @@ export const filters = (route, fields, ...extras) =>
         "label",
         { "data-key": field.name },
         html("span", {}, field.label),
-        control(field, route.query[field.name] ?? ""),
+        control(field, route.query[field.name] ?? field.preset ?? ""),
       ),
     ),
     extras,

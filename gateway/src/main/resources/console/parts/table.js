@@ -58,3 +58,14 @@ export function paged(route, all, size = 50) {
     );
   return { rows, pager };
 }
+
+/** The API only pages onwards, so the URL keeps the tokens of the pages before. @param {import("../route.js").Route} route @param {string | undefined} next @param {import("../route.js").Query} more for the next page */
+export function tokenPages(route, next, more = {}) {
+  const { continue: token, trail = "" } = route.query;
+  const earlier = trail.split(" ").filter(Boolean);
+  return {
+    before: token ? earlier.length + 1 : 0,
+    back: token && changed(route, { continue: earlier.at(-1), trail: earlier.slice(0, -1).join(" ") }),
+    onwards: next && changed(route, { ...more, continue: next, trail: [...earlier, token].join(" ").trim() }),
+  };
+}
