@@ -1,5 +1,9 @@
 package dev.fleetgate.gateway.database;
 
+import java.sql.Statement;
+import java.sql.Connection;
+import java.io.IOException;
+import com.google.common.io.Resources;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,12 +20,25 @@ import org.flywaydb.core.api.ResourceProvider;
 import org.flywaydb.core.api.resource.LoadableResource;
 import org.jspecify.annotations.Nullable;
 
-/** The versions of the schema. Flyway applies them, and is loaded only when one is missing. */
+/** The versions of the schema. Flyway applies them, and is loaded only when it is needed. */
 final class Migrations {
   static final String TABLE = "fleetgate_schema";
+  private static final String FOLDER = "/database/";
 
   /** In the order of their versions. A released script never changes. */
   private static final List<String> SCRIPTS = List.of("V1__history.sql");
+
+  /** Flyway's own table, as it makes it on SQLite, with the row that its "baseline" adds. */
+  private static final String SQLITE_BASELINE =
+      """
+      CREATE TABLE %1$s (installed_rank INT NOT NULL PRIMARY KEY, version VARCHAR(50),
+        description VARCHAR(200) NOT NULL, type VARCHAR(20) NOT NULL, script VARCHAR(1000) NOT NULL,
+        checksum INT, installed_by VARCHAR(100) NOT NULL,
+        installed_on TEXT NOT NULL DEFAULT (strftime('%%Y-%%m-%%d %%H:%%M:%%f','now')),
+        execution_time INT NOT NULL, success BOOLEAN NOT NULL);
+      INSERT INTO %1$s (installed_rank, version, description, type, script, installed_by, execution_time, success)
+        VALUES (1, '%2$s', '<< Flyway Baseline >>', 'BASELINE', '<< Flyway Baseline >>', '', 0, 1);
+      """;
 
   private Migrations() {}
 
@@ -32,6 +49,22 @@ final class Migrations {
   static long installed(Transaction transaction) throws SQLException {
     return transaction.number(
         "SELECT max(CAST(version AS INTEGER)) FROM " + TABLE + " WHERE success");
+  }
+
+  /**
+   * Gives a new SQLite database the latest schema, as a baseline for Flyway's later upgrades.
+   * Loading Flyway would cost each first start most of a second.
+   */
+  static void createOnSqlite(Connection connection) throws SQLException, IOException {
+    connection.setAutoCommit(false);
+    try (Statement statement = connection.createStatement()) {
+      for (String name : SCRIPTS) {
+        statement.executeUpdate(
+            Resources.toString(Resources.getResource(Migrations.class, FOLDER + name), UTF_8));
+      }
+      statement.executeUpdate(SQLITE_BASELINE.formatted(TABLE, Integer.toString(latest())));
+    }
+    connection.commit();
   }
 
   static void apply(DataSource source) throws SQLException {
@@ -93,7 +126,7 @@ final class Migrations {
 
     @Override
     public String getAbsolutePath() {
-      return "/database/" + name;
+      return FOLDER + name;
     }
 
     @Override

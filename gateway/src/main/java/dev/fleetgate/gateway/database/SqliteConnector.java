@@ -144,11 +144,13 @@ final class SqliteConnector implements DatabaseConnector {
           }
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
         }
-        if (isLocal()) {
-          try (Connection connection = connect()) {
-            execute(connection, "PRAGMA journal_mode = WAL");
-          }
-        }
+        try (Connection connection = connect()) {
+ if (isLocal()) { execute(connection, "PRAGMA journal_mode = WAL"); }
+ if (!hasTable(connection, Migrations.TABLE)) {
+   Migrations.createOnSqlite(connection);
+   return;
+ }
+ }
         Migrations.apply(source());
       } catch (IOException error) {
         throw new SQLException(Disk.cause(error), error);

@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.database;
 
+import org.sqlite.SQLiteDataSource;
+import org.flywaydb.core.Flyway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -106,6 +108,29 @@ class DatabaseTest {
     try (Database database = Database.openExisting(kind.create(), folder)) {
       assertThatThrownBy(() -> clusters(database)).hasMessageContaining("`fleetgate serve` writes");
       assertThat(folder).isEmptyDirectory();
+    }
+  }
+
+  @Test
+  void flywayUpgradesTheSqliteSchemaThatWasMadeWithoutIt() throws Exception {
+    SQLiteDataSource source = new SQLiteDataSource();
+    source.setUrl("jdbc:sqlite:" + folder.resolve("history/history.db"));
+    Path scripts = Files.createDirectory(folder.resolve("scripts"));
+    int next = Migrations.latest() + 1;
+    Files.writeString(scripts.resolve("V" + next + "__next.sql"), "DELETE FROM clusters;");
+    try (Database database = Database.open(HistorySettings.DEFAULT, folder)) {
+      database.write(LIMIT, sql -> sql.update(ADD, "a"));
+      Migrations.apply(source);
+      assertThat(clusters(database)).isOne();
+
+      Flyway later =
+          Flyway.configure()
+              .dataSource(source)
+              .table(Migrations.TABLE)
+              .locations("filesystem:src/main/resources/database", "filesystem:" + scripts)
+              .load();
+      assertThat(later.migrate().migrationsExecuted).isOne();
+      assertThatThrownBy(() -> clusters(database)).hasMessageContaining("has version " + next);
     }
   }
 
