@@ -37,11 +37,16 @@ CREATE TABLE clusters (
   gateway TEXT NOT NULL,
   first_served BIGINT NOT NULL,
   removed BIGINT,
+  first_audited BIGINT,
   -- The start of the audit that the violations stand at, and a hash of all that it saw.
   audited BIGINT,
   digest BIGINT,
   last_violation BIGINT NOT NULL
 );
+
+-- One row. What ended before this time may have been deleted, by a gateway with any retention.
+CREATE TABLE retention (deleted_before BIGINT NOT NULL);
+INSERT INTO retention VALUES (0);
 
 -- Consecutive audits with the same coverage share a row.
 CREATE TABLE audits (
@@ -76,6 +81,8 @@ CREATE TABLE violations (
   message TEXT NOT NULL,
   exemption_set TEXT NOT NULL,
   exemption TEXT NOT NULL,
+  -- A hash of the gateway whose audit saw it first.
+  gateway BIGINT NOT NULL,
   first_seen BIGINT NOT NULL,
   ended BIGINT,
   resolution TEXT,
@@ -83,7 +90,8 @@ CREATE TABLE violations (
 );
 CREATE INDEX violations_by_subject ON violations (cluster, subject, ended);
 CREATE INDEX violations_by_end ON violations (ended) WHERE ended IS NOT NULL;
-CREATE INDEX violations_exempted ON violations (exemption_set, exemption) WHERE exemption <> '';
+-- It holds no name, as PostgreSQL refuses a long one in an index.
+CREATE INDEX violations_exempted ON violations (cluster, first_seen) WHERE exemption <> '';
 
 -- Reviews in which a policy had an effect.
 CREATE TABLE policy_hits (

@@ -1,16 +1,16 @@
 package dev.fleetgate.gateway.database;
 
-import java.sql.Statement;
-import java.sql.Connection;
-import java.io.IOException;
-import com.google.common.io.Resources;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.io.Resources;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
 import javax.sql.DataSource;

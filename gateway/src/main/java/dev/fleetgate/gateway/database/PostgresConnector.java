@@ -32,8 +32,11 @@ final class PostgresConnector implements DatabaseConnector {
   /** The server should end a statement first, as it then says why. */
   private static final int GRACE_MILLIS = 2000;
 
-  /** Classes of SQLSTATE: invalid data, a broken constraint, and a value beyond a limit. */
-  private static final Pattern REFUSED_DATA = Pattern.compile("(22|23|54)...");
+  /**
+   * Classes of SQLSTATE: a row given twice, invalid data, a broken constraint, and a value beyond a
+   * limit.
+   */
+  private static final Pattern REFUSED_DATA = Pattern.compile("(21|22|23|54)...");
 
   /** The driver would print plain lines among the JSON ones, and its exceptions say the same. */
   private static final Logger DRIVER_LOG = Logger.getLogger("org.postgresql");

@@ -145,12 +145,14 @@ final class SqliteConnector implements DatabaseConnector {
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
         }
         try (Connection connection = connect()) {
- if (isLocal()) { execute(connection, "PRAGMA journal_mode = WAL"); }
- if (!hasTable(connection, Migrations.TABLE)) {
-   Migrations.createOnSqlite(connection);
-   return;
- }
- }
+          if (isLocal()) {
+            execute(connection, "PRAGMA journal_mode = WAL");
+          }
+          if (!hasTable(connection, Migrations.TABLE)) {
+            Migrations.createOnSqlite(connection);
+            return;
+          }
+        }
         Migrations.apply(source());
       } catch (IOException error) {
         throw new SQLException(Disk.cause(error), error);

@@ -36,8 +36,15 @@ final class FleetSpans {
 
   /** Returns the same instance for as long as nothing changes. */
   @SuppressWarnings("ReferenceEquality") // A fleet is replaced whole.
-  Set<Span> of(Fleet fleet, Map<String, AuditStatus> audits, RegistrationReconciler registrations) {
+  Set<Span> of(
+      Fleet fleet,
+      Map<String, AuditStatus> audits,
+      RegistrationReconciler registrations,
+      boolean replicated) {
     Set<Span> latest = new HashSet<>();
+    if (replicated) {
+      latest.add(Span.of(SpanType.REPLICATED, ""));
+    }
     fleet
         .clusters()
         .values()
@@ -69,7 +76,8 @@ final class FleetSpans {
     RegistrationStatus.State state = registrations.state(name);
     if (state == RegistrationStatus.State.SUSPENDED) {
       spans.add(Span.of(SpanType.SUSPENDED, name));
-    } else if (state == RegistrationStatus.State.MISSING && config.webhook().managed()) {
+    } else if (state == RegistrationStatus.State.MISSING
+        && (config.webhook().managed() || registrations.wasRegistered(name))) {
       spans.add(Span.of(SpanType.UNREGISTERED, name));
     }
     if (registrations.isUnreachable(cluster)) {

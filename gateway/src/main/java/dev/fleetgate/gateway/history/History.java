@@ -37,6 +37,7 @@ import java.time.InstantSource;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
@@ -100,8 +101,15 @@ public final class History implements AuditRecorder, AutoCloseable {
 
   /** Notes what has changed. Call it from one thread at a time. It never waits. */
   public void tick(
-      Fleet fleet, Map<String, AuditStatus> audits, RegistrationReconciler registrations) {
-    writer.update(spans.of(fleet, audits, registrations), fleet.isComplete());
+      Fleet fleet,
+      Map<String, AuditStatus> audits,
+      RegistrationReconciler registrations,
+      BooleanSupplier hasOtherReplicas) {
+    boolean replicated =
+        !database.isShared()
+            && config.server().leaseNamespace() != null
+            && hasOtherReplicas.getAsBoolean();
+    writer.update(spans.of(fleet, audits, registrations, replicated), fleet.isComplete());
     audits.forEach(
         (cluster, audit) ->
             registrations

@@ -70,6 +70,10 @@ final class OutageDetector {
     }
   }
 
+  synchronized boolean wasRegistered() {
+    return !last.equals(InstalledWebhooks.Version.NONE);
+  }
+
   synchronized boolean isUnreachable() {
     return cachesDown || unanswered;
   }

@@ -162,6 +162,12 @@ public final class RegistrationReconciler implements AutoCloseable {
     return detector.isUnreachable();
   }
 
+  /** Whether this gateway has seen webhooks in the cluster. */
+  public boolean wasRegistered(String cluster) {
+    OutageDetector detector = outages.get(cluster);
+    return detector != null && detector.wasRegistered();
+  }
+
   /** Once for each time between two reads in which the cluster's webhooks may have been off. */
   public Optional<Range<Instant>> takeUnseenChange(String cluster) {
     return Optional.ofNullable(outages.get(cluster)).flatMap(OutageDetector::takeUnseenChange);

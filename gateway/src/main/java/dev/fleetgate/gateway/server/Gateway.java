@@ -58,6 +58,7 @@ public final class Gateway implements AutoCloseable {
   private final ApiRoutes api;
   private final History history;
   private final HistoryRoutes historyApi;
+  private final Peers peers;
   private final AccessTasks access;
   private final AgentHandler agents;
   private final Promise<Void> routesServed = Promise.promise();
@@ -77,7 +78,7 @@ public final class Gateway implements AutoCloseable {
     this.historyApi = new HistoryRoutes(vertx, history);
     this.tasks = new LeaderTasks(new RegistrationReconciler(vertx, settings), history);
     tasks.registrations().bind(metrics);
-    Peers peers = new Peers(vertx, settings.peers(), guard::currentToken);
+    this.peers = new Peers(vertx, settings.peers(), guard::currentToken);
     this.access = new AccessTasks(vertx, reconciler, peers, settings.stateDir(), metrics);
     this.agents = new AgentHandler(peers::addressCount);
     this.api = new ApiRoutes(vertx, reconciler, metrics, peers, configFile, settings.stateDir());
@@ -177,7 +178,11 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void recordHistory() {
-    history.tick(reconciler.get(), tasks.audits().statuses(), tasks.registrations());
+    history.tick(
+        reconciler.get(),
+        tasks.audits().statuses(),
+        tasks.registrations(),
+        () -> peers.mayHaveOthers(adminPort));
   }
 
   private void pollCertificate() {

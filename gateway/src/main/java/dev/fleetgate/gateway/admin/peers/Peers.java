@@ -1,11 +1,14 @@
 package dev.fleetgate.gateway.admin.peers;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.support.Threads;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,6 +47,22 @@ public final class Peers implements AutoCloseable {
    */
   public int addressCount() {
     return (int) configured.stream().flatMap(each -> each.latest().stream()).distinct().count();
+  }
+
+  /** False only if the URLs lead to this replica alone, or to none so far. Never waits. */
+  public boolean mayHaveOthers(int ownPort) {
+    return isEmpty()
+        || configured.stream()
+            .flatMap(each -> each.latest().stream())
+            .anyMatch(address -> address.getPort() != ownPort || !isLocal(address));
+  }
+
+  private static boolean isLocal(HostAndPort address) {
+    try {
+      return NetworkInterface.getByInetAddress(InetAddresses.forString(address.getHost())) != null;
+    } catch (SocketException | IllegalArgumentException unknown) {
+      return false;
+    }
   }
 
   public boolean isEmpty() {

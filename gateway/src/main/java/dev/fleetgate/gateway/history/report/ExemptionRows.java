@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.database.Transaction;
 import dev.fleetgate.gateway.history.report.HistoryQuery.Filter;
 import dev.fleetgate.gateway.history.store.Span;
 import dev.fleetgate.gateway.history.store.SpanType;
+import dev.fleetgate.gateway.telemetry.metrics.HourlyHits;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -68,7 +69,8 @@ final class ExemptionRows {
         .forEach(
             (id, life) -> {
               List<Terms> inPeriod = life.stream().filter(this::isInPeriod).toList();
-              boolean used = hits.containsKey(id) || auditHits.containsKey(id);
+              ExemptionId counted = new ExemptionId(id.set(), HourlyHits.bounded(id.name()));
+              boolean used = hits.containsKey(counted) || auditHits.containsKey(id);
               if (!inPeriod.isEmpty()
                   && query.accepts(Filter.SET, id.set())
                   && (!query.has(Filter.OWNER)
@@ -79,7 +81,7 @@ final class ExemptionRows {
                         id,
                         life,
                         inPeriod,
-                        hits.getOrDefault(id, 0L),
+                        hits.getOrDefault(counted, 0L),
                         auditHits.getOrDefault(id, 0L)));
               }
             });

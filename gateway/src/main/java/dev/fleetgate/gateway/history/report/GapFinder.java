@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import dev.fleetgate.gateway.database.Transaction;
 import dev.fleetgate.gateway.history.store.SpanType;
 import dev.fleetgate.policies.model.value.Value;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,8 @@ final class GapFinder {
   /** Those that concern all clusters of a run. */
   private final List<StoredSpan> ofRuns;
 
+  private final RangeSet<Instant> replicated;
+
   GapFinder(Transaction sql, ReportScope scope) throws SQLException {
     this.sql = sql;
     this.scope = scope;
@@ -55,19 +59,25 @@ final class GapFinder {
                 scope.query().from())
             .in("s.type", RECORDED.keySet().stream().map(SpanType::name).toList());
     this.ofRuns = StoredSpan.read(sql, where, scope.now());
+    this.replicated =
+        StoredSpan.union(
+            StoredSpan.read(sql, StoredSpan.ofType(SpanType.REPLICATED, ""), scope.now()));
   }
 
   /** In the order of their starts. */
   List<HistoryGap> of(StoredCluster cluster) throws SQLException {
-    List<StoredSpan> spans =
-        StoredSpan.read(
-            sql,
-            new SqlCondition().and("s.cluster = ? AND s.type <> 'REVISION'", cluster.name()),
-            scope.now());
+    List<StoredSpan> spans = spansOf(sql, scope, cluster);
     List<StoredSpan> served = only(spans, SpanType.SERVED);
     List<HistoryGap> gaps = new ArrayList<>();
     addUnserved(gaps, cluster, served);
-    addUnaudited(gaps, served, only(spans, SpanType.AUDITED));
+    add(gaps, HistoryGap.Type.NOT_AUDITED, unaudited(cluster, spans));
+    add(gaps, HistoryGap.Type.OTHER_REPLICAS, withOtherReplicas(served));
+    add(
+        gaps,
+        HistoryGap.Type.DUPLICATE_NAME,
+        StoredSpan.overlap(only(spans, SpanType.AUDITED), StoredSpan::gateway).asRanges().stream()
+            .filter(GapFinder::outlastsHandover)
+            .toList());
     Set<Long> runs = served.stream().map(StoredSpan::run).collect(Collectors.toSet());
     addRecorded(
         gaps,
@@ -143,18 +153,54 @@ final class GapFinder {
     }
   }
 
-  private void addUnaudited(
-      List<HistoryGap> gaps, List<StoredSpan> served, List<StoredSpan> audited) {
-    RangeSet<Instant> unaudited = StoredSpan.union(served);
-    unaudited.removeAll(StoredSpan.union(audited));
-    for (Range<Instant> time : unaudited.asRanges()) {
-      if (audited.isEmpty()
-          || Duration.between(time.lowerEndpoint(), time.upperEndpoint()).compareTo(HANDOVER) > 0) {
-        gaps.add(
-            new HistoryGap(
-                HistoryGap.Type.NOT_AUDITED, time.lowerEndpoint(), time.upperEndpoint(), ""));
+  /** Whether the cluster is served now, and no audit of it will reach this database. */
+  static boolean isUnaudited(Transaction sql, ReportScope scope, StoredCluster cluster)
+      throws SQLException {
+    return unaudited(cluster, spansOf(sql, scope, cluster)).stream()
+        .anyMatch(time -> time.contains(scope.now()));
+  }
+
+  private static List<StoredSpan> spansOf(Transaction sql, ReportScope scope, StoredCluster cluster)
+      throws SQLException {
+    return StoredSpan.read(
+        sql,
+        new SqlCondition().and("s.cluster = ? AND s.type <> 'REVISION'", cluster.name()),
+        scope.now());
+  }
+
+  private static List<Range<Instant>> unaudited(StoredCluster cluster, List<StoredSpan> spans) {
+    RangeSet<Instant> audited = StoredSpan.union(only(spans, SpanType.AUDITED));
+    // A cluster may wait long for its first audit, and until then it only looks clean.
+    Instant first = cluster.firstAudited();
+    audited.remove(first == null ? Range.all() : Range.lessThan(first));
+    RangeSet<Instant> unaudited = StoredSpan.union(only(spans, SpanType.SERVED));
+    unaudited.removeAll(audited);
+    return unaudited.asRanges().stream()
+        .filter(time -> first == null || outlastsHandover(time))
+        .toList();
+  }
+
+  private static boolean outlastsHandover(Range<Instant> time) {
+    return Duration.between(time.lowerEndpoint(), time.upperEndpoint()).compareTo(HANDOVER) > 0;
+  }
+
+  /** A run that has met another in this database shares its state folder with the replicas. */
+  private Set<Range<Instant>> withOtherReplicas(List<StoredSpan> served) {
+    RangeSet<Instant> together = StoredSpan.overlap(served, StoredSpan::run);
+    RangeSet<Instant> apart = TreeRangeSet.create();
+
+    for (StoredSpan span : served) {
+      if (!together.intersects(span.time())) {
+        apart.addAll(replicated.subRangeSet(span.time()));
       }
     }
+    return apart.asRanges();
+  }
+
+  private static void add(
+      List<HistoryGap> gaps, HistoryGap.Type type, Collection<Range<Instant>> times) {
+    times.forEach(
+        time -> gaps.add(new HistoryGap(type, time.lowerEndpoint(), time.upperEndpoint(), "")));
   }
 
   /** What several replicas saw at once is one gap. */

@@ -15,6 +15,10 @@ record HistoryGap(Type type, Instant from, Instant to, String detail) {
         "the database was down, so writes were queued; any that were lost have a gap of their own"),
     WRITES_LOST("writes to the database were lost"),
     NOT_AUDITED("no gateway that writes to this database audited the cluster"),
+    OTHER_REPLICAS(
+        "other replicas keep histories of their own, so their hits and audits are missing here"),
+    DUPLICATE_NAME(
+        "gateways with different configurations audited a cluster of this name, and their findings are mixed"),
     AUDIT_INCOMPLETE("audits could not see everything"),
     SUSPENDED("the cluster's webhooks were suspended"),
     UNREGISTERED("the cluster's webhooks were not registered"),

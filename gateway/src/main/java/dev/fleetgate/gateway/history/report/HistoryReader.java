@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.history.report;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.database.Database;
@@ -67,15 +66,11 @@ public final class HistoryReader {
     if (resolved.unknown().isPresent()) {
       throw new InvalidQueryException(resolved.unknown().get());
     }
-    Duration retention = config.server().history().retention();
+
     boolean others =
         config.server().leaseNamespace() != null
             || !config.shard().equals(LabelSelector.EVERYTHING);
-    Instant since =
-        resolved
-            .firstServed()
-            .map(first -> Comparators.max(first, millis.minus(retention)))
-            .orElse(null);
+    Instant since = resolved.recordedSince().orElse(null);
     return new HistoryReader(database, resolved.scope(), since, others && !database.isShared());
   }
 
@@ -143,7 +138,9 @@ public final class HistoryReader {
     List<MapValue> rows = new ArrayList<>();
     Position last = after;
     for (StoredCluster cluster :
-        fleetWide ? List.of(new StoredCluster("", Instant.EPOCH, null, null)) : scope.clusters()) {
+        fleetWide
+            ? List.of(new StoredCluster("", Instant.EPOCH, null, null, null))
+            : scope.clusters()) {
       int order = cluster.name().compareTo(after.cluster);
       // One row more than fits shows that there is a next page.
       for (Row row :

@@ -1,9 +1,11 @@
 package dev.fleetgate.gateway.history.report;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.database.Transaction;
 import dev.fleetgate.gateway.history.report.HistoryQuery.Filter;
 import dev.fleetgate.gateway.history.store.SpanType;
+import dev.fleetgate.gateway.telemetry.metrics.HourlyHits;
 import dev.fleetgate.policies.model.source.Spelling;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.Json;
@@ -35,7 +37,7 @@ record ReportScope(
     Set<String> policies,
     Set<String> owned) {
   /** A misspelt filter would otherwise get an empty report that looks trustworthy. */
-  record Resolved(ReportScope scope, Optional<String> unknown, Optional<Instant> firstServed) {}
+  record Resolved(ReportScope scope, Optional<String> unknown, Optional<Instant> recordedSince) {}
 
   static Resolved resolve(Transaction sql, HistoryQuery query, Instant now) throws SQLException {
     List<StoredCluster> all = StoredCluster.readAll(sql);
@@ -67,10 +69,14 @@ record ReportScope(
             .filter(
                 cluster -> cluster.removed() == null || !cluster.removed().isBefore(query.from()))
             .toList();
+    Instant deleted = Instant.ofEpochMilli(sql.number("SELECT deleted_before FROM retention"));
     return new Resolved(
         new ReportScope(query, now, inPeriod, policies, owned),
         firstUnknown(query, known),
-        accepted.stream().map(StoredCluster::firstServed).min(Comparator.naturalOrder()));
+        accepted.stream()
+            .map(StoredCluster::firstServed)
+            .min(Comparator.naturalOrder())
+            .map(first -> Comparators.max(first, deleted)));
   }
 
   /** As in an exemption, a name such as {@code policy/binding} is also matched by each part. */
@@ -113,7 +119,10 @@ record ReportScope(
     SqlCondition where =
         new SqlCondition()
             .and("hour >= ? AND hour < ?", query.from().truncatedTo(ChronoUnit.HOURS), query.to());
-    return filter(where, Filter.CLUSTER, Filter.NAMESPACE, Filter.POLICY);
+    if (query.has(Filter.POLICY)) {
+      where.in("policy", policies.stream().map(HourlyHits::bounded).toList());
+    }
+    return filter(where, Filter.CLUSTER, Filter.NAMESPACE);
   }
 
   /** For the table of violations, as {@code v}: those that held in the period. */

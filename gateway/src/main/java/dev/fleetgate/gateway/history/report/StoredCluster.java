@@ -11,16 +11,21 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster that some gateway has served within the retention. */
 record StoredCluster(
-    String name, Instant firstServed, @Nullable Instant removed, @Nullable Instant audited) {
+    String name,
+    Instant firstServed,
+    @Nullable Instant removed,
+    @Nullable Instant firstAudited,
+    @Nullable Instant audited) {
   static List<StoredCluster> readAll(Transaction sql) throws SQLException {
     List<StoredCluster> clusters =
         sql.list(
-            "SELECT name, first_served, removed, audited FROM clusters",
+            "SELECT name, first_served, removed, first_audited, audited FROM clusters",
             row ->
                 new StoredCluster(
                     row.getString("name"),
                     Transaction.instant(row, "first_served"),
                     Transaction.instantOrNull(row, "removed"),
+                    Transaction.instantOrNull(row, "first_audited"),
                     Transaction.instantOrNull(row, "audited")));
     // The two databases would sort differently.
     return clusters.stream().sorted(Comparator.comparing(StoredCluster::name)).toList();

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * A span as it is read back, with what is known of its run.
@@ -24,6 +26,7 @@ import java.util.function.Consumer;
 record StoredSpan(
     Span span,
     long run,
+    String gateway,
     String replica,
     Instant from,
     Instant to,
@@ -51,7 +54,7 @@ record StoredSpan(
   static void forEach(Transaction sql, SqlCondition where, Instant now, Consumer<StoredSpan> action)
       throws SQLException {
     sql.forEach(
-        "SELECT s.*, r.replica, r.heartbeat, r.stopped, r.presumed_dead FROM spans s JOIN runs r ON r.id = s.run"
+        "SELECT s.*, r.gateway, r.replica, r.heartbeat, r.stopped, r.presumed_dead FROM spans s JOIN runs r ON r.id = s.run"
             + where
             + "ORDER BY s.started, s.run, s.id",
         row -> action.accept(of(row, now)),
@@ -88,6 +91,7 @@ record StoredSpan(
     return new StoredSpan(
         span,
         row.getLong("run"),
+        row.getString("gateway"),
         row.getString("replica"),
         from,
         Comparators.max(from, to),
@@ -97,6 +101,19 @@ record StoredSpan(
 
   Range<Instant> time() {
     return Range.closed(from, to);
+  }
+
+  /** When spans that differ in {@code owner} held at once. */
+  static RangeSet<Instant> overlap(
+      Collection<StoredSpan> spans, Function<StoredSpan, Object> owner) {
+    RangeSet<Instant> seen = TreeRangeSet.create();
+    RangeSet<Instant> twice = TreeRangeSet.create();
+    for (List<StoredSpan> own : spans.stream().collect(Collectors.groupingBy(owner)).values()) {
+      RangeSet<Instant> times = union(own);
+      times.asRanges().forEach(time -> twice.addAll(seen.subRangeSet(time)));
+      seen.addAll(times);
+    }
+    return twice;
   }
 
   /** When any of the replicas saw it hold. */

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.history.report;
 
+import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.database.Transaction;
 import dev.fleetgate.gateway.history.store.Resolution;
 import dev.fleetgate.policies.model.value.EnumNames;
@@ -17,6 +18,7 @@ final class ViolationRows {
       Transaction sql, ReportScope scope, StoredCluster cluster, long after, int limit)
       throws SQLException {
     SqlCondition where = scope.violations().and("cluster = ? AND id > ?", cluster.name(), after);
+    boolean unaudited = GapFinder.isUnaudited(sql, scope, cluster);
     return sql.list(
         """
         SELECT id, policy_set, policy, action, api_version, kind, namespace, name, message,
@@ -25,11 +27,12 @@ final class ViolationRows {
             + where
             + "ORDER BY id LIMIT "
             + limit,
-        row -> new HistoryReader.Row(row.getLong("id"), describe(row, cluster)),
+        row -> new HistoryReader.Row(row.getLong("id"), describe(row, cluster, unaudited)),
         where.arguments());
   }
 
-  private static MapValue describe(ResultSet row, StoredCluster cluster) throws SQLException {
+  private static MapValue describe(ResultSet row, StoredCluster cluster, boolean unaudited)
+      throws SQLException {
     MapValue.Builder violation =
         MapValue.builder()
             .put("cluster", cluster.name())
@@ -50,6 +53,10 @@ final class ViolationRows {
           .put("resolution", EnumNames.of(resolution));
     } else if (cluster.removed() != null) {
       violation.put("untracked", cluster.removed().toString()).put("resolution", "cluster_removed");
+    } else if (unaudited && cluster.audited() != null) {
+      // The replica that audits the cluster now may have seen it mended.
+      Instant lastSeen = Comparators.max(cluster.audited(), Transaction.instant(row, "first_seen"));
+      violation.put("untracked", lastSeen.toString()).put("resolution", "not_audited");
     }
     String exemption = row.getString("exemption");
     return violation

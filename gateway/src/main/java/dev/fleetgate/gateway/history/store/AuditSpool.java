@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects all that one audit saw, compressed and in bounded memory, until it is written. */
 public final class AuditSpool implements AuditListener, AutoCloseable {
-  /** Writing an audit takes 8 bytes of memory for each. */
-  private static final int MAX_KEYS = 4_000_000;
+  /** Writing an audit takes 8 bytes of memory for each, and may take 4% of the heap. */
+  private static final long MAX_KEYS = Math.min(4_000_000, Runtime.getRuntime().maxMemory() / 200);
 
   /** {@code writeUTF} takes 65,535 bytes, and a character has up to three. */
   private static final int MAX_TEXT_LENGTH = 8192;

@@ -45,22 +45,45 @@ record AuditWrite(ClusterAudit audit, Set<String> unavailableSets, AuditSpool sp
                         Transaction.instantOrNull(row, "audited"), row.getLong(2), row.getLong(3)),
                 audit.cluster())
             .orElseThrow();
-    if (isOlderThan(previous.started)) {
+    Set<Long> others = otherAuditors(sql, run);
+    if (others.isEmpty() && isOlderThan(previous.started)) {
       return;
     }
     long coverage = coverageHash();
-    long digest = spool.digest() + coverage + policiesHash();
+    long digest =
+        spool.digest()
+            + coverage
+            + policiesHash()
+            + others.stream().mapToLong(Long::longValue).sum();
     long lastViolation =
         previous.started != null && digest == previous.digest
             ? previous.lastViolation
-            : new ViolationUpdate(sql, this, previous.lastViolation).run();
+            : new ViolationUpdate(
+                    sql, this, previous.lastViolation, AuditKeys.hash(run.gateway()), others)
+                .run();
     sql.update(
-        "UPDATE clusters SET audited = ?, digest = ?, last_violation = ? WHERE name = ?",
+        "UPDATE clusters SET first_audited = coalesce(first_audited, ?), audited = ?, digest = ?, last_violation = ? WHERE name = ?",
+        audit.finished(),
         audit.started(),
         digest,
         lastViolation,
         audit.cluster());
     storeCoverage(sql, coverage);
+  }
+
+  /** The other gateways that now audit a cluster of this name, which may be another cluster. */
+  private Set<Long> otherAuditors(Transaction sql, GatewayRun run) throws SQLException {
+    return Set.copyOf(
+        sql.list(
+            """
+            SELECT DISTINCT r.gateway FROM spans s JOIN runs r ON r.id = s.run
+            WHERE s.cluster = ? AND s.type = 'AUDITED' AND s.ended IS NULL AND r.gateway <> ?
+              AND r.heartbeat > ? AND r.stopped = 0 AND r.presumed_dead IS NULL
+            """,
+            row -> AuditKeys.hash(row.getString(1)),
+            audit.cluster(),
+            run.gateway(),
+            audit.finished().minus(GatewayRun.SILENCE)));
   }
 
   /** Another replica's later audit may have been written while this one waited. */

@@ -21,8 +21,8 @@ public record GatewayRun(long id, String gateway, String replica, Instant starte
     return new GatewayRun(Longs.fromByteArray(Crypto.random(Long.BYTES)), gateway, replica, now);
   }
 
-  /** Adds the run unless the database knows it, and says whether it did. */
-  boolean register(Transaction sql) throws SQLException {
+  /** Adds the run unless the database knows it. */
+  void register(Transaction sql) throws SQLException {
     int added =
         sql.update(
             """
@@ -45,7 +45,21 @@ public record GatewayRun(long id, String gateway, String replica, Instant starte
           replica,
           started);
     }
-    return added > 0;
+  }
+
+  /**
+   * Whether the database has lost writes that it took, as after a restore or a failover. The run's
+   * spans then end where its knowledge does, which leaves a gap.
+   */
+  boolean endSpansIfRewound(Transaction sql, long lastStored) throws SQLException {
+    if (sql.number("SELECT last_write FROM runs WHERE id = ?", id) >= lastStored) {
+      return false;
+    }
+    sql.update(
+        "UPDATE spans SET ended = (SELECT heartbeat FROM runs WHERE id = ?) WHERE run = ? AND ended IS NULL",
+        id,
+        id);
+    return true;
   }
 
   /** False if this write was applied already, by a commit whose answer was lost. */

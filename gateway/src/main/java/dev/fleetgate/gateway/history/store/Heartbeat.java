@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +67,10 @@ record Heartbeat(
   private void addHits(Transaction sql) throws SQLException {
     List<@Nullable Object[]> ofPolicies = new ArrayList<>();
     List<@Nullable Object[]> ofExemptions = new ArrayList<>();
-    for (HourlyHits.Key key : hits.keySet().stream().sorted(LOCK_ORDER).toList()) {
+    // PostgreSQL refuses a statement with two texts that become one key when they are stored.
+    Map<HourlyHits.Key, Long> sums = new TreeMap<>(LOCK_ORDER);
+    hits.forEach((key, count) -> sums.merge(storable(key), count, Long::sum));
+    for (HourlyHits.Key key : sums.keySet()) {
       boolean exempted = !key.exemption().isEmpty();
       (exempted ? ofExemptions : ofPolicies)
           .add(
@@ -77,7 +81,7 @@ record Heartbeat(
                 key.set(),
                 key.policy(),
                 exempted ? key.exemption() : key.effect(),
-                hits.get(key)
+                sums.get(key)
               });
     }
     String add =
@@ -87,6 +91,17 @@ record Heartbeat(
         """;
     sql.batch(add.formatted("policy_hits", "policy_set, policy, effect"), ofPolicies);
     sql.batch(add.formatted("exemption_hits", "exemption_set, policy, exemption"), ofExemptions);
+  }
+
+  private static HourlyHits.Key storable(HourlyHits.Key key) {
+    return new HourlyHits.Key(
+        key.hour(),
+        key.cluster(),
+        Transaction.storable(key.namespace()),
+        key.set(),
+        Transaction.storable(key.exemption()),
+        Transaction.storable(key.policy()),
+        key.effect());
   }
 
   /**

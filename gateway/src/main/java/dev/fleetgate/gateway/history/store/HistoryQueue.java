@@ -19,7 +19,9 @@ final class HistoryQueue {
   /** Waits for room while {@code worthWaiting} holds. An empty queue takes a write of any size. */
   synchronized boolean offer(HistoryWrite write, BooleanSupplier worthWaiting) {
     try {
-      while (weight + write.weight() > capacity && !writes.isEmpty()) {
+      // A backlog of audits must not keep out the small writes, which cannot wait.
+      long limit = write.kind() == LostWrite.AUDIT ? capacity - capacity / 8 : capacity;
+      while (weight + write.weight() > limit && !writes.isEmpty()) {
         if (!worthWaiting.getAsBoolean()) {
           return false;
         }

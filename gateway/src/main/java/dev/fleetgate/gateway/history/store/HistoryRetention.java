@@ -75,6 +75,7 @@ final class HistoryRetention {
           "DELETE FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s WHERE %3$s LIMIT %4$d)"
               .formatted(rule.table, rule.key, rule.condition, ROWS_PER_STEP);
       if (sql.update(delete, hour) > 0) {
+        sql.update("UPDATE retention SET deleted_before = ? WHERE deleted_before < ?", hour, hour);
         return true;
       }
     }

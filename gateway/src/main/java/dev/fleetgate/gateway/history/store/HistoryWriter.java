@@ -36,7 +36,8 @@ import org.slf4j.LoggerFactory;
  * and notes a gap for each that finds no room in the queue.
  */
 public final class HistoryWriter implements AutoCloseable {
-  public static final long QUEUE_BYTES = 32 << 20;
+  public static final long QUEUE_BYTES =
+      Math.min(32 << 20, Runtime.getRuntime().maxMemory() * 3 / 100);
 
   private static final Logger LOG = LoggerFactory.getLogger(HistoryWriter.class);
   private static final Duration FLUSH_INTERVAL = Duration.ofSeconds(1);
@@ -63,6 +64,8 @@ public final class HistoryWriter implements AutoCloseable {
 
   // The writer's thread alone uses the rest.
   private long lastWrite;
+  private long lastStored;
+  private boolean rewound;
   private Instant lastHeartbeat;
   private boolean heartbeatQueued;
   private boolean stopQueued;
@@ -217,9 +220,16 @@ public final class HistoryWriter implements AutoCloseable {
   private boolean write(HistoryWrite write) {
     Instant began = clock.instant();
     try {
-      if (database.write(write.timeLimit(), sql -> applyOnce(sql, run, lastWrite + 1, write))
-          && lastWrite > 0) {
-        spans.forgetOpen();
+      database.write(
+          write.timeLimit(),
+          sql -> {
+            rewound |= run.endSpansIfRewound(sql, lastStored);
+            return applyOnce(sql, run, lastWrite + 1, write);
+          });
+      lastStored = lastWrite + 1;
+      if (rewound) {
+        spans.reopenAll();
+        rewound = false;
       }
       noteRecovery();
     } catch (DatabaseException error) {
@@ -242,12 +252,13 @@ public final class HistoryWriter implements AutoCloseable {
     return true;
   }
 
-  /** True if the database did not know the run, as after it was replaced. */
+  /** False if it was applied before. */
   static boolean applyOnce(Transaction sql, GatewayRun run, long number, HistoryWrite write)
       throws SQLException {
     sql.requireSpace();
-    boolean isNew = run.register(sql);
-    if (run.claimWrite(sql, number)) {
+    run.register(sql);
+    boolean isNew = run.claimWrite(sql, number);
+    if (isNew) {
       write.apply(sql, run);
     }
     return isNew;

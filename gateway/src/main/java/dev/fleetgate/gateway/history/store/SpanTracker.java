@@ -21,6 +21,7 @@ final class SpanTracker {
 
   private final Map<Span, Long> open = new HashMap<>();
   private final Map<Span, List<Range<Instant>>> finished = new HashMap<>();
+  private final List<Long> abandoned = new ArrayList<>();
   private int finishedCount;
   private long lastId;
   private Set<Span> current = Set.of();
@@ -37,12 +38,13 @@ final class SpanTracker {
     }
     Map<Span, Long> opened = new HashMap<>();
     Sets.difference(holding, open.keySet()).forEach(span -> opened.put(span, ++lastId));
-    List<Long> closed =
-        List.copyOf(Maps.filterKeys(open, span -> !holding.contains(span)).values());
+    List<Long> closed = new ArrayList<>(abandoned);
+    closed.addAll(Maps.filterKeys(open, span -> !holding.contains(span)).values());
     SpanWrite write = new SpanWrite(now, opened, closed);
     if ((!opened.isEmpty() || !closed.isEmpty()) && !offer.test(write)) {
       return Optional.of(write);
     }
+    abandoned.clear();
     open.keySet().retainAll(holding);
     open.putAll(opened);
     current = holding;
@@ -50,7 +52,9 @@ final class SpanTracker {
   }
 
   /** For a database that has lost this run's spans. The next update opens them again. */
-  synchronized void forgetOpen() {
+  synchronized void reopenAll() {
+    // Some may be opened by a write that still waits.
+    abandoned.addAll(open.values());
     open.clear();
     current = new HashSet<>();
   }

@@ -16,6 +16,8 @@ public enum SpanType {
   UNREACHABLE,
   /** The registration was changed between two reads, as a short suspension changes it. */
   INTERRUPTED,
+  /** The gateway had other replicas, and a database that only its state folder's users share. */
+  REPLICATED,
   DATABASE_DOWN,
   /** The detail says what was lost. */
   WRITES_LOST

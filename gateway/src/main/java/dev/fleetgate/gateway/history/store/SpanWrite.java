@@ -17,7 +17,7 @@ record SpanWrite(Instant since, Map<Span, Long> opened, List<Long> closed) imple
     opened.forEach((span, id) -> rows.add(span.row(run.id(), id, since, null)));
     sql.batch(Span.INSERT, rows);
     sql.batch(
-        "UPDATE spans SET ended = ? WHERE run = ? AND id = ?",
+        "UPDATE spans SET ended = ? WHERE run = ? AND id = ? AND ended IS NULL",
         Lists.transform(closed, id -> new Object[] {since, run.id(), id}));
     // In one order, so that replicas cannot deadlock.
     List<String> served =

@@ -21,9 +21,9 @@ final class ViolationUpdate {
   private static final int SUBJECTS_PER_BATCH = 400;
   private static final int ROWS_PER_SWEEP = 2000;
 
-  private record Stored(long id, AuditSpool.Statement statement) {}
+  private record Stored(long id, long gateway, AuditSpool.Statement statement) {}
 
-  private record Open(long id, long subject, PolicyId policy, ObjectRef object) {}
+  private record Open(long id, long gateway, long subject, PolicyId policy, ObjectRef object) {}
 
   private final Transaction sql;
   private final ClusterAudit audit;
@@ -31,6 +31,8 @@ final class ViolationUpdate {
   private final Map<PolicyId, ClusterAudit.Coverage> coverage = new HashMap<>();
   private final AuditSpool spool;
   private final long[] keys;
+  private final long gateway;
+  private final Set<Long> otherGateways;
   private final long lastOldId;
   private long lastId;
 
@@ -39,7 +41,12 @@ final class ViolationUpdate {
   private final List<@Nullable Object[]> reworded = new ArrayList<>();
   private final List<@Nullable Object[]> ended = new ArrayList<>();
 
-  ViolationUpdate(Transaction sql, AuditWrite write, long lastId) throws SQLException {
+  /** What one of the {@code otherGateways} found is left for that one to end. */
+  ViolationUpdate(
+      Transaction sql, AuditWrite write, long lastId, long gateway, Set<Long> otherGateways)
+      throws SQLException {
+    this.gateway = gateway;
+    this.otherGateways = otherGateways;
     this.sql = sql;
     this.audit = write.audit();
     this.unavailableSets = write.unavailableSets();
@@ -71,7 +78,7 @@ final class ViolationUpdate {
     Map<Long, List<Stored>> stored = new HashMap<>();
     if (lastOldId > 0 && !batch.isEmpty()) {
       sql.forEach(
-          "SELECT id, subject, action, exemption_set, exemption, message FROM violations"
+          "SELECT id, subject, action, exemption_set, exemption, message, gateway FROM violations"
               + " WHERE cluster = ? AND ended IS NULL AND subject IN "
               + Transaction.placeholders(batch.size()),
           row ->
@@ -80,6 +87,7 @@ final class ViolationUpdate {
                   .add(
                       new Stored(
                           row.getLong(1),
+                          row.getLong(7),
                           new AuditSpool.Statement(
                               row.getString(3),
                               row.getString(4),
@@ -100,7 +108,7 @@ final class ViolationUpdate {
     List<AuditSpool.Statement> unmatched = new ArrayList<>(subject.statements());
     List<Stored> changed = new ArrayList<>();
     for (Stored row : stored) {
-      if (!unmatched.remove(row.statement)) {
+      if (!unmatched.remove(row.statement) && !otherGateways.contains(row.gateway)) {
         changed.add(row);
       }
     }
@@ -126,7 +134,8 @@ final class ViolationUpdate {
         new Object[] {
           audit.cluster(), ++lastId, subject.key(), subject.policy().set(), subject.policy().name(),
           statement.action(), object.apiVersion(), object.kind(), object.namespace(), object.name(),
-          statement.message(), statement.exemptionSet(), statement.exemption(), audit.finished()
+          statement.message(), statement.exemptionSet(), statement.exemption(), gateway,
+              audit.finished()
         });
   }
 
@@ -140,12 +149,13 @@ final class ViolationUpdate {
     List<Open> page =
         sql.list(
             """
-            SELECT id, subject, policy_set, policy, api_version, kind, namespace, name FROM violations
+            SELECT id, subject, policy_set, policy, api_version, kind, namespace, name, gateway FROM violations
             WHERE cluster = ? AND id > ? AND id <= ? AND ended IS NULL ORDER BY id LIMIT ?
             """,
             row ->
                 new Open(
                     row.getLong(1),
+                    row.getLong(9),
                     row.getLong(2),
                     new PolicyId(row.getString(3), row.getString(4)),
                     new ObjectRef(
@@ -159,7 +169,7 @@ final class ViolationUpdate {
             lastOldId,
             ROWS_PER_SWEEP);
     for (Open row : page) {
-      if (!has(row.subject)) {
+      if (!has(row.subject) && !otherGateways.contains(row.gateway)) {
         resolutionOf(row.policy, row.object).ifPresent(resolution -> end(row.id, resolution));
       }
     }
@@ -199,8 +209,8 @@ final class ViolationUpdate {
     sql.batch(
         """
         INSERT INTO violations (cluster, id, subject, policy_set, policy, action, api_version, kind,
-          namespace, name, message, exemption_set, exemption, first_seen)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+          namespace, name, message, exemption_set, exemption, gateway, first_seen)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
         """,
         added);
     sql.batch("UPDATE violations SET message = ? WHERE cluster = ? AND id = ?", reworded);

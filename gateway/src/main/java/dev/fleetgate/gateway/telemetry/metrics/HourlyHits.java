@@ -19,7 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Counts hits by hour and namespace, until the history takes them. Safe on any thread. */
 public final class HourlyHits {
-  private static final int MAX_COUNTERS = 50_000;
+  /** Each takes about 250 bytes, and as many again may wait in a write: 2% of the heap in all. */
+  static final int MAX_COUNTERS = (int) Math.min(50_000, Runtime.getRuntime().maxMemory() / 25_000);
 
   /** Once half of the counters are taken, a cluster that has so many gets no more. */
   private static final int CLUSTER_SHARE = 500;
@@ -76,7 +77,7 @@ public final class HourlyHits {
   }
 
   /** PostgreSQL refuses a key above 2,700 bytes, and all hits that are written with it. */
-  static String bounded(String name) {
+  public static String bounded(String name) {
     return name.length() <= 128
         ? name
         : Texts.cut(name, CharMatcher.ascii().matchesAllOf(name) ? 512 : 128);

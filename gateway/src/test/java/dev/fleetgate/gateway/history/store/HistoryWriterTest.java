@@ -14,6 +14,9 @@ import dev.fleetgate.gateway.telemetry.metrics.HourlyHits;
 import dev.fleetgate.gateway.testing.Jar;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -89,5 +92,32 @@ class HistoryWriterTest {
     }
     assertThat(stored(ReportSection.VIOLATIONS, "name untracked")).containsExactly("web -");
     assertThat(stored(ReportSection.GAPS, "type")).endsWith("no_gateway");
+  }
+
+  @Test
+  void whatADatabaseLosesByARestoreIsAGap() throws Exception {
+    Database database = Database.open(HistorySettings.DEFAULT, folder);
+    try (HistoryWriter writer = start(database)) {
+      audit(writer, "kept");
+      await().atMost(Jar.TIMEOUT).until(() -> writer.queuedWrites() == 0);
+      Path backup = Files.createDirectory(folder.resolve("backup"));
+      try (Connection connection =
+              DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("history/history.db"));
+          Statement statement = connection.createStatement()) {
+        statement.execute("VACUUM INTO '" + backup.resolve("history.db") + "'");
+      }
+      audit(writer, "lost");
+      await().atMost(Jar.TIMEOUT).until(() -> writer.queuedWrites() == 0);
+      Files.move(folder.resolve("history"), folder.resolve("aside"));
+      Files.move(backup, folder.resolve("history"));
+
+      audit(writer, "kept");
+      await().atMost(Jar.TIMEOUT).until(() -> writer.queuedWrites() == 0);
+      writer.update(holding, true);
+    }
+
+    assertThat(stored(ReportSection.VIOLATIONS, "name untracked")).containsExactly("kept -");
+    assertThat(stored(ReportSection.GAPS, "type ongoing"))
+        .containsExactly("no_gateway false", "no_gateway true");
   }
 }

@@ -105,6 +105,16 @@ final class StoredHistory implements AutoCloseable {
     }
   }
 
+  void auditBy(GatewayRun by, long minutes, AuditViolation... violations) throws Exception {
+    AuditSpool spool = spool(List.of(violations));
+    spool.finish();
+    try (AuditWrite write =
+        new AuditWrite(
+            result("prod", at(minutes), ClusterAudit.Coverage.COMPLETE), Set.of(), spool)) {
+      write(by, write);
+    }
+  }
+
   /** Applies each write twice, as after a commit whose answer was lost. */
   void write(GatewayRun by, HistoryWrite write) throws DatabaseException {
     writes++;
@@ -121,8 +131,15 @@ final class StoredHistory implements AutoCloseable {
     return List.copyOf(ids.values());
   }
 
+  /** As a leader whose first audit is over at once. */
   List<Long> serve(GatewayRun by, long minutes, String cluster) throws DatabaseException {
-    return open(by, minutes, Span.of(SpanType.SERVED, cluster), Span.of(SpanType.AUDITED, cluster));
+    List<Long> ids =
+        open(by, minutes, Span.of(SpanType.SERVED, cluster), Span.of(SpanType.AUDITED, cluster));
+    database.write(
+        LIMIT,
+        sql ->
+            sql.update("UPDATE clusters SET first_audited = first_served WHERE name = ?", cluster));
+    return ids;
   }
 
   void end(GatewayRun by, long minutes, List<Long> ids) throws DatabaseException {

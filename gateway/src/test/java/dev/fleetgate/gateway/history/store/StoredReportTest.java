@@ -13,6 +13,7 @@ import static dev.fleetgate.gateway.history.store.StoredHistory.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.io.BaseEncoding;
 import dev.fleetgate.gateway.database.DatabaseException;
 import dev.fleetgate.gateway.history.report.HistoryQuery.Filter;
 import dev.fleetgate.gateway.history.report.HistoryReader;
@@ -24,8 +25,10 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -93,6 +96,79 @@ class StoredReportTest {
     history.beat(run("other shard", "host-c", 20), 20, FIND_REMOVED_CLUSTERS);
     assertThat(history.gaps(20))
         .containsExactly("edge no_gateway 10 20", "edge cluster_removed 20 20");
+  }
+
+  @Test
+  void aClusterHasAGapUntilItsFirstAudit() throws Exception {
+    history.open(
+        history.run, 0, Span.of(SpanType.SERVED, "prod"), Span.of(SpanType.AUDITED, "prod"));
+    history.beat(history.run, 5);
+    assertThat(history.gaps(5)).containsExactly("prod not_audited 0 5");
+
+    history.audit(7);
+    history.beat(history.run, 9);
+    assertThat(history.gaps(9)).containsExactly("prod not_audited 0 7");
+  }
+
+  @Test
+  void aReplicaWithItsOwnFileVouchesOnlyForItself() throws Exception {
+    List<Long> leading = history.serve(history.run, 0, "prod").subList(1, 2);
+    history.open(history.run, 5, Span.of(SpanType.REPLICATED, ""));
+    history.audit(10, denial(pod("a"), "bad"));
+    history.end(history.run, 20, leading);
+    history.beat(history.run, 30);
+    assertThat(history.gaps(30))
+        .containsExactly("prod other_replicas 5 30", "prod not_audited 20 30");
+    String fields = "resolved untracked resolution";
+    assertThat(rows(history.reader(0, 30, Map.of()), ReportSection.VIOLATIONS, fields))
+        .containsExactly("- 10 not_audited");
+
+    GatewayRun inTheSameFolder = run("gate", "host-b", 20);
+    history.serve(inTheSameFolder, 20, "prod");
+    history.beat(inTheSameFolder, 30);
+    assertThat(history.gaps(30)).isEmpty();
+    assertThat(rows(history.reader(0, 30, Map.of()), ReportSection.VIOLATIONS, fields))
+        .containsExactly("- - -");
+  }
+
+  @Test
+  void twoClustersOfOneNameDoNotResolveEachOthersViolations() throws Exception {
+    GatewayRun other = run("other shard", "host-b", 0);
+    for (GatewayRun each : List.of(history.run, other)) {
+      history.serve(each, 0, "prod");
+      history.beat(each, 40);
+    }
+    history.auditBy(history.run, 10, denial(pod("a"), "bad"), denial(pod("both"), "bad"));
+    history.auditBy(other, 9, denial(pod("b"), "bad"), denial(pod("both"), "bad"));
+    history.auditBy(history.run, 20, denial(pod("both"), "bad"));
+    assertThat(history.violations("name firstSeen resolved"))
+        .containsExactly("a 10 20", "both 10 -", "b 9 -");
+    assertThat(history.gaps(40)).containsExactly("prod duplicate_name 0 40");
+
+    history.beat(other, 40, STOP);
+    history.auditBy(history.run, 50, denial(pod("both"), "bad"));
+    assertThat(history.violations("name resolved")).containsExactly("a 20", "both -", "b 50");
+  }
+
+  @Test
+  void oddAndLongTextsAreStoredWithTheirHits() throws Exception {
+    byte[] noise = new byte[3000];
+    new Random(1).nextBytes(noise);
+    String name = BaseEncoding.base16().encode(noise);
+    history.serve(history.run, 0, "prod");
+    history.open(history.run, 0, exemption(name, "data", at(99).toString()));
+    history.audit(10, exempted(pod("a"), name), denial(pod("b"), "'; --\0"));
+    Map<HourlyHits.Key, Long> hits = new HashMap<>();
+    for (String namespace : List.of("a\0", "a ", "a\ud800", "a?")) {
+      hits.put(
+          new HourlyHits.Key(at(0), "prod", namespace, "base", HourlyHits.bounded(name), "", ""),
+          1L);
+    }
+    history.write(history.run, new Heartbeat(at(20), at(20), hits, List.of(), Set.of()));
+
+    assertThat(rows(history.reader(0, 20, Map.of()), ReportSection.EXEMPTIONS, "hits auditHits"))
+        .containsExactly("4 1");
+    assertThat(history.violations("message")).containsExactly("'; -- ");
   }
 
   private static Span exemption(String name, String owner, String expires) {

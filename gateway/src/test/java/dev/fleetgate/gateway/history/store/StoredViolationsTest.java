@@ -184,6 +184,10 @@ class StoredViolationsTest {
             Duration.ofMinutes(80), clock, clock, StoredHistory.run("gate", "host-a", 200));
     apply(retention);
     assertThat(history.violations("name")).containsExactly("open", "recent");
+    // The reader's own configuration has a longer retention.
+    assertThat(StoredHistory.cells(history.reader(0, 200, Map.of()).heading(), "recordedSince"))
+        .isEqualTo("120");
+
     clock.jump(Duration.ofDays(1000));
     apply(retention);
     assertThat(history.violations("name")).containsExactly("open", "recent");

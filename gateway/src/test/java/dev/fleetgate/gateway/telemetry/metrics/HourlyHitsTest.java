@@ -33,14 +33,16 @@ class HourlyHitsTest {
     hits.add(key("greedy", 0), Instant.EPOCH);
 
     assertThat(hits.take())
-        .hasSize(25_001)
+        .hasSize(HourlyHits.MAX_COUNTERS / 2 + 1)
         .containsEntry(key("quiet", 0), 1L)
         .containsEntry(key("greedy", 0), 2L);
     assertThat(hits.takeLost())
         .isEqualTo(
             Map.of(
                 "greedy",
-                Range.closed(Instant.ofEpochSecond(25_000), Instant.ofEpochSecond(59_999))));
+                Range.closed(
+                    Instant.ofEpochSecond(HourlyHits.MAX_COUNTERS / 2),
+                    Instant.ofEpochSecond(59_999))));
     assertThat(hits.isEmpty()).isTrue();
   }
 }
