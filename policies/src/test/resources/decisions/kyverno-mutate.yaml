@@ -14,6 +14,14 @@ shows:
 setObjects: [{<<: *policy, spec: {rules: [*mark]}}]
 cases:
   - {name: a change is sent, expect: {spec: {hostname: marked}}}
+  - name: two rules get different random text
+    setObjects:
+      - <<: *policy
+        spec:
+          rules:
+            - {name: a, match: *pods, mutate: {patchStrategicMerge: {spec: {same: "{{ random('[a-z]{20}') }}"}}}}
+            - {name: b, match: *pods, mutate: {patchStrategicMerge: {spec: {same: "{{ to_string(random('[a-z]{20}') == request.object.spec.same) }}"}}}}
+    expect: {spec: {same: 'false'}}
   - {name: warn does not patch, mode: warn, expect: {warnings: ['policy "p/mark" would change /spec/hostname']}}
   - name: a controller's template is patched
     request:

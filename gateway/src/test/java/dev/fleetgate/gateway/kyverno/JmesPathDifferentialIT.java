@@ -95,7 +95,7 @@ class JmesPathDifferentialIT {
     try {
       FactlessEvaluation evaluation = new FactlessEvaluation((MapValue) object);
       return template
-          .substitute(RuleVariables.of(evaluation, "p", RequestRoles.NONE, ImageDefaults.STANDARD))
+          .substitute(RuleVariables.of(evaluation, RequestRoles.NONE, ImageDefaults.STANDARD))
           .text();
     } catch (VariableException failure) {
       return ERROR;

@@ -264,6 +264,6 @@ class RuleDifferentialIT {
 
   private static RuleVariables variables(Value object) {
     return RuleVariables.of(
-        new FactlessEvaluation((MapValue) object), "p", RequestRoles.NONE, ImageDefaults.STANDARD);
+        new FactlessEvaluation((MapValue) object), RequestRoles.NONE, ImageDefaults.STANDARD);
   }
 }

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.spi.fact.Facts;
+import dev.fleetgate.policies.spi.fact.RandomSeed;
 import java.time.Instant;
 
 /**
@@ -11,8 +12,19 @@ import java.time.Instant;
  * @param now the time against which exemptions expire, and that policies read as the clock
  */
 public record EvaluationInput(
-    Phase phase, AdmissionRequest request, Facts facts, Instant now, ResultCache cache) {
+    Phase phase,
+    AdmissionRequest request,
+    Facts facts,
+    Instant now,
+    RandomSeed seed,
+    ResultCache cache) {
   public EvaluationInput(Phase phase, AdmissionRequest request, Facts facts, Instant now) {
-    this(phase, request, facts, now, new ResultCache());
+    this(phase, request, facts, now, RandomSeed.unpredictable());
+  }
+
+  /** For a request that is evaluated again. */
+  public EvaluationInput(
+      Phase phase, AdmissionRequest request, Facts facts, Instant now, RandomSeed seed) {
+    this(phase, request, facts, now, seed, new ResultCache());
   }
 }

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
@@ -277,6 +278,15 @@ final class EvaluationPass implements Evaluation {
   @Override
   public Instant now() {
     return input.now();
+  }
+
+  @Override
+  public String randomSeed() {
+    if (input.seed().isWithheld()) {
+      throw missing("the seed of its random text is withheld, since that may be Secret data");
+    }
+    ScopedPolicy<?> reader = requireNonNull(running);
+    return String.join("\n", input.seed().text(), reader.scope().set(), reader.policy().name());
   }
 
   @Override

@@ -44,7 +44,8 @@ public record EvaluationTrace(
    */
   public static EvaluationTrace of(Engine engine, EvaluationInput asked, Steps steps) {
     Facts facts = (key, meter) -> requireNonNullElse(asked.facts().get(key, meter), NOT_RECORDED);
-    EvaluationInput input = new EvaluationInput(asked.phase(), asked.request(), facts, asked.now());
+    EvaluationInput input =
+        new EvaluationInput(asked.phase(), asked.request(), facts, asked.now(), asked.seed());
     AdmissionRequest request = input.request();
     PolicyIndex.Candidates candidates = engine.policies().candidates(request.target());
     Map<Key, PolicyTrace> traces = new LinkedHashMap<>();

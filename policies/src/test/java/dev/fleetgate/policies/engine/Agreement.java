@@ -101,7 +101,8 @@ public final class Agreement {
   }
 
   private static Decision decide(Engine engine, EvaluationInput asked, Facts facts) {
-    EvaluationInput input = new EvaluationInput(asked.phase(), asked.request(), facts, asked.now());
+    EvaluationInput input =
+        new EvaluationInput(asked.phase(), asked.request(), facts, asked.now(), asked.seed());
     return (Decision) engine.attempt(input, Steps.unlimited(), Steps.unlimited());
   }
 

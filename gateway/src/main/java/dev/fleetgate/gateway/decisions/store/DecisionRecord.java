@@ -24,6 +24,7 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.Facts;
+import dev.fleetgate.policies.spi.fact.RandomSeed;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -157,7 +158,8 @@ public final class DecisionRecord {
           text("route").equals(EnumNames.of(Phase.MUTATE)) ? Phase.MUTATE : Phase.VALIDATE,
           request,
           facts,
-          Instant.parse(text("time")));
+          Instant.parse(text("time")),
+          RandomSeed.of(text("randomSeed")));
     } catch (DateTimeParseException error) {
       throw new InvalidReviewException("the record has no time");
     }

@@ -75,6 +75,10 @@ final class RecordEncoder {
     if (!patch.isNull()) {
       record.put("patch", patch);
     }
+    if (entry.input().seed().textIfUsed().isPresent()) {
+      record.put("randomSeed", redactor.seed().text());
+      redacted |= redactor.seed().isWithheld();
+    }
     List<Value> facts = new ArrayList<>();
     for (EvaluatedRequest.Read read : entry.facts()) {
       if (redactor.mayShow(read.key())) {
@@ -100,7 +104,11 @@ final class RecordEncoder {
             .collect(Collectors.toMap(EvaluatedRequest.Read::key, EvaluatedRequest.Read::fact));
     EvaluationInput input =
         new EvaluationInput(
-            asked.phase(), asked.request(), (key, steps) -> known.get(key), asked.now());
+            asked.phase(),
+            asked.request(),
+            (key, steps) -> known.get(key),
+            asked.now(),
+            asked.seed());
     return new SecretRedactor(
         entry.engine(), input, entry.decision(), Steps.atMost(STEPS_TO_REDACT));
   }

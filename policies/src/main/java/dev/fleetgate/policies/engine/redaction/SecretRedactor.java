@@ -18,6 +18,7 @@ import dev.fleetgate.policies.model.value.WithheldException;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.Facts;
+import dev.fleetgate.policies.spi.fact.RandomSeed;
 import dev.fleetgate.policies.spi.policy.Evidence;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.HashSet;
@@ -85,7 +86,12 @@ public final class SecretRedactor {
           return fact == null ? null : fact(key, fact);
         };
     return EvaluationTrace.of(
-        others, new EvaluationInput(input.phase(), request(), facts, input.now()), steps);
+        others, new EvaluationInput(input.phase(), request(), facts, input.now(), seed()), steps);
+  }
+
+  /** Random text that a policy writes into Secret data is Secret data, and so is its seed. */
+  public RandomSeed seed() {
+    return sensitive.mayBeIn(input.request()) ? RandomSeed.WITHHELD : input.seed();
   }
 
   /** With placeholders; the input's own if it can hold no Secret data. */

@@ -9,7 +9,6 @@ import dev.fleetgate.policies.support.budget.ResourceMeter;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
 import java.util.IdentityHashMap;
-import java.util.function.Supplier;
 
 /**
  * The budget and the surroundings of the expressions of one evaluation, on one thread. Pay before
@@ -34,27 +33,20 @@ public final class JmesPathContext implements ResourceMeter {
   private final Steps steps;
   private final FactReader facts;
   private final ImageDefaults images;
-  private final Supplier<String> randomSeed;
+
   private long work = WORK;
   private long memory = MEMORY;
   private int randomCalls;
   private final IdentityHashMap<Value, Value> sortedLists = new IdentityHashMap<>(0);
 
   public JmesPathContext(Steps steps, FactReader facts) {
-    this(steps, facts, ImageDefaults.STANDARD, () -> "");
+    this(steps, facts, ImageDefaults.STANDARD);
   }
 
-  /**
-   * A context for one request.
-   *
-   * @param randomSeed with the time, decides what {@code random} gives, so that a replay agrees
-   */
-  public JmesPathContext(
-      Steps steps, FactReader facts, ImageDefaults images, Supplier<String> randomSeed) {
+  public JmesPathContext(Steps steps, FactReader facts, ImageDefaults images) {
     this.steps = steps;
     this.facts = facts;
     this.images = images;
-    this.randomSeed = randomSeed;
   }
 
   @Override
@@ -148,6 +140,6 @@ public final class JmesPathContext implements ResourceMeter {
 
   /** Differs for each call, and is the same when the evaluation is repeated. */
   String nextRandomSeed() {
-    return randomSeed.get() + "\n" + now() + "\n" + randomCalls++;
+    return facts.randomSeed() + "\n" + randomCalls++;
   }
 }

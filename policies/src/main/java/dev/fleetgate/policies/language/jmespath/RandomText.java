@@ -3,6 +3,7 @@ package dev.fleetgate.policies.language.jmespath;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import dev.fleetgate.policies.model.value.StringValue;
@@ -11,7 +12,7 @@ import dev.fleetgate.policies.support.golang.TextSearch;
 import dev.fleetgate.policies.support.regex.Regex;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 
 /** Makes text that matches a regular expression. */
@@ -21,15 +22,25 @@ final class RandomText {
 
   private final String pattern;
   private final JmesPathArguments call;
-  private final SplittableRandom random;
+  private final HashCode seed;
+  private final RandomGenerator random = this::nextBits;
   private final StringBuilder out = new StringBuilder();
   private int at;
+  private long draws;
 
   private RandomText(String pattern, JmesPathArguments call) {
     this.pattern = pattern;
     this.call = call;
-    String seed = call.context().nextRandomSeed() + "\n" + pattern;
-    this.random = new SplittableRandom(Hashing.sha256().hashString(seed, UTF_8).asLong());
+    this.seed =
+        Hashing.sha256().hashString(call.context().nextRandomSeed() + "\n" + pattern, UTF_8);
+  }
+
+  /**
+   * A hash of a counter, since the text can be a password: one part of it must not tell another.
+   */
+  private long nextBits() {
+    call.context().work(10);
+    return Hashing.sha256().newHasher().putBytes(seed.asBytes()).putLong(draws++).hash().asLong();
   }
 
   static Value generate(JmesPathArguments call) {

@@ -16,6 +16,15 @@ public interface FactReader {
   /** When the request was first evaluated. A replay or an explanation is given the same time. */
   Instant now();
 
+  /**
+   * What random text is derived from. A request gives each policy one of its own, and the same
+   * again in a replay; it throws an {@code Interruption} if that is withheld. Outside a request,
+   * each call gives a new one.
+   */
+  default String randomSeed() {
+    return RandomSeed.unpredictable().text();
+  }
+
   /** For code that runs outside any request, and so must read no fact. */
   static FactReader onlyTime(Instant now) {
     return new FactReader() {

@@ -45,6 +45,11 @@ record DerivedEvaluation(
   }
 
   @Override
+  public String randomSeed() {
+    return parent.randomSeed();
+  }
+
+  @Override
   public Steps steps() {
     return parent.steps();
   }

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.google.common.io.Resources;
 import dev.fleetgate.policies.language.jmespath.JmesPathException.Reason;
-import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.StringValue;
@@ -110,13 +109,7 @@ class JmesPathTest {
     assertThat(first.items())
         .doesNotHaveDuplicates()
         .allMatch(text -> text.text().matches(pattern.replace("[[:upper:]]", "[A-Z]")));
-    assertThat(twice.search(new StringValue(pattern), context())).isEqualTo(first);
-    assertThat(
-            twice.search(
-                new StringValue(pattern),
-                new JmesPathContext(
-                    Steps.unlimited(), CLOCK, ImageDefaults.STANDARD, () -> "another")))
-        .isNotEqualTo(first);
+    assertThat(twice.search(new StringValue(pattern), context())).isNotEqualTo(first);
   }
 
   @Test

@@ -9,7 +9,6 @@ import dev.fleetgate.policies.language.cel.library.CallArguments;
 import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.language.jmespath.JmesPathContext;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
-import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
@@ -163,12 +162,7 @@ final class KyvernoInputs implements Inputs {
 
   JmesPathContext jmesPathContext() {
     if (jmesPathContext == null) {
-      jmesPathContext =
-          new JmesPathContext(
-              evaluation.steps(),
-              evaluation,
-              ImageDefaults.STANDARD,
-              () -> evaluation.request().uid() + links.policy);
+      jmesPathContext = new JmesPathContext(evaluation.steps(), evaluation);
     }
     return jmesPathContext;
   }

@@ -143,7 +143,7 @@ final class LinkedRule implements PolicyMatch {
 
   /** Without the rule's own context. */
   RuleVariables variables(Evaluation evaluation) {
-    return RuleVariables.of(evaluation, head.policy().key(), UserRoles.SOURCE, images)
+    return RuleVariables.of(evaluation, UserRoles.SOURCE, images)
         .withValues(stated.forObject(evaluation.request().name()));
   }
 

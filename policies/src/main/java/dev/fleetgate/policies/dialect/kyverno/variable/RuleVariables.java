@@ -35,17 +35,10 @@ public final class RuleVariables {
     this.entries = entries;
   }
 
-  /**
-   * The outermost scope. All scopes that are derived from it share one budget.
-   *
-   * @param policy its name, so that {@code random} gives each policy other text
-   */
-  public static RuleVariables of(
-      Evaluation evaluation, String policy, RequestRoles roles, ImageDefaults images) {
+  /** The outermost scope. All scopes that are derived from it share one budget. */
+  public static RuleVariables of(Evaluation evaluation, RequestRoles roles, ImageDefaults images) {
     AdmissionRequest request = evaluation.request();
-    JmesPathContext context =
-        new JmesPathContext(
-            evaluation.steps(), evaluation, images, () -> request.uid() + "\n" + policy);
+    JmesPathContext context = new JmesPathContext(evaluation.steps(), evaluation, images);
     String user = request.username();
     List<String> account =
         user.startsWith(SERVICE_ACCOUNT)

@@ -78,10 +78,8 @@ class CelPoliciesTest {
   }
 
   @Test
-  void randomTextRepeatsOnlyInAReplay() {
-    assertThat(printed("random()", NOW))
-        .isEqualTo(printed("random()", NOW))
-        .isNotEqualTo(printed("random()", NOW.plusMillis(1)));
+  void randomTextDoesNotFollowFromTheRequestOrTheTime() {
+    assertThat(printed("random()", NOW)).isNotEqualTo(printed("random()", NOW));
   }
 
   @Test

@@ -58,7 +58,7 @@ class VariableTemplateTest {
             delete ? NullValue.NULL : pod,
             delete ? pod : NullValue.NULL,
             raw);
-    return RuleVariables.of(new RequestOnly(request), "policy", new Roles(), ImageDefaults.STANDARD)
+    return RuleVariables.of(new RequestOnly(request), new Roles(), ImageDefaults.STANDARD)
         .withEntries(
             List.of(
                 new ClusterData(),
