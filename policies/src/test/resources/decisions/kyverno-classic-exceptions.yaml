@@ -39,3 +39,13 @@ cases:
   - name: Fleetgate's own exemption names the policy
     setObjects: [*policy, {apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: e}, spec: {policies: [p], reason: why, names: [web]}}]
     expect: {recorded: [exempted], exempted: '[{"set":"set","policy":"p/r","effect":"exempted","message":"refused","exemption":{"set":"set","name":"e","reason":"why"}}]'}
+  - name: it names no policy by a rule or a namespace that is called the same
+    setObjects:
+      - {<<: *policy, kind: Policy, metadata: {name: p, namespace: shop}}
+      - {apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: e}, spec: {policies: [r, shop], reason: why, names: [web]}}
+    expect: *warned
+  - name: it names a whole Policy with its namespace
+    setObjects:
+      - {<<: *policy, kind: Policy, metadata: {name: p, namespace: shop}}
+      - {apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: e}, spec: {policies: [shop/p], reason: why, names: [web]}}
+    expect: {recorded: [exempted], exempted: '[{"set":"set","policy":"shop/p/r","effect":"exempted","message":"refused","exemption":{"set":"set","name":"e","reason":"why"}}]'}

@@ -36,7 +36,7 @@ public record Exemption(
    * half.
    */
   public static List<String> namesOf(Policy policy) {
-    return Stream.concat(Stream.of(policy.name()), Stream.of(policy.name().split("/", -1)))
+    return Stream.concat(Stream.of(policy.name()), policy.shortNames().stream())
         .distinct()
         .toList();
   }

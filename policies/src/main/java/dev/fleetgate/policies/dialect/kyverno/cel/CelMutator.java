@@ -116,6 +116,11 @@ record CelMutator(
   }
 
   @Override
+  public List<String> shortNames() {
+    return match.head().identity().shortNames();
+  }
+
+  @Override
   public FieldMask computedFields() {
     return bodies
         .all()

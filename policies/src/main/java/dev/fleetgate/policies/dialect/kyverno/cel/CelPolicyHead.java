@@ -40,6 +40,11 @@ record CelPolicyHead(
       return kind.startsWith("Namespaced");
     }
 
+    /** Its namespace is not among them, since another policy may be called the same. */
+    List<String> shortNames() {
+      return List.of(kind, name);
+    }
+
     @Override
     public String toString() {
       return kind + "/" + (namespaced() ? namespace + "/" : "") + name;

@@ -118,6 +118,11 @@ record CelValidator(
   }
 
   @Override
+  public List<String> shortNames() {
+    return match.head().identity().shortNames();
+  }
+
+  @Override
   public DenialFormat denialFormat() {
     return CelWording.JOINED;
   }

@@ -71,6 +71,11 @@ sealed interface ClassicMutator extends Mutator {
   }
 
   @Override
+  default List<String> shortNames() {
+    return rules().heads().get(0).head().policy().shortNames();
+  }
+
+  @Override
   default Requirements requirements() {
     return rules().requirements();
   }

@@ -103,6 +103,11 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
   }
 
   @Override
+  public List<String> shortNames() {
+    return policy.shortNames();
+  }
+
+  @Override
   public Requirements requirements() {
     return requirements;
   }

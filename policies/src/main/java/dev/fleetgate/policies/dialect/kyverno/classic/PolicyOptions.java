@@ -70,4 +70,9 @@ record PolicyOptions(
   String key() {
     return namespace.isEmpty() ? name : namespace + "/" + name;
   }
+
+  /** A rule's or a namespace's name is not among them: another policy may be called the same. */
+  List<String> shortNames() {
+    return List.of(key(), name);
+  }
 }
