@@ -156,7 +156,7 @@ public final class Registration {
     if (coverage == null || coverage.digests().isEmpty() || settings.failOpen()) {
       return plan;
     }
-    NativeSplit split = new NativeSplit(RequiredRules.of(coverage.others(), hook));
+    WebhookSplit split = WebhookSplit.forNative(RequiredRules.of(coverage.others(), hook));
     List<WebhookPlan.Webhook> divided = plan.stream().flatMap(split::split).toList();
     undivided.addAll(split.undivided());
     return divided;
@@ -169,6 +169,11 @@ public final class Registration {
       MapValue webhook =
           webhook(wanted.name(), hook, wanted.rules(), conditions(hook, wanted))
               .with("namespaceSelector", exclusions.namespaceSelector(wanted.scope()));
+      if (hook == WebhookKind.MUTATING) {
+        webhook =
+            webhook.with(
+                "reinvocationPolicy", new StringValue(wanted.reinvoked() ? "IfNeeded" : "Never"));
+      }
       webhooks.add(
           wanted.advisory() ? webhook.with("failurePolicy", new StringValue("Ignore")) : webhook);
     }
@@ -209,10 +214,6 @@ public final class Registration {
             .put("matchPolicy", "Equivalent")
             .put("namespaceSelector", exclusions.namespaceSelector(NamespaceScope.ALL))
             .put("rules", rules.toValue());
-    if (hook == WebhookKind.MUTATING) {
-      // Not every policy is idempotent, and the gateway runs the rounds that each one asks for.
-      webhook.put("reinvocationPolicy", "Never");
-    }
     if (!conditions.isEmpty()) {
       webhook.put("matchConditions", ListValue.copyOf(conditions));
     }

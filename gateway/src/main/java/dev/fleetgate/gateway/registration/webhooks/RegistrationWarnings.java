@@ -46,6 +46,9 @@ public final class RegistrationWarnings {
           "another policy lists other versions of a resource, which changes the versions that reach",
           scoped -> hook.runs(scoped) && getsOtherVersions(scoped, required));
     }
+    warnings.note(
+        "another mutator of the same requests may run only once, which keeps what later webhooks add from",
+        RequiredRules.of(warnings.policies, WebhookKind.MUTATING).reinvocation()::isWithheldFrom);
     return warnings.lines;
   }
 

@@ -62,17 +62,20 @@ final class RequiredRules {
               CacheLoader.from(
                   index ->
                       Maps.toMap(
-                          List.of(WebhookKind.values()), hook -> new RequiredRules(index, hook))));
+                          List.of(WebhookKind.values()),
+                          hook ->
+                              new RequiredRules(
+                                  index.all().stream().filter(hook::runs).toList()))));
 
   private final Table<Rank, NamespaceScope, WebhookRules> rules =
       Tables.newCustomTable(new EnumMap<>(Rank.class), LinkedHashMap::new);
   private final Map<Rank, WebhookRules> ranked;
+  private final Reinvocation reinvocation;
   private final Map<Settings, List<WebhookPlan.Webhook>> plans = new ConcurrentHashMap<>();
 
-  private RequiredRules(PolicyIndex policies, WebhookKind hook) {
-    Multimaps.index(
-            policies.all().stream().filter(hook::runs).toList(),
-            scoped -> NamespaceScope.of(scoped.scope()))
+  RequiredRules(List<ScopedPolicy<Policy>> policies) {
+    reinvocation = new Reinvocation(policies);
+    Multimaps.index(policies, scoped -> NamespaceScope.of(scoped.scope()))
         .asMap()
         .forEach(this::add);
     ranked =
@@ -153,7 +156,11 @@ final class RequiredRules {
   List<WebhookPlan.Webhook> webhooks(boolean failOpen, WebhookExclusions exclusions) {
     return plans.computeIfAbsent(
         new Settings(failOpen, exclusions.allLeases()),
-        unused -> WebhookPlan.of(this, failOpen, exclusions::narrow));
+        unused -> reinvocation.applyTo(WebhookPlan.of(this, failOpen, exclusions::narrow)));
+  }
+
+  Reinvocation reinvocation() {
+    return reinvocation;
   }
 
   WebhookRules ofFleet(Rank rank) {

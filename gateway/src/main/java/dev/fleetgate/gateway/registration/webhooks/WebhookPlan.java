@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Divides the requests that a cluster's policies need among webhooks. No request goes to two
@@ -20,13 +21,36 @@ final class WebhookPlan {
   /**
    * @param sentAlready expressions for the requests within its rules that an earlier webhook gets
    * @param advisory it must not fail a request while the gateway is down
+   * @param reinvoked the API server calls it again if a later webhook changes the object
    */
   record Webhook(
       String name,
       NamespaceScope scope,
       WebhookRules rules,
       List<String> sentAlready,
-      boolean advisory) {}
+      boolean advisory,
+      boolean reinvoked) {
+    Webhook named(String other) {
+      return new Webhook(other, scope, rules, sentAlready, advisory, reinvoked);
+    }
+
+    Webhook asAdvisory() {
+      return new Webhook(name, scope, rules, sentAlready, true, reinvoked);
+    }
+
+    Webhook asReinvoked() {
+      return new Webhook(name, scope, rules, sentAlready, advisory, true);
+    }
+
+    /** With fewer rules, and without the requests of an expression, unless that is empty. */
+    Webhook narrowed(WebhookRules fewer, String sentElsewhere) {
+      List<String> skipped =
+          sentElsewhere.isEmpty()
+              ? sentAlready
+              : Stream.concat(sentAlready.stream(), Stream.of(sentElsewhere)).toList();
+      return new Webhook(name, scope, fewer, skipped, advisory, reinvoked);
+    }
+  }
 
   record Sent(NamespaceScope scope, WebhookRules requests) {
     String asExpression() {
@@ -104,7 +128,8 @@ final class WebhookPlan {
       unique = i + "." + name;
     }
     Sent own = new Sent(scope, rules.withEquivalents());
-    webhooks.add(new Webhook(unique + ".fleetgate.dev", scope, rules, sentAlready(own), advisory));
+    webhooks.add(
+        new Webhook(unique + ".fleetgate.dev", scope, rules, sentAlready(own), advisory, false));
     sent.add(own);
   }
 

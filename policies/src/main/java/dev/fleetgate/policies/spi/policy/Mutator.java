@@ -12,6 +12,14 @@ public non-sealed interface Mutator extends Policy, Mutation.Round {
     return FieldMask.NONE;
   }
 
+  /**
+   * Whether the API server should call it again if a later webhook changes the object. A call does
+   * not tell that it is the second, so that happens only where all enforced mutators agree.
+   */
+  default boolean wantsReinvocation() {
+    return false;
+  }
+
   /** Whether it leaves alone every request that the API server converted from another version. */
   default boolean ignoresConvertedRequests() {
     return false;

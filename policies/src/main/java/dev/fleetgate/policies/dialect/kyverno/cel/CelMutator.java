@@ -30,14 +30,15 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A MutatingPolicy or a NamespacedMutatingPolicy. It runs once whatever its {@code
- * reinvocationPolicy} says, as in Kyverno's webhook, and changes nothing if a mutation fails.
+ * A MutatingPolicy or a NamespacedMutatingPolicy. It runs once for each call, as in Kyverno's
+ * webhook, and changes nothing if a mutation fails.
  */
 record CelMutator(
     CelPolicyMatch match,
     Variants<MutatingBody> bodies,
     KyvernoInputs.Links links,
-    Requirements requirements)
+    Requirements requirements,
+    boolean wantsReinvocation)
     implements Mutator, PolicyMatch.Delegating, Exportable {
 
   static List<PolicyPart> read(Manifest manifest) {
@@ -49,7 +50,8 @@ record CelMutator(
             "reinvocationPolicy",
             "targetMatchConstraints");
     Field spec = manifest.root().get("spec");
-    spec.get("reinvocationPolicy").oneOf(List.of("Never", "IfNeeded"));
+    boolean again =
+        spec.get("reinvocationPolicy").oneOf(List.of("Never", "IfNeeded")).equals("IfNeeded");
     if (refuseExistingObjects(manifest, spec) || CelRefusals.refuseOutsideCalls(manifest, spec)) {
       return List.of();
     }
@@ -62,7 +64,7 @@ record CelMutator(
     if (bodies == null) {
       return List.of();
     }
-    PolicyPart.Standalone part = context -> Optional.of(link(head, bodies, context));
+    PolicyPart.Standalone part = context -> Optional.of(link(head, bodies, again, context));
     return List.of(part);
   }
 
@@ -82,7 +84,10 @@ record CelMutator(
   }
 
   private static CelMutator link(
-      CelPolicyHead head, Variants<MutatingBody> bodies, LinkContext context) {
+      CelPolicyHead head,
+      Variants<MutatingBody> bodies,
+      boolean wantsReinvocation,
+      LinkContext context) {
     CelPolicyMatch match = CelPolicyMatch.link(head, true, context);
     GlobalContext globalContext = GlobalContext.of(context);
     Requirements requirements =
@@ -95,7 +100,8 @@ record CelMutator(
         match,
         bodies,
         new KyvernoInputs.Links(head.identity(), globalContext, List.of()),
-        requirements);
+        requirements,
+        wantsReinvocation);
   }
 
   @Override
@@ -111,13 +117,13 @@ record CelMutator(
   }
 
   @Override
-  public DenialFormat denialFormat() {
-    return CelWording.JOINED;
+  public List<String> shortNames() {
+    return match.head().identity().shortNames();
   }
 
   @Override
-  public List<String> shortNames() {
-    return match.head().identity().shortNames();
+  public DenialFormat denialFormat() {
+    return CelWording.JOINED;
   }
 
   @Override

@@ -85,6 +85,12 @@ sealed interface ClassicMutator extends Mutator {
     return rules().computedFields();
   }
 
+  /** Kyverno registers its webhook for these rules with {@code IfNeeded}. */
+  @Override
+  default boolean wantsReinvocation() {
+    return true;
+  }
+
   @Override
   default DenialFormat denialFormat() {
     return MutateRules.DENIALS;
