@@ -121,14 +121,14 @@ public final class ClassicException implements ExemptionCondition {
   @Override
   public boolean holds(Policy policy, Evaluation evaluation) {
     LinkedRule rule = LinkedRule.of(policy);
-    if (rule == null) {
+    if (rule == null || !selects(evaluation)) {
       return false;
     }
     // One from a tenant must not probe, by its conditions, what a fleet's rule may read.
-    boolean trusted = rule.exceptions().stream().anyMatch(each -> equals(each.condition()));
+
     RuleVariables base = rule.variables(evaluation);
-    RuleVariables variables = trusted ? rule.withContext(base) : base;
-    if (!matches(evaluation, variables)) {
+    RuleVariables variables = rule.trusts(this) ? rule.withContext(base) : base;
+    if (!conditionsHold(variables)) {
       return false;
     }
     return controls.isEmpty()
@@ -137,11 +137,16 @@ public final class ClassicException implements ExemptionCondition {
         || podSecurity.isExcusedBy(this, rule, variables);
   }
 
-  /** Conditions that cannot be evaluated do not hold. */
   boolean matches(Evaluation evaluation, RuleVariables variables) {
-    if ((!background && evaluation.request().stored()) || !match.matches(evaluation)) {
-      return false;
-    }
+    return selects(evaluation) && conditionsHold(variables);
+  }
+
+  private boolean selects(Evaluation evaluation) {
+    return (background || !evaluation.request().stored()) && match.matches(evaluation);
+  }
+
+  /** Conditions that cannot be evaluated do not hold. */
+  private boolean conditionsHold(RuleVariables variables) {
     try {
       return conditions.evaluate(variables).holds();
     } catch (VariableException error) {

@@ -15,6 +15,7 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.exemption.Exemption;
+import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.Evaluation;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a rule that comes before its body, with its set's configuration and exceptions. */
@@ -52,6 +54,7 @@ final class LinkedRule implements PolicyMatch {
   private final RuleContext context;
   private final ImageDefaults images;
   private final List<Exemption> exceptions;
+  private final Set<ExemptionCondition> trusted;
   private final StatedVariables stated;
   private final MapValue statedForRule;
   private final boolean off;
@@ -64,6 +67,7 @@ final class LinkedRule implements PolicyMatch {
     this.images =
         new ImageDefaults(config.defaultRegistry(), config.enableDefaultRegistryMutation());
     this.exceptions = ClassicException.naming(head, link);
+    this.trusted = exceptions.stream().map(Exemption::condition).collect(Collectors.toSet());
     this.stated = StatedVariables.of(link);
     // A generated rule takes the values of its origin, unless it has its own.
     String origin = head.name().replaceFirst("^autogen-(cronjob-)?", "");
@@ -233,6 +237,11 @@ final class LinkedRule implements PolicyMatch {
   /** Those of its own set and of the fleet that name it, expired ones included. */
   List<Exemption> exceptions() {
     return exceptions;
+  }
+
+  /** Whether it is among {@link #exceptions}, and so is no other tenant's. */
+  boolean trusts(ClassicException exception) {
+    return trusted.contains(exception);
   }
 
   /** For a policy of several rules, to which the engine attaches no exception. */
