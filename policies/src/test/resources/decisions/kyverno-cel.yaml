@@ -165,6 +165,25 @@ cases:
       - {<<: *exception, metadata: {name: f, namespace: x}, spec: {<<: *refs, images: [c], matchConditions: [{name: a, expression: 'false'}]}}
       - {<<: *exception, metadata: *expired, spec: {<<: *refs, images: [d]}}
     expect: {code: 400, message: "Policy p failed: a b"}
+  - name: the exception whose value lets the request pass has a hit
+    setObjects:
+      - {<<: *vpol, spec: {<<: *pods, validations: [{expression: "'b' in exceptions.allowedValues", message: no pods}]}}
+      - {<<: *exception, metadata: {name: a, namespace: x}, spec: {<<: *refs, allowedValues: [a]}}
+      - {<<: *exception, spec: {<<: *refs, allowedValues: [b]}}
+      - {<<: *exception, metadata: {name: f, namespace: x}, spec: {<<: *refs, allowedValues: [c]}}
+    expect:
+      recorded: [exempted]
+      exempted: '[{"set":"set","policy":"ValidatingPolicy/p","effect":"exempted","message":"no pods","exemption":{"set":"set","name":"x/e","reason":""}}]'
+  - name: one that the request does not need has none
+    setObjects:
+      - {<<: *vpol, spec: {<<: *pods, validations: [{expression: "!('b' in exceptions.allowedValues)"}]}}
+      - {<<: *exception, spec: {<<: *refs, allowedValues: [a]}}
+    expect: {}
+  - name: an exemption names no namespaced policy by its namespace
+    setObjects:
+      - {<<: *denyAll, kind: NamespacedValidatingPolicy, metadata: {name: p, namespace: shop}}
+      - {apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: e}, spec: {policies: [shop], reason: why, names: [web]}}
+    expect: *denied
 
   - name: each mutation sees the one before it
     route: mutate

@@ -79,6 +79,17 @@ final class DecisionBuilder {
       }
       denied |= denial;
     }
+    for (Validation.Excused excused : validation.excused()) {
+      source.exemptions().stream()
+          .filter(each -> each.scope().mayAffect(source.scope()))
+          .filter(each -> each.exemption().name().equals(excused.exemption()))
+          .findFirst()
+          .ifPresent(
+              by ->
+                  add(
+                      new PolicyResult.Objected(source, excused.finding()),
+                      new ExemptionMatch(by, null)));
+    }
     if (source.scope().mode() != Mode.SHADOW) {
       validation.annotations().forEach(annotations::add);
     }

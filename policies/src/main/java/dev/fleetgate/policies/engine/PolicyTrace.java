@@ -84,6 +84,16 @@ public final class PolicyTrace implements Tracer {
     return exemption;
   }
 
+  /** The exemption that lifts it, or else one that the policy applied itself. */
+  public ScopedPolicy.@Nullable ScopedExemption exemptionUsed() {
+    for (PolicyResult result : results) {
+      if (result instanceof PolicyResult.Exempted exempted) {
+        return exempted.by();
+      }
+    }
+    return exemption;
+  }
+
   /** By name, for a dialect whose policies have rules. An exemption does not show here. */
   public Map<String, RuleOutcome> rules() {
     return Collections.unmodifiableMap(rules);

@@ -66,7 +66,7 @@ record PolicyExplanation(
             : excerpts.of(
                 trace,
                 results.stream().map(result -> check(trace, result)).collect(Collectors.toSet())),
-        outcome == PolicyOutcome.NOT_MATCHED ? null : trace.exemption());
+        outcome == PolicyOutcome.NOT_MATCHED ? null : trace.exemptionUsed());
   }
 
   private static String why(PolicyTrace trace, PolicyOutcome outcome, SecretRedactor redactor) {

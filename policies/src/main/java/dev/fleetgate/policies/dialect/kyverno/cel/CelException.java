@@ -24,6 +24,7 @@ import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
+import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -98,18 +99,24 @@ record CelException(
     }
   }
 
+  /** Those that are active and match the request. */
+  static List<Exemption> matching(List<Exemption> allowances, Evaluation evaluation) {
+    evaluation.steps().take(allowances.size());
+    return allowances.stream()
+        .filter(each -> each.isActive(evaluation.now()))
+        .filter(each -> ((CelException) each.condition()).matches(evaluation))
+        .toList();
+  }
+
   /** The value of the variable {@code exceptions}. */
-  static Value allowed(List<Exemption> allowances, Evaluation evaluation) {
+  static Value allowed(List<Exemption> matching, Steps steps) {
     List<String> images = new ArrayList<>();
     List<String> values = new ArrayList<>();
-    for (Exemption each : allowances) {
-      evaluation.steps().take(1);
+    for (Exemption each : matching) {
       CelException exception = (CelException) each.condition();
-      if (each.isActive(evaluation.now()) && exception.matches(evaluation)) {
-        evaluation.steps().take((long) exception.images.size() + exception.values.size());
-        images.addAll(exception.images);
-        values.addAll(exception.values);
-      }
+      steps.take(1L + exception.images.size() + exception.values.size());
+      images.addAll(exception.images);
+      values.addAll(exception.values);
     }
     return MapValue.builder()
         .put("allowedImages", ListValue.ofStrings(images))

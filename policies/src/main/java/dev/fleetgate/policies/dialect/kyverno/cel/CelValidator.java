@@ -5,6 +5,7 @@ import dev.fleetgate.policies.dialect.shared.Misconfiguration;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.export.Exportable;
 import dev.fleetgate.policies.spi.export.NativeForm;
 import dev.fleetgate.policies.spi.export.NotExportableException;
@@ -12,6 +13,7 @@ import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.MissingFact;
 import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
@@ -129,9 +131,10 @@ record CelValidator(
 
   @Override
   public Validation validate(Evaluation evaluation) {
-    ValidatingBody.Failure failure = run(evaluation);
+    KyvernoInputs inputs = KyvernoInputs.validating(evaluation, links);
+    ValidatingBody.Failure failure = run(inputs);
     if (failure == null) {
-      return Validation.NOTHING;
+      return inputs.allowancesRead().isEmpty() ? Validation.NOTHING : passedWithAllowances(inputs);
     }
     Violation violation = failure.violation();
     evaluation.tracer().rule("", violation.error() ? RuleOutcome.ERROR : RuleOutcome.FAIL);
@@ -142,12 +145,50 @@ record CelValidator(
         failure.annotations());
   }
 
-  private ValidatingBody.@Nullable Failure run(Evaluation evaluation) {
+  /**
+   * Finds the exception that let the request pass, so that it counts a hit. That is the last of the
+   * shortest start of the list that is enough, which a binary search finds in few runs.
+   */
+  private Validation passedWithAllowances(KyvernoInputs inputs) {
+    List<Exemption> allowances = inputs.allowancesRead();
+    ValidatingBody.Failure failure = runWithOnly(List.of(), inputs);
+    if (failure == null) {
+      return Validation.NOTHING;
+    }
+    int tooFew = 0;
+    int enough = allowances.size();
+    while (tooFew + 1 < enough) {
+      int middle = (tooFew + enough) >>> 1;
+      if (runWithOnly(allowances.subList(0, middle), inputs) == null) {
+        enough = middle;
+      } else {
+        tooFew = middle;
+      }
+    }
+    Finding finding =
+        CelWording.finding(match.head(), actions.get(0), failure.violation(), failure.location());
+    return new Validation(
+        List.of(),
+        List.of(),
+        List.of(new Validation.Excused(finding, allowances.get(enough - 1).name())));
+  }
+
+  /** The request has passed, so a fact that only this run needs must not hold it up. */
+  private ValidatingBody.@Nullable Failure runWithOnly(
+      List<Exemption> allowances, KyvernoInputs inputs) {
+    try {
+      return run(inputs.withAllowances(allowances));
+    } catch (MissingFact missing) {
+      return ValidatingBody.Failure.error(
+          "it would have needed a fact that is not at hand", location());
+    }
+  }
+
+  private ValidatingBody.@Nullable Failure run(KyvernoInputs inputs) {
+    Evaluation evaluation = inputs.evaluation();
     try {
       return match.matches(evaluation)
-          ? bodies
-              .of(evaluation.request().target())
-              .run(KyvernoInputs.validating(evaluation, links))
+          ? bodies.of(evaluation.request().target()).run(inputs)
           : null;
     } catch (Misconfiguration error) {
       return ValidatingBody.Failure.error(error.reason(), location());

@@ -48,6 +48,7 @@ final class KyvernoInputs implements Inputs {
   private final Role role;
   private Value object;
   private @Nullable ReadLog log;
+  private @Nullable List<Exemption> allowances;
   private @Nullable Value exceptions;
   private @Nullable JmesPathContext jmesPathContext;
 
@@ -139,9 +140,24 @@ final class KyvernoInputs implements Inputs {
 
   private Value exceptions() {
     if (exceptions == null) {
-      exceptions = CelException.allowed(links.allowances, evaluation);
+      if (allowances == null) {
+        allowances = CelException.matching(links.allowances, evaluation);
+      }
+      exceptions = CelException.allowed(allowances, evaluation.steps());
     }
     return exceptions;
+  }
+
+  /** The exceptions that gave values; none if no expression has read {@code exceptions}. */
+  List<Exemption> allowancesRead() {
+    return allowances == null ? List.of() : allowances;
+  }
+
+  /** For another run of a ValidatingPolicy, in which only these exceptions give values. */
+  KyvernoInputs withAllowances(List<Exemption> fewer) {
+    KyvernoInputs other = validating(evaluation.untraced(), links);
+    other.allowances = fewer;
+    return other;
   }
 
   Evaluation evaluation() {
