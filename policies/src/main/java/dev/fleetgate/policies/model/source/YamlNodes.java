@@ -38,9 +38,6 @@ final class YamlNodes {
   private static final Set<Tag> TYPED = Set.of(UNQUOTED, Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL);
   private static final int MAX_VALUES_FROM_ALIASES = 200_000;
 
-  /** The length from which parsing can outweigh all else that a command does. */
-  private static final int LARGE = 256 << 10;
-
   private static final Resolver LEAVE_SCALARS_UNTYPED =
       new Resolver() {
         @Override
@@ -67,11 +64,6 @@ final class YamlNodes {
   }
 
   static List<SourceNode> parse(String text, String file, Problems problems) {
-    List<SourceNode> simple = text.length() < LARGE ? null : SimpleYaml.parse(text);
-    return simple == null ? parseAny(text, file, problems) : simple;
-  }
-
-  static List<SourceNode> parseAny(String text, String file, Problems problems) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(SourceFile.MAX_BYTES);
     options.setNestingDepthLimit(Json.MAX_DEPTH);
