@@ -44,6 +44,7 @@ export type PolicySet = {
   state: "current" | "pending" | "stale" | "unavailable" | "refused";
   revision?: string;
   errors: Problem[];
+  git?: { url: string; ref: string; up: boolean; commit?: string; fetchedAt?: string; error?: string };
 };
 export type Status = {
   config: {

@@ -33,7 +33,14 @@ const setTable = (sets) =>
     { name: "Applies to", cell: ({ tenant }) => (tenant ? "a tenant's namespaces" : "whole clusters") },
     { name: "State", cell: ({ state }) => badge(SET_TONES[state], state) },
     { name: "Active revision", cell: ({ revision }) => (revision ? code(shortRevision(revision)) : muted("none")) },
+    ...(sets.some(({ git }) => git) ? [{ name: "Fetched from Git", cell: gitCell }] : []),
   ]);
+
+/** @param {Status["policySets"][number]} set */
+function gitCell({ git }) {
+  if (!git) return muted("on disk");
+  return html("div", { class: "line" }, code(git.ref), git.fetchedAt ? when(git.fetchedAt) : muted("not yet"));
+}
 
 /** @param {Row} row */
 function healthCell({ cluster, health: { tone, label, troubles } }) {

@@ -3,7 +3,7 @@
 import { count, problemText, shortRevision } from "../format.js";
 import { SET_TONES } from "../health.js";
 import { href } from "../route.js";
-import { bullets, code, folded, link, notice } from "./blocks.js";
+import { bullets, code, folded, link, notice, when } from "./blocks.js";
 
 /** @import { PolicySet, Problem, Status } from "../types.js" */
 
@@ -43,6 +43,26 @@ function setNotices(sets) {
   ];
 }
 
+/** A set with errors has a notice of its own. @param {PolicySet[]} sets */
+function gitNotice(sets) {
+  const failing = sets.filter(({ git, errors }) => git?.error && errors.length === 0);
+  return (
+    failing.length > 0 &&
+    notice(
+      "warn",
+      "Git cannot be fetched, so the last good commits are in force.",
+      bullets(
+        failing.map(({ name, git }) => [
+          `Policy set ${name}`,
+          git?.fetchedAt ? [", last fetched at ", when(git.fetchedAt)] : "",
+          `: ${git?.error}`,
+        ]),
+        MOST_NOTICES,
+      ),
+    )
+  );
+}
+
 /** @param {PolicySet[]} sets */
 const brokenOf = (sets) => sets.filter(({ state }) => state !== "current" && state !== "pending");
 
@@ -73,6 +93,7 @@ const withoutEffect = ({ config }) =>
 export const problemNotices = (status) => [
   configNotice(status),
   setNotices(status.policySets),
+  gitNotice(status.policySets),
   withoutEffect(status),
   status.sources.map(
     ({ source, up, problems }) =>

@@ -136,7 +136,7 @@ class ArchitectureTest {
         "telemetry",
         "evaluation",
         "policyset",
-        "facts",
+        "facts git",
         "config",
         "support");
   }

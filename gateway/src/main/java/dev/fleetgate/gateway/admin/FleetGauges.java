@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.admin;
 
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.policyset.GitStatus;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics.Rows;
 import dev.fleetgate.policies.model.value.EnumNames;
@@ -69,7 +70,32 @@ record FleetGauges(Metrics metrics, Supplier<Fleet> fleet) {
         List.of(Metrics.CLUSTER),
         (cluster, rows) ->
             cluster.state().tunnels().ifPresent(open -> rows.add(open.size(), cluster.name())));
+    bindGit();
     bindCaches();
+  }
+
+  private void bindGit() {
+    forEachGitSet(
+        "policy_set_git_up",
+        "1 if the last attempt to fetch the policy set's ref succeeded",
+        git -> git.isUp() ? 1 : 0);
+    forEachGitSet(
+        "policy_set_git_age_seconds",
+        "Time since the policy set's ref was last fetched",
+        GitStatus::ageSeconds);
+  }
+
+  private void forEachGitSet(String name, String help, ToLongFunction<GitStatus> value) {
+    forEach(
+        Fleet::policySets,
+        name,
+        help,
+        List.of("set"),
+        (set, rows) -> {
+          if (set.git() != null) {
+            rows.add((double) value.applyAsLong(set.git().get()), set.name());
+          }
+        });
   }
 
   private void bindCaches() {

@@ -94,7 +94,9 @@ public record Config(
           problems.error(set.location(), error + Spelling.suggest(other, names));
         }
       }
-      if (set.path() != null && stateDir.startsWith(set.path().toAbsolutePath().normalize())) {
+      if (set.path() != null
+          && set.git() == null
+          && stateDir.startsWith(set.path().toAbsolutePath().normalize())) {
         problems.error(
             set.location(),
             "stateDir lies inside this policy set, and would be read as policies; move one of them");
@@ -139,6 +141,10 @@ public record Config(
         policySets);
   }
 
+  public boolean hasGitSets() {
+    return policySets.stream().anyMatch(set -> set.git() != null);
+  }
+
   /** Replaces the paths of these sets. A new name adds a set that is enforced in every cluster. */
   public Config withSets(Map<String, Path> paths) {
     if (paths.isEmpty()) {
@@ -154,12 +160,14 @@ public record Config(
                     set == null
                         ? new PolicySetConfig(
                             path,
+                            null,
                             FileFilter.ALL,
                             LabelSelector.EVERYTHING,
                             PolicySetScope.everywhere(name),
                             Location.of(path))
                         : new PolicySetConfig(
                             path,
+                            null,
                             set.filter(),
                             set.clusterSelector(),
                             set.scope(),

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.net.InetAddresses;
 import dev.fleetgate.gateway.support.files.Folder;
 import dev.fleetgate.policies.model.source.Field;
 import java.net.URI;
@@ -73,8 +72,10 @@ public record HistorySettings(@Nullable Server server, Duration retention) {
     Map<String, String> options = options(url);
     String user = options.getOrDefault("user", Objects.toString(url.getUserInfo(), "fleetgate"));
     boolean hasCa = history.has("caFile");
+    // A proxy beside the gateway has no certificate for its address, and no network is crossed.
     String sslMode =
-        options.getOrDefault("sslmode", isLoopback(url) && !hasCa ? "prefer" : "verify-full");
+        options.getOrDefault(
+            "sslmode", Hosts.isLoopback(url.getHost()) && !hasCa ? "prefer" : "verify-full");
     if (options.containsKey("password")
         || Strings.nullToEmpty(url.getRawUserInfo()).contains(":")) {
       field.error(NO_PASSWORD);
@@ -119,13 +120,5 @@ public record HistorySettings(@Nullable Server server, Duration retention) {
       options.put(parts[0], parts.length == 2 ? URLDecoder.decode(parts[1], UTF_8) : "");
     }
     return options;
-  }
-
-  /** A proxy beside the gateway has no certificate for this address, and no network is crossed. */
-  private static boolean isLoopback(URI url) {
-    String host = url.getHost();
-    return host.equals("localhost")
-        || (InetAddresses.isUriInetAddress(host)
-            && InetAddresses.forUriString(host).isLoopbackAddress());
   }
 }

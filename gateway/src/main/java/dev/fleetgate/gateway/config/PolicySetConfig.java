@@ -23,11 +23,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * One item of {@code policySets}.
  *
- * @param path null if it is missing, which is an error
+ * @param path null after an error in it. With {@code git} it is only a name, and not on disk.
+ * @param git null for a set on disk
  * @param location where the item is written
  */
 public record PolicySetConfig(
     @Nullable Path path,
+    @Nullable GitSettings git,
     FileFilter filter,
     LabelSelector clusterSelector,
     PolicySetScope scope,
@@ -37,6 +39,7 @@ public record PolicySetConfig(
         Stream.of(
             "name",
             "path",
+            "git",
             "include",
             "exclude",
             "clusterSelector",
@@ -48,8 +51,10 @@ public record PolicySetConfig(
     // A blank list must not turn a tenant's set into the fleet's.
     List<Field> namespaces =
         field.has("namespaces") ? field.get("namespaces").nonEmptyList() : List.of();
+    GitSettings git = field.has("git") ? GitSettings.read(field.get("git"), folder) : null;
     return new PolicySetConfig(
-        field.get("path").requiredString().isBlank() ? null : folder.resolve(field.get("path")),
+        path(field, git, folder),
+        git,
         new FileFilter(globs(field.get("include")), globs(field.get("exclude"))),
         LabelSelector.read(field.get("clusterSelector")),
         new PolicySetScope(
@@ -60,6 +65,14 @@ public record PolicySetConfig(
             Set.copyOf(field.get("mayExempt").strings()),
             field.get("noNewViolations").flag()),
         field.location());
+  }
+
+  private static @Nullable Path path(Field set, @Nullable GitSettings git, Folder folder) {
+    Field path = set.get("path");
+    if (set.has("git")) {
+      return git == null ? null : git.nameOf(path);
+    }
+    return path.requiredString().isBlank() ? null : folder.resolve(path);
   }
 
   public String name() {

@@ -49,6 +49,9 @@ final class ConfigReloader implements AutoCloseable {
   private boolean changed;
   private boolean postponed;
 
+  /** The pending configuration adds a set from Git, and is not refused while that arrives. */
+  private boolean fetching;
+
   ConfigReloader(Path configFile, SetLoader sets, ConfigCandidate candidate, ResolvedConfig first) {
     this.configFile = configFile;
     this.sets = sets;
@@ -93,6 +96,10 @@ final class ConfigReloader implements AutoCloseable {
         pending == null ? List.of(compiled.config()) : List.of(compiled.config(), pending.config());
     changed |= configChanged;
     changed |= sets.poll(configs, configChanged ? FOR_NEW_TENANTS : FOR_TENANTS);
+    boolean wasFetching = fetching;
+    fetching =
+        pending != null && pending.config().policySets().stream().anyMatch(this::isFetchingFirst);
+    changed |= wasFetching && !fetching;
     // One swap of a link can change several sets, and a poll may fall between two of them. Files
     // that keep changing delay the others by just this one poll.
     postponed = changed && !postponed && (watch.changePending() || sets.isChanging());
@@ -100,8 +107,13 @@ final class ConfigReloader implements AutoCloseable {
       return false;
     }
     changed = false;
+    CompiledConfig before = compiled;
     resolve(found);
-    return true;
+    return !fetching || !compiled.equals(before) || !inForce.errors().isEmpty();
+  }
+
+  private boolean isFetchingFirst(PolicySetConfig set) {
+    return sets.isFetchingFirst(set) && compiled.linker().versionOf(set.name()) == null;
   }
 
   private boolean readConfig(Map<String, ClusterFiles> clusters) {
@@ -121,7 +133,7 @@ final class ConfigReloader implements AutoCloseable {
   private void resolve(Function<ClusterLinker, List<ClusterConfig>> found) {
     Function<PolicySetConfig, @Nullable SetVersion> lastGood =
         set -> compiled.linker().versionOf(set.name());
-    if (pending != null) {
+    if (pending != null && !fetching) {
       ResolvedConfig tried = sets.resolve(pending, lastGood, found);
       if (tried.compiled() != null) {
         pending = null;
@@ -159,7 +171,7 @@ final class ConfigReloader implements AutoCloseable {
 
   /** {@code whole} is the configuration with the clusters that were found. */
   List<SetStatus> statusOf(CompiledConfig whole) {
-    return SetStatus.of(whole, inForce.errors(), refusedSets);
+    return SetStatus.of(whole, inForce.errors(), refusedSets, sets::gitStatus);
   }
 
   @Override

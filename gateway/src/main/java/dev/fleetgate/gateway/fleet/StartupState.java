@@ -5,6 +5,7 @@ import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.routes.RouteStore;
+import dev.fleetgate.gateway.git.GitRepositories;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.ConfigVersion;
 import dev.fleetgate.gateway.policyset.LastGoodStore;
@@ -13,6 +14,7 @@ import dev.fleetgate.gateway.policyset.SetLoader;
 import dev.fleetgate.gateway.policyset.SetVersion;
 import dev.fleetgate.gateway.policyset.StoredState;
 import dev.fleetgate.gateway.support.CannotRunException;
+import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
@@ -40,6 +42,12 @@ public record StartupState(
 
   /** A tenant's set that takes longer to load is taken as soon as it has. */
   private static final Duration FOR_TENANTS = Duration.ofSeconds(20);
+
+  /** Enough for a healthy repository, so that a start rarely serves a superseded commit. */
+  private static final Duration FOR_NEWER_COMMIT = Duration.ofSeconds(2);
+
+  /** For a set that has never loaded, if the gateway can start without it. */
+  private static final Duration FOR_FIRST_COMMIT = Duration.ofSeconds(5);
 
   public static StartupState read(Path configFile) throws CannotRunException {
     SetLoader sets = new SetLoader();
@@ -109,7 +117,8 @@ public record StartupState(
       if (written == null || !isWorthStarting(written.config(), candidate)) {
         return fromStored(null);
       }
-      ResolvedConfig resolution = resolve(written);
+      ResolvedConfig resolution =
+          resolve(written, written.config().hasGitSets() && stored.config(new Problems()) == null);
       if (resolution.compiled() == null) {
         return fromStored(resolution);
       }
@@ -126,13 +135,13 @@ public record StartupState(
         if (lastGood.exists() && !problems.hasErrors()) {
           lastGood.reportMissing("the configuration", problems);
         }
-        throw failure();
+        throw failure(refused);
       }
-      ResolvedConfig resolution = resolve(earlier);
+      ResolvedConfig resolution = resolve(earlier, true);
       CompiledConfig compiled = resolution.compiled();
       if (compiled == null) {
         problems.addAll(resolution.allErrors());
-        throw failure();
+        throw failure(refused);
       }
       LOG.atWarn()
           .addKeyValue(LogKeys.REVISION, compiled.revision())
@@ -156,10 +165,14 @@ public record StartupState(
      * No source has been listed yet, so the clusters of the last run stand for the discovered ones.
      * A set that was refused for their sake is then refused again.
      */
-    ResolvedConfig resolve(ConfigVersion version) {
+    ResolvedConfig resolve(ConfigVersion version, boolean lastResort) {
       Config config = version.config();
       tried.add(config);
       sets.poll(tried, FOR_TENANTS);
+      if (config.hasGitSets()) {
+        awaitGit(config, lastResort);
+        sets.poll(tried, FOR_TENANTS);
+      }
       Set<String> listed =
           config.clusters().stream().map(ClusterConfig::name).collect(Collectors.toSet());
       List<ClusterConfig> discovered =
@@ -174,6 +187,19 @@ public record StartupState(
           : sets.resolve(version, this::storedSet, linker -> List.of());
     }
 
+    /** Waits long only for a set without which the gateway cannot start. */
+    void awaitGit(Config config, boolean lastResort) {
+      Deadline newer = Deadline.in(FOR_NEWER_COMMIT);
+      Deadline first = Deadline.in(FOR_FIRST_COMMIT);
+      Deadline needed = Deadline.in(GitRepositories.FETCH_TIMEOUT);
+      config.policySets().forEach(set -> sets.awaitGit(set, newer));
+      for (PolicySetConfig set : config.policySets()) {
+        if (set.git() != null && sets.stored(stored, set, new Problems()) == null) {
+          sets.awaitGit(set, lastResort && set.scope().namespaces().isEmpty() ? needed : first);
+        }
+      }
+    }
+
     @Nullable SetVersion storedSet(PolicySetConfig set) {
       SetVersion version = sets.stored(stored, set, problems);
       if (version == null && stored.names(set.name())) {
@@ -182,8 +208,13 @@ public record StartupState(
       return version;
     }
 
-    CannotRunException failure() {
+    CannotRunException failure(@Nullable ResolvedConfig refused) {
       problems.addAll(candidate.problems().errors());
+      if (refused != null && tried.get(0).hasGitSets()) {
+        // Reading the sets again would wait for their repositories again.
+        problems.addAll(refused.allErrors());
+        return cannotStart(problems);
+      }
       // This finds every error of the sets, and not only the first that made it fail.
       Problems ofFiles = new Problems();
       CompiledConfig.read(configFile, Map.of(), new FileWatch(), ofFiles);

@@ -117,7 +117,14 @@ public record CompiledConfig(
     Problems strict = new Problems();
     SourceFile file = Disk.read(configFile, strict);
     ConfigVersion config = ConfigVersion.parse(configFile, file, strict);
-    ResolvedConfig resolution = config == null ? null : resolveAfresh(config);
+    ResolvedConfig resolution = config == null ? null : resolveAfresh(configFile, config);
+    if (config != null
+        && config.config().hasGitSets()
+        && requireNonNull(resolution).compiled() == null) {
+      // Reading the sets again would wait for their repositories again.
+      problems.addAll(resolution.allErrors());
+      return null;
+    }
     if (resolution == null || resolution.compiled() == null) {
       // This finds every error, and not only the first that made it fail.
       return load(configFile, new FileWatch(), problems);
@@ -127,9 +134,10 @@ public record CompiledConfig(
     return resolution.compiled();
   }
 
-  private static ResolvedConfig resolveAfresh(ConfigVersion config) {
+  private static ResolvedConfig resolveAfresh(Path configFile, ConfigVersion config) {
     SetCache cache = new SetCache();
-    Map<String, SetVersion> versions = readSets(config.config(), cache, new FileWatch());
+    Map<String, SetVersion> versions =
+        readSets(configFile, config.config(), cache, new FileWatch());
     return new SetResolver(
             config, cache, null, set -> versions.get(set.name()), set -> null, any -> List.of())
         .resolve();
@@ -152,7 +160,7 @@ public record CompiledConfig(
     Config config = written.withSets(sets);
     boolean configHasErrors = problems.hasErrors();
     SetCache cache = new SetCache();
-    Map<String, SetVersion> versions = readSets(config, cache, watch);
+    Map<String, SetVersion> versions = readSets(configFile, config, cache, watch);
     versions.values().forEach(version -> problems.addAll(version.problems()));
     if (configHasErrors) {
       return Reading.NOTHING;
@@ -163,15 +171,21 @@ public record CompiledConfig(
     return new Reading(config, problems.hasErrors() ? null : compiled);
   }
 
-  private static Map<String, SetVersion> readSets(Config config, SetCache cache, FileWatch watch) {
+  private static Map<String, SetVersion> readSets(
+      Path configFile, Config config, SetCache cache, FileWatch watch) {
     Map<String, SetVersion> versions = new LinkedHashMap<>();
-    for (PolicySetConfig set : config.policySets()) {
-      if (set.path() != null) {
-        Problems own = new Problems();
-        Bundle bundle = FolderSource.Spec.of(set).read(watch, own);
-        // Of two sets with one name, which is an error, the problems of both are wanted.
-        String key = versions.containsKey(set.name()) ? set.location().toString() : set.name();
-        versions.put(key, cache.compile(set.path(), bundle, own));
+    try (FetchedSets fetched = new FetchedSets(configFile, config)) {
+      for (PolicySetConfig set : config.policySets()) {
+        if (set.path() != null) {
+          Problems own = new Problems();
+          Bundle bundle =
+              set.git() == null
+                  ? FolderSource.Spec.of(set).read(watch, own)
+                  : fetched.read(set, own);
+          // Of two sets with one name, which is an error, the problems of both are wanted.
+          String key = versions.containsKey(set.name()) ? set.location().toString() : set.name();
+          versions.put(key, cache.compile(set.path(), bundle, own));
+        }
       }
     }
     return versions;

@@ -7,6 +7,7 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.support.files.FileFilter;
+import dev.fleetgate.gateway.support.files.FileTree;
 import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.gateway.support.files.ManifestFiles;
 import dev.fleetgate.policies.model.source.Problems;
@@ -38,17 +39,22 @@ final class FolderSource implements PolicySource {
     static Spec of(PolicySetConfig set) {
       Path path = requireNonNull(set.path());
       Path base = Path.of(set.location().file()).getParent();
-      Path written = base != null && path.startsWith(base) ? base.relativize(path) : path;
+      Path written =
+          set.git() == null && base != null && path.startsWith(base) ? base.relativize(path) : path;
       return new Spec(path, written.toString(), set.filter(), ClusterLinker.isTenant(set));
     }
 
     Bundle read(FileWatch watch, Problems problems) {
+      return bundle(files(FileTree.onDisk(watch), problems), commit());
+    }
+
+    List<SourceFile> files(FileTree tree, Problems problems) {
       // A tenant could otherwise link to a kubeconfig or another set, and read it back as a param.
       List<SourceFile> files =
           tenant
-              ? ManifestFiles.gatherConfined(path, filter.withHiddenTests(), watch, problems)
-              : ManifestFiles.gather(path, filter.withHiddenTests(), watch, problems);
-      return bundle(TestFixtures.leaveOut(files, problems), commit());
+              ? ManifestFiles.gatherConfined(path, filter.withHiddenTests(), tree, problems)
+              : ManifestFiles.gather(path, filter.withHiddenTests(), tree, problems);
+      return TestFixtures.leaveOut(files, problems);
     }
 
     Bundle bundle(List<SourceFile> files, String commit) {

@@ -6,7 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.util.concurrent.Futures;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.Config;
+import dev.fleetgate.gateway.config.GitSettings;
 import dev.fleetgate.gateway.config.PolicySetConfig;
+import dev.fleetgate.gateway.git.GitRepositories;
+import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.gateway.support.Threads;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problems;
@@ -16,12 +19,14 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +46,9 @@ public final class SetLoader implements AutoCloseable {
   private final SetCache cache = new SetCache();
   private final Function<FolderSource.Spec, PolicySource> sources;
   private final ExecutorService threads = Threads.cachedPool("policy-set");
-  private final Map<FolderSource.Spec, SetReader> readers = new LinkedHashMap<>();
+  private final Map<SetOrigin, SetReader> readers = new LinkedHashMap<>();
   private final TenantLinker tenantLinker;
+  private @Nullable GitRepositories repositories;
   private boolean resolved;
 
   public SetLoader() {
@@ -67,16 +73,24 @@ public final class SetLoader implements AutoCloseable {
       resolved = false;
     }
     cache.cleanUp();
-    Set<FolderSource.Spec> specs =
+    Set<SetOrigin> origins =
         configs.stream()
             .flatMap(config -> config.policySets().stream())
-            .map(FolderSource.Spec::of)
+            .map(SetOrigin::of)
             .collect(Collectors.toCollection(LinkedHashSet::new));
-    readers.keySet().retainAll(specs);
-    specs.forEach(spec -> readers.computeIfAbsent(spec, SetReader::new));
+    if (repositories == null && !configs.isEmpty()) {
+      // A later change to stateDir takes effect at the next start.
+      repositories = GitRepositories.in(configs.get(0).server().stateDir());
+    }
+    if (repositories != null) {
+      repositories.poll(origins.stream().map(SetOrigin::git).filter(Objects::nonNull).toList());
+    }
+    readers.keySet().retainAll(origins);
+    origins.forEach(origin -> readers.computeIfAbsent(origin, SetReader::new));
     boolean changed = tenantLinker.poll(timeout);
     for (SetReader reader : readers.values()) {
       changed |= reader.spec.tenant() ? reader.collect() : reader.take(reader.read());
+      changed |= reader.hasNewFetchError();
     }
     long due = System.nanoTime() + timeout.toNanos();
     List<SetReader> started = new ArrayList<>();
@@ -92,6 +106,25 @@ public final class SetLoader implements AutoCloseable {
       changed |= reader.collect();
     }
     return changed;
+  }
+
+  /** Waits for the first attempt to fetch a set that was polled. The next poll takes the result. */
+  public void awaitGit(PolicySetConfig set, Deadline limit) {
+    if (set.git() != null) {
+      requireNonNull(repositories).awaitFirst(set.git(), limit);
+    }
+  }
+
+  /** Whether this set, which was polled, has only just been asked of its repository. */
+  public boolean isFetchingFirst(PolicySetConfig set) {
+    SetReader reader = readerOf(set);
+    return reader.latest == null && reader.source instanceof GitSource git && git.isNew();
+  }
+
+  /** Null for a set on disk, or one that was not polled. The supplier is safe on any thread. */
+  public @Nullable Supplier<GitStatus> gitStatus(PolicySetConfig set) {
+    SetReader reader = readers.get(SetOrigin.of(set));
+    return reader != null && reader.source instanceof GitSource git ? git::status : null;
   }
 
   /** Whether some set's files were seen to change, and are not stable yet. */
@@ -110,23 +143,60 @@ public final class SetLoader implements AutoCloseable {
       Function<PolicySetConfig, @Nullable SetVersion> lastGood,
       Function<ClusterLinker, List<ClusterConfig>> found) {
     ResolvedConfig resolution =
-        new SetResolver(config, cache, tenantLinker, this::latest, lastGood, found).resolve();
-    resolved |= resolution.compiled() != null;
+        new SetResolver(config, cache, tenantLinker, set -> latest(set, lastGood), lastGood, found)
+            .resolve();
+    CompiledConfig compiled = resolution.compiled();
+    if (compiled != null) {
+      resolved = true;
+      requireNonNull(repositories)
+          .keep(
+              compiled.sources().policySets().values().stream()
+                  .map(Bundle::commit)
+                  .collect(Collectors.toSet()));
+    }
     return resolution;
   }
 
   /** Null if none is stored, or if it cannot be used. */
   public @Nullable SetVersion stored(StoredState state, PolicySetConfig set, Problems problems) {
-    return state.version(set, cache, problems);
+    SetVersion version = state.version(set, cache, problems);
+    if (version == null || set.git() == null || repositories == null) {
+      return version;
+    }
+    FolderSource.Spec spec = FolderSource.Spec.of(set);
+    Bundle whole = new GitSource(spec, set.git(), repositories).withSecrets(version.bundle());
+    return cache.compile(spec.path(), whole, new Problems());
   }
 
-  private @Nullable SetVersion latest(PolicySetConfig set) {
-    return requireNonNull(readers.get(FolderSource.Spec.of(set))).latest;
+  /** A repository that is down is an error only for a set that has nothing else to serve. */
+  private @Nullable SetVersion latest(
+      PolicySetConfig set, Function<PolicySetConfig, @Nullable SetVersion> lastGood) {
+    SetReader reader = readerOf(set);
+    if (reader.latest == null
+        && reader.source instanceof GitSource git
+        && lastGood.apply(set) == null) {
+      Problems problems = new Problems();
+      return cache.compile(reader.spec.path(), git.unfetched(problems), problems);
+    }
+    return reader.latest;
+  }
+
+  private SetReader readerOf(PolicySetConfig set) {
+    return requireNonNull(readers.get(SetOrigin.of(set)));
   }
 
   @Override
   public void close() {
     threads.shutdownNow();
+    if (repositories != null) {
+      repositories.close();
+    }
+  }
+
+  private record SetOrigin(FolderSource.Spec spec, @Nullable GitSettings git) {
+    static SetOrigin of(PolicySetConfig set) {
+      return new SetOrigin(FolderSource.Spec.of(set), set.git());
+    }
   }
 
   private final class SetReader {
@@ -134,11 +204,15 @@ public final class SetLoader implements AutoCloseable {
     final PolicySource source;
     @Nullable Future<Optional<SetVersion>> running;
     @Nullable SetVersion latest;
+    String fetchError = "";
     volatile boolean changing;
 
-    SetReader(FolderSource.Spec spec) {
-      this.spec = spec;
-      this.source = sources.apply(spec);
+    SetReader(SetOrigin origin) {
+      this.spec = origin.spec();
+      this.source =
+          origin.git() == null
+              ? sources.apply(spec)
+              : new GitSource(spec, origin.git(), requireNonNull(repositories));
     }
 
     Optional<SetVersion> read() {
@@ -170,6 +244,13 @@ public final class SetLoader implements AutoCloseable {
       } catch (ExecutionException error) {
         return take(Optional.of(failed(requireNonNullElse(error.getCause(), error))));
       }
+    }
+
+    /** While nothing was read, the error stands in for the set's files. */
+    boolean hasNewFetchError() {
+      String before = fetchError;
+      fetchError = latest == null && source instanceof GitSource git ? git.status().error() : "";
+      return !fetchError.isEmpty() && !fetchError.equals(before);
     }
 
     boolean take(Optional<SetVersion> read) {

@@ -11,16 +11,25 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The load status of one policy set.
  *
  * @param revision the one in force; empty if the set never loaded
  * @param errors the first {@value #MAX_ERRORS}
+ * @param git null for a set on disk. It changes at each fetch, which causes no reload.
  */
 public record SetStatus(
-    String name, boolean tenant, State state, String revision, List<Problem> errors) {
+    String name,
+    boolean tenant,
+    State state,
+    String revision,
+    List<Problem> errors,
+    @Nullable Supplier<GitStatus> git) {
   static final int MAX_ERRORS = 100;
 
   public enum State {
@@ -45,7 +54,8 @@ public record SetStatus(
   public static List<SetStatus> of(
       CompiledConfig compiled,
       Map<String, List<Problem>> errors,
-      Map<String, List<Problem>> refused) {
+      Map<String, List<Problem>> refused,
+      Function<PolicySetConfig, @Nullable Supplier<GitStatus>> git) {
     Map<String, Set<Problem>> unavailable = new HashMap<>();
     for (CompiledConfig.ClusterPolicies policies : compiled.clusters()) {
       policies
@@ -66,12 +76,14 @@ public record SetStatus(
       State state = own.isEmpty() ? State.CURRENT : State.STALE;
       State shown = bundle == null || unavailable.containsKey(name) ? State.UNAVAILABLE : state;
       String revision = bundle == null ? "" : bundle.revision();
-      all.put(name, new SetStatus(name, ClusterLinker.isTenant(set), shown, revision, own));
+      all.put(
+          name,
+          new SetStatus(name, ClusterLinker.isTenant(set), shown, revision, own, git.apply(set)));
     }
     refused.forEach(
         (name, own) ->
             all.putIfAbsent(
-                name, new SetStatus(name, false, State.REFUSED, "", first(own.stream()))));
+                name, new SetStatus(name, false, State.REFUSED, "", first(own.stream()), null)));
     return List.copyOf(all.values());
   }
 
@@ -82,17 +94,19 @@ public record SetStatus(
   /** For a set whose latest version some cluster does not run yet. Errors matter more. */
   public SetStatus pending() {
     return state == State.CURRENT
-        ? new SetStatus(name, tenant, State.PENDING, revision, errors)
+        ? new SetStatus(name, tenant, State.PENDING, revision, errors, git)
         : this;
   }
 
   public MapValue describe() {
-    return MapValue.builder()
-        .put("name", name)
-        .put("tenant", tenant)
-        .put("state", EnumNames.of(state))
-        .putUnlessEmpty("revision", revision)
-        .put("errors", ListValue.from(errors, Problem::describe))
-        .build();
+    MapValue status =
+        MapValue.builder()
+            .put("name", name)
+            .put("tenant", tenant)
+            .put("state", EnumNames.of(state))
+            .putUnlessEmpty("revision", revision)
+            .put("errors", ListValue.from(errors, Problem::describe))
+            .build();
+    return git == null ? status : status.with("git", git.get().describe());
   }
 }

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes whole files. */
 public final class Disk {
+  public static final String TOO_LARGE =
+      "is larger than " + (SourceFile.MAX_BYTES >> 20) + " MiB; split it";
+
   private static final int MAX_NAME = 200;
 
   private Disk() {}
@@ -46,8 +49,7 @@ public final class Disk {
       throws IOException {
     byte[] bytes = content.readNBytes(SourceFile.MAX_BYTES + 1);
     if (bytes.length > SourceFile.MAX_BYTES) {
-      problems.error(
-          Location.of(name), "is larger than " + (SourceFile.MAX_BYTES >> 20) + " MiB; split it");
+      problems.error(Location.of(name), TOO_LARGE);
       return null;
     }
     return new SourceFile(name, bytes);

@@ -8,7 +8,6 @@ import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +50,8 @@ final class Kustomization {
     return NAMES.contains(String.valueOf(path.getFileName()));
   }
 
-  static List<Path> resources(Path path, Problems problems) {
-    SourceFile file = Disk.read(path, problems);
+  static List<Path> resources(Path path, FileTree tree, Problems problems) {
+    SourceFile file = tree.read(path, problems);
     List<Path> resources = new ArrayList<>();
     for (Field document : file == null ? List.<Field>of() : Documents.read(file, problems)) {
       document.forEachMember(
@@ -65,7 +64,7 @@ final class Kustomization {
         String name = item.requiredString();
         if (name.contains("://")
             || name.contains("\0")
-            || !Files.exists(path.resolveSibling(name))) {
+            || isMissing(path.resolveSibling(name), tree)) {
           item.error("is not a local file or folder; if it is remote" + ADVICE.replace(';', ','));
         } else if (!name.isEmpty()) {
           resources.add(path.resolveSibling(name));
@@ -73,6 +72,10 @@ final class Kustomization {
       }
     }
     return resources;
+  }
+
+  private static boolean isMissing(Path resource, FileTree tree) {
+    return tree.typeOf(resource) == FileTree.EntryType.MISSING && tree.obstacle(resource).isEmpty();
   }
 
   private static boolean isHarmless(String key, Field field) {

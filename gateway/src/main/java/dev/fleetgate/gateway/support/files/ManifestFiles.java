@@ -1,13 +1,12 @@
 package dev.fleetgate.gateway.support.files;
 
+import dev.fleetgate.gateway.support.files.FileTree.EntryType;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -23,13 +22,17 @@ import java.util.regex.Pattern;
 public final class ManifestFiles {
   private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final Path HIDDEN_TEST = Path.of(".kyverno-test", "kyverno-test.yaml");
-  private static final int MAX_TENANT_ENTRIES = 10_000;
-  private static final long MAX_TENANT_BYTES = 16 << 20;
+  private static final Limit OF_TENANT = new Limit("a tenant's policy set", 10_000, 16 << 20);
+  private static final Limit OF_REMOTE = new Limit("a policy set from Git", 100_000, 128 << 20);
+  private static final Limit NONE = new Limit("", Integer.MAX_VALUE, Long.MAX_VALUE);
+
+  private record Limit(String subject, int entries, long bytes) {}
 
   private final Path root;
   private final boolean confined;
   private final FileFilter filter;
-  private final FileWatch watch;
+  private final FileTree tree;
+  private final Limit limit;
   private final Problems problems;
   private final List<SourceFile> files = new ArrayList<>();
   private final Set<Path> visited = new HashSet<>();
@@ -38,18 +41,24 @@ public final class ManifestFiles {
   private long bytesSeen;
 
   private ManifestFiles(
-      Path root, boolean confined, FileFilter filter, FileWatch watch, Problems problems) {
+      Path root, boolean confined, FileFilter filter, FileTree tree, Problems problems) {
     this.root = root;
     this.confined = confined;
     this.filter = filter;
-    this.watch = watch;
+    this.tree = tree;
+    this.limit = confined ? OF_TENANT : tree.isRemote() ? OF_REMOTE : NONE;
     this.problems = problems;
   }
 
   /** Everything that the result depends on is added to {@code watch} before it is read. */
   public static List<SourceFile> gather(
       Path root, FileFilter filter, FileWatch watch, Problems problems) {
-    return new ManifestFiles(root, false, filter, watch, problems).gather();
+    return gather(root, filter, FileTree.onDisk(watch), problems);
+  }
+
+  public static List<SourceFile> gather(
+      Path root, FileFilter filter, FileTree tree, Problems problems) {
+    return new ManifestFiles(root, false, filter, tree, problems).gather();
   }
 
   /**
@@ -57,18 +66,18 @@ public final class ManifestFiles {
    * a pipe or a device, and more files or bytes than a tenant may have.
    */
   public static List<SourceFile> gatherConfined(
-      Path root, FileFilter filter, FileWatch watch, Problems problems) {
-    return new ManifestFiles(root, true, filter, watch, problems).gather();
+      Path root, FileFilter filter, FileTree tree, Problems problems) {
+    return new ManifestFiles(root, true, filter, tree, problems).gather();
   }
 
   private List<SourceFile> gather() {
-    watch.add(root);
+    tree.watch(root);
     visit(root, true);
     if (isTooLarge()) {
       problems.error(
           Location.of(root),
-          "is too large: a tenant's policy set may have %d files and folders, and %d MiB"
-              .formatted(MAX_TENANT_ENTRIES, MAX_TENANT_BYTES >> 20));
+          "is too large: %s may have %d files and folders, and %d MiB"
+              .formatted(limit.subject, limit.entries, limit.bytes >> 20));
       return List.of();
     }
     kustomized.forEach(this::warnOfUnlisted);
@@ -76,7 +85,7 @@ public final class ManifestFiles {
   }
 
   private boolean isTooLarge() {
-    return confined && (entriesSeen > MAX_TENANT_ENTRIES || bytesSeen > MAX_TENANT_BYTES);
+    return entriesSeen > limit.entries || bytesSeen > limit.bytes;
   }
 
   /** Every YAML and JSON file below a path, whatever its kustomizations list. */
@@ -92,15 +101,22 @@ public final class ManifestFiles {
     if (isTooLarge()) {
       return;
     }
+    Optional<String> obstacle = tree.obstacle(path);
+    EntryType type = tree.typeOf(path);
     try {
-      if (confined && !path.toRealPath().startsWith(root.toRealPath())) {
+      if (obstacle.isPresent()) {
+        // It may stand for a folder of policies, so only an exclusion lets it pass.
+        if (path.equals(root) || !excludes(path)) {
+          problems.error(Location.of(path), obstacle.get());
+        }
+      } else if (confined && !tree.realPath(path).startsWith(tree.realPath(root))) {
         problems.error(Location.of(path), "leads out of the folder of a tenant's policy set");
-      } else if (Files.isDirectory(path)) {
+      } else if (type == EntryType.FOLDER) {
         // A link can lead to one folder twice, or back to its parent.
-        if (visited.add(path.toRealPath())) {
+        if (visited.add(tree.realPath(path))) {
           visitFolder(path);
         }
-      } else if (confined && Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+      } else if (confined && type == EntryType.OTHER) {
         // Reading a pipe would never end.
         problems.error(Location.of(path), "is not a regular file");
       } else if (Kustomization.isKustomization(path)) {
@@ -114,7 +130,7 @@ public final class ManifestFiles {
   }
 
   private void visitFolder(Path folder) throws IOException {
-    List<Path> entries = Disk.list(folder);
+    List<Path> entries = tree.list(folder);
     Optional<Path> kustomization =
         entries.stream()
             .filter(entry -> Kustomization.isKustomization(entry) && !excludes(entry))
@@ -133,8 +149,8 @@ public final class ManifestFiles {
   }
 
   private void visitHiddenTest(Path test) {
-    watch.add(test);
-    if (Files.isRegularFile(test)) {
+    tree.watch(test);
+    if (tree.typeOf(test) == EntryType.FILE) {
       visit(test, true);
     }
   }
@@ -147,31 +163,33 @@ public final class ManifestFiles {
   private void visitFile(Path file, boolean named) throws IOException {
     if (!named && !MANIFEST.matcher(file.toString()).matches()) {
       problems.warn(Location.of(file), "not used: only .yaml, .yml and .json files are read");
-    } else if (!Files.isRegularFile(file) && file.equals(root) && Files.exists(file)) {
+    } else if (file.equals(root) && tree.typeOf(file) == EntryType.OTHER) {
       // A pipe, as in check <(kustomize build), has no real path.
       read(file);
-    } else if (visited.add(file.toRealPath())) {
+    } else if (visited.add(tree.realPath(file))) {
       read(file);
     }
   }
 
-  /** False if the file makes a tenant's set too large. */
+  /** False if the file makes the set too large. */
   private boolean hasRoomFor(Path file) {
-    bytesSeen += file.toFile().length();
+    long size = tree.size(file);
+    // A file that is too large by itself is not read, and gets an error with its name.
+    bytesSeen += confined || size <= SourceFile.MAX_BYTES ? size : 0;
     return !isTooLarge();
   }
 
   private void read(Path file) {
-    SourceFile source = hasRoomFor(file) ? Disk.read(file, problems) : null;
+    SourceFile source = hasRoomFor(file) ? tree.read(file, problems) : null;
     if (source != null) {
       files.add(source);
     }
   }
 
   private void follow(Path kustomization) throws IOException {
-    if (visited.add(kustomization.toRealPath()) && hasRoomFor(kustomization)) {
-      for (Path resource : Kustomization.resources(kustomization, problems)) {
-        watch.add(resource);
+    if (visited.add(tree.realPath(kustomization)) && hasRoomFor(kustomization)) {
+      for (Path resource : Kustomization.resources(kustomization, tree, problems)) {
+        tree.watch(resource);
         visit(resource, true);
       }
     }
@@ -179,9 +197,9 @@ public final class ManifestFiles {
 
   private void warnOfUnlisted(Path folder) {
     try {
-      for (Path entry : Disk.list(folder)) {
-        if (Files.exists(entry)
-            && !visited.contains(entry.toRealPath())
+      for (Path entry : tree.list(folder)) {
+        if (tree.typeOf(entry) != EntryType.MISSING
+            && !visited.contains(tree.realPath(entry))
             && !excludes(entry)
             && !holdsVisited(entry)) {
           problems.warn(
@@ -194,10 +212,11 @@ public final class ManifestFiles {
   }
 
   private boolean holdsVisited(Path entry) throws IOException {
-    Path real = entry.toRealPath();
+    Path real = tree.realPath(entry);
     boolean holds =
-        Files.isDirectory(real) && visited.stream().anyMatch(path -> path.startsWith(real));
-    if (holds && !Files.isSymbolicLink(entry)) {
+        tree.typeOf(real) == EntryType.FOLDER
+            && visited.stream().anyMatch(path -> path.startsWith(real));
+    if (holds && !tree.isLink(entry)) {
       warnOfUnlisted(entry);
     }
     return holds;

@@ -52,7 +52,7 @@ class ManifestFilesTest {
         .write("p/sub/kustomization.yaml", "resources: [a.yaml, ../../secret.yaml]");
     assertThat(
             ManifestFiles.gatherConfined(
-                folder.resolve("p"), FileFilter.ALL, new FileWatch(), problems))
+                folder.resolve("p"), FileFilter.ALL, FileTree.onDisk(new FileWatch()), problems))
         .singleElement()
         .matches(file -> file.name().endsWith("a.yaml"));
     assertThat(problems())
