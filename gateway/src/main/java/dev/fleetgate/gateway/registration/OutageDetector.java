@@ -23,6 +23,7 @@ final class OutageDetector {
   private boolean interrupted;
   private boolean ended;
   private boolean suspended;
+  private boolean absent;
   private boolean unanswered;
   private Instant lastRead = Instant.now();
   private @Nullable Range<Instant> unseenChange;
@@ -46,9 +47,10 @@ final class OutageDetector {
             && (!now.uid().equals(last.uid())
                 || now.generation() - last.generation() >= CHANGES_OF_A_SUSPENSION);
     interrupted |= changed;
-    // A suspension that a read has seen is known without this.
-    if (changed && !suspended && !found.suspended() && !found.isEmpty()) {
-      unseenChange = Range.encloseAll(List.of(lastRead, Instant.now()));
+    // A suspension that a read has seen is known without this. A deletion is not, as the leader
+    // repairs it before its status shows it.
+    if (changed && !suspended && !found.suspended() && !(absent && found.isEmpty())) {
+      noteUnseenChange();
     }
     unanswered = false;
     written(found);
@@ -56,6 +58,10 @@ final class OutageDetector {
 
   /** The gateway's own changes are no interruption. */
   synchronized void written(InstalledWebhooks found) {
+    if (absent && !found.isEmpty() && wasRegistered()) {
+      noteUnseenChange();
+    }
+    absent = found.isEmpty();
     lastRead = Instant.now();
     suspended = found.suspended();
     boolean deleted = found.isEmpty() && !last.equals(InstalledWebhooks.Version.NONE);
@@ -68,6 +74,11 @@ final class OutageDetector {
     if (!deleted) {
       last = found.version();
     }
+  }
+
+  private void noteUnseenChange() {
+    Range<Instant> time = Range.encloseAll(List.of(lastRead, Instant.now()));
+    unseenChange = unseenChange == null ? time : unseenChange.span(time);
   }
 
   synchronized boolean wasRegistered() {

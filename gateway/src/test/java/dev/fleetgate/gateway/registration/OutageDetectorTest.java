@@ -73,6 +73,20 @@ class OutageDetectorTest {
   }
 
   @Test
+  void aDeletionThatTheLeaderRepairsAtOnceIsAnUnseenChange() {
+    detector.read(InstalledWebhooks.none());
+    detector.written(stored("a", 1, ""));
+    assertThat(detector.takeUnseenChange()).isEmpty();
+
+    detector.read(InstalledWebhooks.none());
+    assertThat(detector.takeUnseenChange()).isPresent();
+    detector.read(InstalledWebhooks.none());
+    assertThat(detector.takeUnseenChange()).isEmpty();
+    detector.written(stored("b", 1, ""));
+    assertThat(detector.takeUnseenChange()).isPresent();
+  }
+
+  @Test
   void aClusterIsReportedWhenItAnswersAgain() {
     detector.readFailed(new ApiException(ApiException.Reason.NO_ANSWER, "timed out"));
     assertThat(detector.takeEnded()).isFalse();

@@ -23,7 +23,8 @@ record HistoryGap(Type type, Instant from, Instant to, String detail) {
     SUSPENDED("the cluster's webhooks were suspended"),
     UNREGISTERED("the cluster's webhooks were not registered"),
     UNREACHABLE("the gateway could not reach the cluster"),
-    INTERRUPTED("the cluster's webhooks were changed or replaced, and may have been suspended");
+    INTERRUPTED(
+        "the cluster's webhooks were changed, deleted or replaced, and may have been suspended");
 
     private final String text;
 
