@@ -139,7 +139,7 @@ class HistoryIT {
   }
 
   private static void eventually(ThrowingRunnable assertion) {
-    await().atMost(Jar.TIMEOUT).pollInterval(Duration.ofMillis(200)).untilAsserted(assertion);
+    await().atMost(Jar.TIMEOUT).pollInterval(Duration.ofMillis(500)).untilAsserted(assertion);
   }
 
   private void exempt(Instant expires) {

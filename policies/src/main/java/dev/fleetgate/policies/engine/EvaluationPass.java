@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class EvaluationPass implements Evaluation {
   private static final int STEPS_TO_MATCH = 10;
+  private static final Fact CAUSE_WITHHELD =
+      new Fact.Unavailable("the lookup failed " + PolicyResult.WITHHELD);
   private static final String NOT_IN_TIME = "the request was answered without waiting for it";
 
   final Engine engine;
@@ -160,7 +162,7 @@ final class EvaluationPass implements Evaluation {
             ? input.facts().inventory(inventory.lookup(), steps)
             : input.facts().get(key.lookup(), steps);
     if (fact != null) {
-      return fact;
+      return fact instanceof Fact.Unavailable && mayBeMadeOfSecret(key) ? CAUSE_WITHHELD : fact;
     }
     awaitsFact = true;
     String reason = input.cache().whyClosed(group);
@@ -170,6 +172,13 @@ final class EvaluationPass implements Evaluation {
     }
     leaveOpen().add(key.lookup());
     return new Fact.Unavailable(NOT_IN_TIME);
+  }
+
+  /** A lookup's failure can name its namespace or path, and no later step redacts that. */
+  private boolean mayBeMadeOfSecret(FactKey key) {
+    return key.sensitivity().inKey()
+        && running != null
+        && engine.policies().sensitiveFields().mayBeQuoted(running.policy(), input.request());
   }
 
   /** Marks the running group as unfinished, and returns the facts that it needs. */

@@ -15,11 +15,15 @@ import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.model.value.WithheldException;
+import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
+import dev.fleetgate.policies.spi.fact.Facts;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.support.budget.Steps;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -262,5 +266,42 @@ class SensitiveFieldsTest {
 
   private static String pick(Random random, String... choices) {
     return choices[random.nextInt(choices.length)];
+  }
+
+  @Test
+  void theFailureOfALookupThatIsMadeOfSecretDataQuotesNone() throws InvalidReviewException {
+    Scenario scenario =
+        new Scenario(
+            Yaml.value(
+                """
+                policies:
+                  - name: a
+                    policy:
+                      matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [secrets, configmaps]}]}
+                      validations: [{expression: "authorizer.group('').resource('pods').namespace(object.data.key).check('get').allowed()"}]
+                """));
+    Facts refusing =
+        (key, steps) ->
+            key instanceof FactKey.Access access
+                ? new Fact.Unavailable(
+                    "forbidden in " + access.spec().at("resourceAttributes").at("namespace").text())
+                : scenario.get(key, steps);
+    List<String> messages = new ArrayList<>();
+    for (String kind : List.of("Secret", "ConfigMap")) {
+      AdmissionRequest request =
+          Scenario.request(
+              Yaml.value(
+                  """
+                  kind: {group: '', version: v1, kind: %1$s}
+                  resource: {group: '', version: v1, resource: %2$ss}
+                  object: {apiVersion: v1, kind: %1$s, metadata: {name: web}, data: {key: hunter2}}
+                  """
+                      .formatted(kind, kind.toLowerCase(Locale.ROOT))));
+      EvaluationInput input = new EvaluationInput(Phase.VALIDATE, request, refusing, Scenario.NOW);
+      messages.add(
+          EvaluationTrace.of(scenario.engine(), input, Steps.unlimited()).decision().message());
+    }
+    assertThat(messages.get(0)).contains(PolicyResult.WITHHELD).doesNotContain("hunter2");
+    assertThat(messages.get(1)).contains("forbidden in hunter2");
   }
 }
