@@ -1,10 +1,16 @@
 package dev.fleetgate.gateway.kyverno;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.kyverno.RandomMutateRules.Case;
+import dev.fleetgate.gateway.policyset.CompiledConfig;
+import dev.fleetgate.gateway.registration.webhooks.Registration;
+import dev.fleetgate.gateway.registration.webhooks.WebhookAddress;
+import dev.fleetgate.gateway.registration.webhooks.WebhookKind;
 import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LabelledWebhooks;
@@ -35,6 +41,7 @@ import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.testbed.Binaries;
 import dev.fleetgate.registry.testbed.ControlPlane;
 import dev.fleetgate.registry.testbed.Response;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -100,6 +107,12 @@ class KyvernoMutationIT {
             mutate: {patchStrategicMerge: {spec: {containers: [{name: proxy, image: proxy}]}}}
       """;
 
+  private static final String ON_CONTAINERS =
+      """
+      {apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {rules: [
+        {name: r, match: {any: [{resources: {kinds: [Pod]}}]}, mutate: {patchStrategicMerge: {spec: {containers: [{%s}]}}}}]}}
+      """;
+
   @TempDir Path folder;
 
   @Test
@@ -123,14 +136,91 @@ class KyvernoMutationIT {
             .contains(
                 "denied the request: mutation policy append error: failed to apply policy append"
                     + " rules [argument: variable substitution failed: ");
-        Value created = Json.parse(create(api, "team").orFail().body());
-        assertThat(created.at("spec").at("template").at("spec").at("containers").items())
-            .map(container -> container.at("name").text() + " " + Json.text(container.at("args")))
-            .containsExactly("proxy null", "web [\"shop\"]");
+        assertThat(containers(create(api, "team"))).containsExactly("proxy null", "web [\"shop\"]");
       } finally {
         api.delete(WEBHOOKS).orFail();
       }
     }
+  }
+
+  @Test
+  void aSidecarThatALaterWebhookInjectsIsMutated() throws Exception {
+    Workspace workspace = new Workspace(folder);
+    workspace.write("state.yaml", LabelledWebhooks.SNAPSHOT);
+    workspace.write("rules.yaml", ON_CONTAINERS.formatted("(name): '*', args: [seen]"));
+    workspace.write("mesh.yaml", ON_CONTAINERS.formatted("name: proxy, image: proxy"));
+    Path config =
+        workspace.write(
+            "fleetgate.yaml",
+            """
+            version: 1
+            stateDir: kept
+            admission: {port: 0}
+            admin: {port: 0}
+            policySets:
+              - {name: rules, path: rules.yaml, clusterSelector: {matchLabels: {as: one}}}
+              - {name: mesh, path: mesh.yaml, clusterSelector: {matchLabels: {as: mesh}}}
+            clusters:
+              - {name: one, snapshot: state.yaml, auth: none, labels: {as: one}}
+              - {name: mesh, snapshot: state.yaml, auth: none, labels: {as: mesh}}
+            """);
+    ControlPlane api = LiveCluster.named("one").api();
+    try (Gateway running = Gateway.start(config)) {
+      String authority =
+          Base64.getEncoder().encodeToString(Files.readAllBytes(workspace.authority()));
+      Endpoint gateway = Endpoint.of(running);
+      String later =
+          WEBHOOK
+              .substring(WEBHOOK.indexOf("  - name:"))
+              .replace("mutate.fleetgate", "mesh.fleetgate");
+      api.apply(
+              WEBHOOKS,
+              WEBHOOK.formatted(gateway.url("/clusters/one/mutate"), authority)
+                  + "    reinvocationPolicy: "
+                  + registeredReinvocation(config)
+                  + "\n"
+                  + later.formatted(gateway.url("/clusters/mesh/mutate"), authority))
+          .orFail();
+      try {
+        await()
+            .atMost(Jar.TIMEOUT)
+            .untilAsserted(
+                () ->
+                    assertThat(containers(create(api, "team")))
+                        .containsExactlyInAnyOrder("proxy [\"seen\"]", "web [\"seen\"]"));
+      } finally {
+        api.delete(WEBHOOKS).orFail();
+      }
+    }
+  }
+
+  private static String registeredReinvocation(Path config) {
+    CompiledConfig compiled =
+        requireNonNull(CompiledConfig.load(config, new FileWatch(), new Problems()));
+    WebhookAddress address = new WebhookAddress(URI.create("https://gate.example"), "one", "", "");
+    CompiledConfig.ClusterPolicies one =
+        compiled.clusters().stream()
+            .filter(each -> each.config().name().equals("one"))
+            .findAny()
+            .orElseThrow();
+    Value registered =
+        new Registration(compiled.server(), one, address)
+            .object(WebhookKind.MUTATING)
+            .orElseThrow();
+    return registered.at("webhooks").items().get(0).at("reinvocationPolicy").text();
+  }
+
+  /** Each one's name and arguments; none if the request was refused. */
+  private static List<String> containers(Response created) {
+    return Json.parse(created.body())
+        .at("spec")
+        .at("template")
+        .at("spec")
+        .at("containers")
+        .items()
+        .stream()
+        .map(container -> container.at("name").text() + " " + Json.text(container.at("args")))
+        .toList();
   }
 
   private static Response create(ControlPlane api, String label) {
