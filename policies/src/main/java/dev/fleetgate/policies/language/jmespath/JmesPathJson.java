@@ -6,13 +6,10 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.GoText;
-import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a value as Go's {@code json.Marshal} does: keys in order, and HTML characters escaped. */
 public final class JmesPathJson {
-  private static final String ESCAPED = "\"\\\b\f\n\r\t";
-  private static final String ESCAPE_LETTERS = "\"\\bfnrt";
-
   private final StringBuilder out = new StringBuilder();
   private final boolean inTemplate;
   private final JmesPathContext context;
@@ -91,18 +88,23 @@ public final class JmesPathJson {
     for (int i = 0; i < text.length(); ) {
       int point = text.codePointAt(i);
       i += Character.charCount(point);
-      boolean stray = point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE;
-      int escape = ESCAPED.indexOf(point);
-      if (escape >= 0 && !(inTemplate && (point == '\b' || point == '\f'))) {
-        context.allocate(1);
-        out.append('\\').append(ESCAPE_LETTERS.charAt(escape));
-      } else if (stray || point < ' ' || "<>&\u2028\u2029".indexOf(point) >= 0) {
-        context.allocate(5);
-        out.append("\\u").append(HexFormat.of().toHexDigits(stray ? 0xfffd : point, 4));
+      String escape = escape(point);
+      if (escape != null) {
+        context.allocate(escape.length() - 1);
+        out.append(escape);
       } else {
         out.appendCodePoint(point);
       }
     }
     out.append('"');
+  }
+
+  private @Nullable String escape(int point) {
+    if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+      return "\\ufffd";
+    }
+    return inTemplate && (point == '\b' || point == '\f')
+        ? "\\u000" + Integer.toHexString(point)
+        : GoText.jsonEscape(point);
   }
 }

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Kyverno's functions of times, which are RFC 3339 texts. The local zone is UTC. */
-final class TimeFunctions {
+public final class TimeFunctions {
   private static final TimeLayout RFC_3339 = TimeLayout.of("2006-01-02T15:04:05Z07:00");
 
   /** Go rounds times down to multiples of a duration since then. */
@@ -140,16 +140,20 @@ final class TimeFunctions {
 
   private static Value toCron(JmesPathArguments call) {
     Time time = time(call, 0, RFC_3339);
-    LocalDateTime local = local(time.instant(), time.offset());
-    return call.text(
-        IntStream.of(
-                local.getMinute(),
-                local.getHour(),
-                local.getDayOfMonth(),
-                local.getMonthValue(),
-                local.getDayOfWeek().getValue() % 7)
-            .mapToObj(Integer::toString)
-            .collect(Collectors.joining(" ")));
+    return call.text(cron(time.instant(), time.offset()));
+  }
+
+  /** The schedule of that minute, in the time zone with this offset in seconds. */
+  public static String cron(Instant time, int offset) {
+    LocalDateTime local = local(time, offset);
+    return IntStream.of(
+            local.getMinute(),
+            local.getHour(),
+            local.getDayOfMonth(),
+            local.getMonthValue(),
+            local.getDayOfWeek().getValue() % 7)
+        .mapToObj(Integer::toString)
+        .collect(Collectors.joining(" "));
   }
 
   private static LocalDateTime local(Instant time, int offset) {

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberOutput;
 
 /** Writes and trims text as Go's standard library does. */
@@ -87,5 +88,16 @@ public final class GoText {
       case Character.SPACE_SEPARATOR -> point == ' ';
       default -> true;
     };
+  }
+
+  /** How Go's JSON encoder writes the character inside a string; null if it writes it as it is. */
+  public static @Nullable String jsonEscape(int point) {
+    int letter = "\"\\\b\f\n\r\t".indexOf(point);
+    if (letter >= 0) {
+      return "\\" + "\"\\bfnrt".charAt(letter);
+    }
+    return point < ' ' || "<>&\u2028\u2029".indexOf(point) >= 0
+        ? "\\u" + HexFormat.of().toHexDigits(point, 4)
+        : null;
   }
 }

@@ -7,13 +7,10 @@ import static dev.cel.common.types.SimpleType.TIMESTAMP;
 import dev.fleetgate.policies.language.cel.library.Definitions;
 import dev.fleetgate.policies.language.cel.runtime.DurationValue;
 import dev.fleetgate.policies.language.cel.runtime.TimestampValue;
+import dev.fleetgate.policies.language.jmespath.TimeFunctions;
 import dev.fleetgate.policies.model.value.Value;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Kyverno's {@code time} functions. The present is the evaluation's, so a replay has it too. */
 final class ClockLibrary {
@@ -55,15 +52,6 @@ final class ClockLibrary {
   }
 
   private static String cron(TimestampValue time) {
-    OffsetDateTime local =
-        time.instant().plusSeconds(time.offsetSeconds()).atOffset(ZoneOffset.UTC);
-    return IntStream.of(
-            local.getMinute(),
-            local.getHour(),
-            local.getDayOfMonth(),
-            local.getMonthValue(),
-            local.getDayOfWeek().getValue() % 7)
-        .mapToObj(Integer::toString)
-        .collect(Collectors.joining(" "));
+    return TimeFunctions.cron(time.instant(), time.offsetSeconds());
   }
 }

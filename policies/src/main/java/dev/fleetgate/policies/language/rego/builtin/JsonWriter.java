@@ -14,14 +14,12 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.GoBytes;
-import java.util.HexFormat;
+import dev.fleetgate.policies.support.golang.GoText;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@code json.marshal}, with the escapes and the order of keys that Go's encoder has. */
 final class JsonWriter {
-  private static final String ESCAPED = "\"\\\b\f\n\r\t";
-  private static final String ESCAPE_LETTERS = "\"\\bfnrt";
   private static final Set<String> OPTIONS = Set.of("pretty", "prefix", "indent");
 
   private final NestedLoops loops = new NestedLoops();
@@ -135,7 +133,7 @@ final class JsonWriter {
     int copied = 0;
     for (int at = 0; at < text.length(); ) {
       int point = text.codePointAt(at);
-      String escape = escape(point);
+      String escape = GoBytes.isStray(point) ? "\\ufffd" : GoText.jsonEscape(point);
       if (escape != null) {
         out.add(text, copied, at).add(escape);
         copied = at + 1;
@@ -143,15 +141,5 @@ final class JsonWriter {
       at += Character.charCount(point);
     }
     out.add(text, copied, text.length()).add('"');
-  }
-
-  private static @Nullable String escape(int point) {
-    int letter = ESCAPED.indexOf(point);
-    if (letter >= 0) {
-      return "\\" + ESCAPE_LETTERS.charAt(letter);
-    } else if (point < ' ' || "<>&\u2028\u2029".indexOf(point) >= 0) {
-      return "\\u" + HexFormat.of().toHexDigits(point, 4);
-    }
-    return GoBytes.isStray(point) ? "\\ufffd" : null;
   }
 }
