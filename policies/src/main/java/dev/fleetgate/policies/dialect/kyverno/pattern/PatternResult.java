@@ -41,14 +41,4 @@ public final class PatternResult {
   public String message() {
     return mismatch == null ? "" : mismatch.message().get();
   }
-
-  /** Whether an unmet {@code (key)} is among the reasons for a skip. */
-  public boolean conditionalAnchor() {
-    return mismatch != null && mismatch.conditional();
-  }
-
-  /** Whether an unmet {@code <(key)} is among the reasons for a skip. */
-  public boolean globalAnchor() {
-    return mismatch != null && mismatch.global();
-  }
 }

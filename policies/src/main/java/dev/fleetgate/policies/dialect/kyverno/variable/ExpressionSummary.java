@@ -20,16 +20,13 @@ record ExpressionSummary(VariableReads reads, List<String> refusals, List<String
     for (String standIn : List.of(PLACEHOLDER, number)) {
       VariableExpression guess = VariableExpression.compile(source.replace(PLACEHOLDER, standIn));
       if (guess.parses()) {
-        VariableReads names = new VariableReads(Set.of(source), Set.of(), false);
+        VariableReads names = new VariableReads(Set.of(source), Set.of());
         return new ExpressionSummary(
             guess.reads().endingBefore(standIn).plus(names), guess.summary().refusals, List.of());
       }
     }
     return new ExpressionSummary(
-        new VariableReads(
-            Set.of(source), dottedWords(source), source.matches("(?s).*(time_|random).*")),
-        List.of(),
-        List.of());
+        new VariableReads(Set.of(source), dottedWords(source)), List.of(), List.of());
   }
 
   /** Takes everything that looks like a path for one. */

@@ -12,7 +12,6 @@ import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.support.budget.StepMeter;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,11 +71,6 @@ public final class RuleVariables {
     return withRoot(root.with("request", request(root).with("object", object)));
   }
 
-  /** With another {@code request}. As in Kyverno, {@code images} stays as it was. */
-  public RuleVariables withRequest(AdmissionRequest request) {
-    return withRoot(root.with("request", requestValue(request)));
-  }
-
   /** Inside a {@code foreach}; the outermost has the nesting 0. */
   public RuleVariables withElement(Value element, int index, int nesting) {
     shared.evaluation.steps().take(10);
@@ -110,17 +104,6 @@ public final class RuleVariables {
    */
   public RuleVariables withValues(MapValue values) {
     return values.size() == 0 ? this : withRoot(Overlays.mergeMaps(root, values));
-  }
-
-  /** With the images that a rule's {@code imageExtractors} find, beside the standard ones. */
-  public RuleVariables withImageExtractors(Map<String, List<ImageExtractor>> byKind) {
-    Value object = request(root).at("object");
-    List<ImageExtractor> extractors = byKind.get(object.at("kind").text());
-    return extractors == null
-        ? this
-        : withValues(
-            MapValue.EMPTY.with(
-                "images", ImageExtractor.extractAll(extractors, object, shared.context)));
   }
 
   /** The object with each of its lists sorted that was itself given to {@code sort_by}. */
@@ -236,9 +219,7 @@ public final class RuleVariables {
 
     MapValue images() {
       if (images == null) {
-        Value object = evaluation.request().object();
-        List<ImageExtractor> extractors = ImageExtractor.standard(object.at("kind").text());
-        images = ImageExtractor.extractAll(extractors, object, context);
+        images = ImageExtractor.imagesOf(evaluation.request().object(), context);
       }
       return images;
     }

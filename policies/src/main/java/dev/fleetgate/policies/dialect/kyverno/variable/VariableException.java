@@ -28,10 +28,6 @@ public final class VariableException extends RuntimeException {
     return new VariableException(prefix + getMessage(), reason);
   }
 
-  public boolean isMissingKey() {
-    return reason == JmesPathException.Reason.MISSING_KEY;
-  }
-
   /**
    * True if Fleetgate stopped where Kyverno would have gone on. Nothing may forgive that: an object
    * could then skip a check by being large.

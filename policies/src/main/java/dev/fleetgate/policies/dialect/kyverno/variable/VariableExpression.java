@@ -36,10 +36,7 @@ final class VariableExpression {
     this.source = source;
     this.compiled = compiled;
     this.problem = problem;
-    this.reads =
-        compiled == null
-            ? new VariableReads(Set.of(source), Set.of(), false)
-            : new VariableReads(Set.of(source), compiled.paths(), compiled.readsClock());
+    this.reads = new VariableReads(Set.of(source), compiled == null ? Set.of() : compiled.paths());
     this.readsRoles = reads.roles();
     this.namesImages = reads.names("images");
   }

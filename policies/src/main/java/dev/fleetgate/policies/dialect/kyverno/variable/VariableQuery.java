@@ -96,7 +96,7 @@ public final class VariableQuery {
 
   /** What {@link #applyTo} can read of the scope. */
   public VariableReads templateReads() {
-    return text.reads().plus(summary.reads().clockOnly());
+    return text.reads();
   }
 
   public List<String> refusals() {

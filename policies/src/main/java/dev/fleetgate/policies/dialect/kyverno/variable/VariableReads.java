@@ -9,16 +9,14 @@ import java.util.Set;
  * substituted text are not in it; they can read the request, but no fact.
  */
 public final class VariableReads {
-  public static final VariableReads NONE = new VariableReads(Set.of(), Set.of(), false);
+  public static final VariableReads NONE = new VariableReads(Set.of(), Set.of());
 
   private final Set<String> sources;
   private final Set<List<String>> paths;
-  private final boolean clock;
 
-  VariableReads(Set<String> sources, Set<List<String>> paths, boolean clock) {
+  VariableReads(Set<String> sources, Set<List<String>> paths) {
     this.sources = sources;
     this.paths = paths;
-    this.clock = clock;
   }
 
   public VariableReads plus(VariableReads other) {
@@ -32,7 +30,7 @@ public final class VariableReads {
       sources.addAll(each.sources);
       paths.addAll(each.paths);
     }
-    return new VariableReads(sources, paths, all.stream().anyMatch(VariableReads::clock));
+    return new VariableReads(sources, paths);
   }
 
   /** With what the entries read that it names, directly or through later entries. */
@@ -108,24 +106,6 @@ public final class VariableReads {
     return mayRead("request", "roles") || mayRead("request", "clusterRoles");
   }
 
-  public boolean operation() {
-    return mayRead("request", "operation");
-  }
-
-  public boolean oldObject() {
-    return mayRead("request", "oldObject");
-  }
-
-  /** Whether it calls for the time or for random text, and so can differ for the same request. */
-  public boolean clock() {
-    return clock;
-  }
-
-  /** For expressions that are applied to other data than the scope. */
-  VariableReads clockOnly() {
-    return new VariableReads(Set.of(), Set.of(), clock);
-  }
-
   /** For an expression with a placeholder: each path ends before the key that is not known. */
   VariableReads endingBefore(String placeholder) {
     Set<List<String>> known = new HashSet<>();
@@ -136,6 +116,6 @@ public final class VariableReads {
         known.add(start);
       }
     }
-    return new VariableReads(sources, known, clock);
+    return new VariableReads(sources, known);
   }
 }

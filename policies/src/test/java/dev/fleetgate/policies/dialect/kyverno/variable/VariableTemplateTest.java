@@ -20,7 +20,6 @@ import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -226,16 +225,6 @@ class VariableTemplateTest {
         .isTrue();
     assertThat(VariableTemplate.compile("{{ a b }}").syntaxErrors()).hasSize(1);
     assertThat(VariableTemplate.compile("{{ is_external_url('{{ a }}') }}").refusals()).hasSize(1);
-  }
-
-  @Test
-  void aCustomExtractorAddsImages() {
-    ImageExtractor extractor =
-        new ImageExtractor("", "/metadata/annotations/note", "", "", "trim_prefix(@, 'oci://')");
-    RuleVariables scope =
-        scope("CREATE", "oci://r.io/a:1").withImageExtractors(Map.of("Pod", List.of(extractor)));
-    assertThat(Json.text(VariableQuery.compile("images.*.*.reference[]").evaluate(scope)))
-        .contains("docker.io/team/app:latest", "r.io/a:1");
   }
 
   /** {@code -Djmespath.seed} and {@code -Djmespath.mutants} widen the search. */
