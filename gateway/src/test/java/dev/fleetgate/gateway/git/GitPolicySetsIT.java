@@ -326,6 +326,25 @@ class GitPolicySetsIT {
   }
 
   @Test
+  void refusesASmallCommitThatHoldsAMillionFiles() throws IOException {
+    String entry = "100644 blob " + repository.git("rev-parse", "HEAD:fleet/a.yaml");
+    String tree = "";
+    for (int depth = 0; depth < 3; depth++) {
+      StringBuilder entries = new StringBuilder();
+      for (int i = 0; i < 100; i++) {
+        entries.append(entry).append('\t').append(i).append('\n');
+      }
+      File listing = workspace.write("entries", entries.toString()).toFile();
+      Process git = repository.command("mktree").redirectInput(listing).start();
+      tree = git.inputReader().readLine();
+      entry = "040000 tree " + tree;
+    }
+    repository.git("update-ref", "HEAD", repository.git("commit-tree", "-m", "many", tree));
+    configure(local("fleet", "include: '*.yaml'"));
+    assertThat(check().errors()).singleElement().asString().contains("100000 files and folders");
+  }
+
+  @Test
   void namesEachFileThatCannotBeUsed() throws IOException {
     Path outside = workspace.write("outside.yaml", policy("outside"));
     repository

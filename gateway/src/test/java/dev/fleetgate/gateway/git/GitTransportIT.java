@@ -159,8 +159,9 @@ class GitTransportIT {
     String key = SshGitServer.generateKey(folder.resolve("key"), "ed25519", "");
     String other = SshGitServer.generateKey(folder.resolve("other"), "ed25519", "");
     SshGitServer.generateKey(folder.resolve("locked"), "ecdsa", "passphrase");
-    String second = repository.commit();
-    Path authorized = workspace.write("authorized", key);
+    String rsa = SshGitServer.generateKey(folder.resolve("rsa"), "rsa", "");
+    String second = repository.write("many-packets.bin", noise(300_000)).commit();
+    Path authorized = workspace.write("authorized", key + rsa);
     try (SshGitServer server = new SshGitServer(repository, folder.resolve("host"), authorized)) {
       GitSettings git = ssh(server.url(), "key", "main");
       workspace.write("hosts", "git.example.com " + host);
@@ -172,7 +173,7 @@ class GitTransportIT {
       workspace.write("hosts", "# ours\r\n" + server.knownAs() + " " + host.strip() + "\r\n");
       workspace.write("key", Files.readString(folder.resolve("key")).strip());
       assertThat(fetch(git)).isEqualTo(second);
-      assertThat(fetch(ssh(server.url(), "key", first))).isEqualTo(first);
+      assertThat(fetch(ssh(server.url(), "rsa", first))).isEqualTo(first);
       assertThat(fetch(ssh(server.url(), "other", "main")))
           .startsWith("the server refused the key");
       assertThat(fetch(ssh(server.url(), "locked", "main"))).contains("has a passphrase");
