@@ -230,3 +230,25 @@ cases:
             - &stored {name: autogen-r, match: {any: [{resources: {kinds: [Deployment]}}]}, validate: {message: stale, deny: {}}}
         status: {autogen: {rules: [*stored]}, conditions: [{type: Ready, status: 'True'}], rulecount: {validate: 1}}
     expect: *warned
+  - name: sections that are left empty do not count
+    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, mutate: {}, generate: {clone: {}, cloneList: {}}, verifyImages: [], celPreconditions: [], validate: {message: refused, deny: {}}}]}}]
+    expect: {warnings: ['policy p.r: refused']}
+  - name: an empty anyPattern or foreach refuses nothing
+    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, validate: {anyPattern: []}}, {<<: *r, name: s, validate: {foreach: []}}]}}]
+    expect: {}
+  - name: a CEL rule runs without a message expression or an annotation that does not compile
+    setObjects:
+      - <<: *p
+        spec:
+          emitWarning: true
+          rules: [{<<: *r, validate: {message: refused, cel: {expressions: [{expression: 'false', messageExpression: object.kind}], auditAnnotations: [{key: a, valueExpression: object.kind}]}}}]
+    expect: {warnings: ['policy p.r: refused']}
+  - name: a ValidatingPolicy does not fall back on its message for an empty message expression
+    setObjects:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ValidatingPolicy
+        metadata: {name: p}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
+          validations: [{expression: 'true'}, {expression: 'false', message: unused, messageExpression: "''"}]
+    expect: {code: 400, message: 'Policy p failed: CEL expression validation failed at index 1'}

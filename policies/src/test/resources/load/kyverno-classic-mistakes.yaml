@@ -30,7 +30,7 @@ spec:
             labels: {a: true} #! error: spec.rules[2].validate.pattern.metadata.labels.a: must be a string; put it in quotes #! warning: spec.rules[2].validate.pattern.metadata.labels.a: is ignored, as in Kyverno, because it is not a string; put it in quotes
     - name: everything
       match: {any: [{resources: {kinds: ['*']}}]}
-      celPreconditions: [] #! error: spec.rules[3].celPreconditions: works only with validate.cel; use preconditions
+      celPreconditions: [{name: a, expression: "true"}] #! error: spec.rules[3].celPreconditions: works only with validate.cel; use preconditions
       validate: {pattern: {spec: {a: b}}} #! error: spec.rules[3].validate.pattern: may hold only metadata, since the rule matches every kind
 ---
 apiVersion: kyverno.io/v2beta1
@@ -50,3 +50,17 @@ spec:
   exceptions: [{policyName: p, ruleNames: [a]}]
   match: {any: [{resources: {kinds: [Pod], namespace: [a]}}]} #! error: spec.match.any[0].resources.namespace: unknown key; did you mean "namespaces"?
   condition: {} #! error: spec.condition: unknown key; did you mean "conditions"?
+---
+apiVersion: kyverno.io/v1
+kind: ClusterPolicy
+metadata: {name: runs-anyway}
+spec:
+  rules:
+    - name: a
+      match: {any: [{resources: {kinds: [Service]}}]}
+      validate: {foreach: []} #! warning: spec.rules[0].validate.foreach: is empty, so it checks nothing
+    - name: b
+      match: {any: [{resources: {kinds: [Service]}}]}
+      validate:
+        cel:
+          expressions: [{expression: 'false', messageExpression: object.kind}] #! warning: spec.rules[1].validate.cel.expressions[0].messageExpression: is ignored, since it does not compile: must evaluate to string but got dyn

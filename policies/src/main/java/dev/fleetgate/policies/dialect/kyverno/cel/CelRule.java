@@ -11,8 +11,10 @@ import dev.fleetgate.policies.dialect.shared.Params;
 import dev.fleetgate.policies.dialect.shared.ValidationCheck;
 import dev.fleetgate.policies.dialect.shared.ValidationFailure;
 import dev.fleetgate.policies.language.cel.Activation;
+import dev.fleetgate.policies.language.cel.CelCompilation;
 import dev.fleetgate.policies.language.cel.CelEnvironment;
 import dev.fleetgate.policies.language.cel.ExpressionCompiler;
+import dev.fleetgate.policies.language.cel.ExpressionKind;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Status;
 import dev.fleetgate.policies.model.source.Field;
@@ -93,9 +95,11 @@ public final class CelRule {
         new CelChecks(
             MatchConditions.read(rule.get("celPreconditions"), expressions),
             cel.get("expressions").list().stream()
+                .map(field -> withUsableMessage(field, expressions))
                 .flatMap(field -> ValidationCheck.read(field, message, expressions).stream())
                 .toList(),
-            AuditExpression.readAll(policy, cel.get("auditAnnotations"), expressions),
+            AuditExpression.readAll(
+                policy, usableAnnotations(cel.get("auditAnnotations"), expressions), expressions),
             false,
             cel.location(),
             Activation.POLICY_BUDGET);
@@ -105,6 +109,32 @@ public final class CelRule {
         NamedExpression.listOf(cel.get("variables")),
         params,
         CelChecks.requiredAccess(rule));
+  }
+
+  private static Field withUsableMessage(Field check, Expressions expressions) {
+    String key = "messageExpression";
+    return isUnusable(check.get(key), AdmissionEnvironment.MESSAGE, expressions)
+        ? check.with(key, NullValue.NULL)
+        : check;
+  }
+
+  private static Field usableAnnotations(Field annotations, Expressions expressions) {
+    ExpressionKind kind = AdmissionEnvironment.AUDIT_ANNOTATION;
+    return annotations.withItems(
+        annotations.list().stream()
+            .filter(each -> !isUnusable(each.get("valueExpression"), kind, expressions))
+            .toList());
+  }
+
+  /** Warns of an expression that does not compile, where Kyverno runs the rule without it. */
+  private static boolean isUnusable(Field source, ExpressionKind kind, Expressions expressions) {
+    String text = source.value().text();
+    if (!text.isBlank()
+        && expressions.compiler().compile(text, kind) instanceof CelCompilation.Rejected rejected) {
+      source.warn("is ignored, since it does not compile: " + rejected.issues().get(0).message());
+      return true;
+    }
+    return false;
   }
 
   private static @Nullable Params readParams(Field cel) {

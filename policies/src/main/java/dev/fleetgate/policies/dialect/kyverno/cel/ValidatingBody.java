@@ -71,8 +71,7 @@ record ValidatingBody(
       Field field, int index, Expressions expressions) {
     field.keys("expression", "message", "messageExpression", "reason").get("reason").string();
     String written = field.get("message").string();
-    String message =
-        written.isEmpty() ? "CEL expression validation failed at index " + index : written;
+    String message = written.isEmpty() ? defaultMessage(index) : written;
     Field source = field.get("messageExpression");
     Expression computed =
         source.string().isEmpty()
@@ -140,7 +139,12 @@ record ValidatingBody(
         published);
   }
 
-  private static String message(ValidationCheck check, Activation activation) {
+  private static String defaultMessage(int index) {
+    return "CEL expression validation failed at index " + index;
+  }
+
+  /** Once there is a message expression, Kyverno never falls back on the check's message. */
+  private String message(ValidationCheck check, Activation activation) {
     if (check.messageExpression() == null) {
       return check.message();
     }
@@ -148,6 +152,8 @@ record ValidatingBody(
     if (!(result instanceof CelResult.Ok ok)) {
       return "failed to evaluate message expression: " + result.message();
     }
-    return ok.value().text().isEmpty() ? check.message() : ok.value().text();
+    return ok.value().text().isEmpty()
+        ? defaultMessage(checks.checks().indexOf(check))
+        : ok.value().text();
   }
 }

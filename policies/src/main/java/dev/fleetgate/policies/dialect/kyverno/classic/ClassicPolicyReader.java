@@ -49,7 +49,9 @@ public final class ClassicPolicyReader {
                 "generateExisting",
                 "generateExistingOnPolicyUpdate",
                 "useServerSideApply");
-    return new ClassicPolicyReader(manifest).readRules(spec.get("rules").nonEmptyList());
+    return new ClassicPolicyReader(manifest)
+        .readRules(
+            spec.get("rules").nonEmptyList().stream().map(RuleLint::withoutEmptySections).toList());
   }
 
   private static String namespaceOf(Manifest manifest) {

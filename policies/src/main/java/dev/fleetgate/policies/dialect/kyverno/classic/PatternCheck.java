@@ -39,7 +39,7 @@ record PatternCheck(
       RuleResult.skip("a conditional or global anchor of its pattern does not hold");
 
   static PatternCheck read(Field field, boolean any, RuleMessage message) {
-    for (Field pattern : any ? field.nonEmptyList() : List.of(field)) {
+    for (Field pattern : any ? field.list() : List.of(field)) {
       ResourcePattern.check(pattern);
     }
     VariableTemplate template = VariableTemplate.compile(field.value());

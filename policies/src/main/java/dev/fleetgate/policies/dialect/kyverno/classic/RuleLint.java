@@ -2,13 +2,38 @@ package dev.fleetgate.policies.dialect.kyverno.classic;
 
 import dev.fleetgate.policies.dialect.kyverno.pattern.Anchor;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Refuses the rules that do not run here, and those that Kyverno refuses for good reason. */
 final class RuleLint {
   private RuleLint() {}
+
+  /** Exports of older releases, and charts, leave the sections that a rule does not use empty. */
+  static Field withoutEmptySections(Field written) {
+    Field rule = written;
+    for (String key : List.of("validate", "mutate")) {
+      if (rule.get(key).value().equals(MapValue.EMPTY)) {
+        rule = rule.with(key, NullValue.NULL);
+      }
+    }
+    for (String key : List.of("generate", "verifyImages", "imageExtractors", "celPreconditions")) {
+      if (rule.get(key).present() && isEmpty(rule.get(key).value())) {
+        rule = rule.with(key, NullValue.NULL);
+      }
+    }
+    return rule;
+  }
+
+  private static boolean isEmpty(Value value) {
+    return value instanceof MapValue map
+        ? map.keys().stream().allMatch(key -> isEmpty(map.at(key)))
+        : value.isNull() || (value instanceof ListValue list && list.size() == 0);
+  }
 
   /** Whether it reported a feature that keeps the rule from being read any further. */
   static boolean refuses(Field rule, RuleSource source) {

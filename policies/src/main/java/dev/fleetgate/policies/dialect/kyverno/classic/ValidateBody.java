@@ -5,6 +5,7 @@ import dev.fleetgate.policies.dialect.kyverno.podsecurity.PodSecurityRule;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableQuery;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.value.ListValue;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +64,15 @@ record ValidateBody(
   private static @Nullable RuleCheck readCheck(
       Field holder, String kind, RuleMessage message, RuleSource source, int nesting) {
     Field field = holder.get(kind);
+    if (field.value() instanceof ListValue list && list.size() == 0 && !kind.equals("pattern")) {
+      field.warn("is empty, so it checks nothing");
+    }
     return switch (kind) {
       case "pattern", "anyPattern" -> PatternCheck.read(field, kind.equals("anyPattern"), message);
       case "deny" -> DenyCheck.read(field, message, source);
       case "foreach" ->
           new ForEachCheck(
-              field.nonEmptyList().stream()
+              field.list().stream()
                   .flatMap(loop -> Stream.ofNullable(readLoop(loop, message, source, nesting)))
                   .toList());
       default -> null;
