@@ -31,6 +31,9 @@ cases:
       - {<<: *vpol, spec: {<<: *pods, validations: [{expression: 'true'}, {expression: 'false'}, {expression: 'false', message: later}]}}
       - {<<: *vpol, metadata: {name: q}, spec: {<<: *pods, validations: [{expression: 'false', messageExpression: "'a\\nb'"}]}}
     expect: {code: 400, message: "Policy p failed: CEL expression validation failed at index 1; Policy q failed: a\nb"}
+  - name: a message expression that fails gives only the cause
+    setObjects: [{<<: *vpol, spec: {<<: *pods, validations: [{expression: 'false', messageExpression: string(object.a)}]}}]
+    expect: {code: 400, message: "Policy p failed: failed to evaluate message expression: no such key: a"}
   - name: Deny with Warn does both
     setObjects: [{<<: *vpol, spec: {<<: *never, validationActions: [Warn, Deny]}}]
     expect: {<<: *denied, warnings: ["Policy p failed: no pods"]}
@@ -165,6 +168,17 @@ cases:
       - {<<: *exception, metadata: {name: f, namespace: x}, spec: {<<: *refs, images: [c], matchConditions: [{name: a, expression: 'false'}]}}
       - {<<: *exception, metadata: *expired, spec: {<<: *refs, images: [d]}}
     expect: {code: 400, message: "Policy p failed: a b"}
+  - name: a plain exception yields to one with values that matches too
+    setObjects:
+      - *denyAll
+      - {<<: *exception, spec: *refs}
+      - {<<: *exception, metadata: {name: f, namespace: x}, spec: {<<: *refs, images: [a]}}
+    expect: *denied
+  - name: an exception without conditions lifts no mutator
+    route: mutate
+    setObjects: [{<<: *mpol, spec: {<<: *pods, mutations: [*priority]}}, {<<: *exception, spec: {policyRefs: [{kind: MutatingPolicy, name: m}]}}]
+    loadWarnings: 1
+    expect: {spec: {priorityClassName: low}}
   - name: the exception whose value lets the request pass has a hit
     setObjects:
       - {<<: *vpol, spec: {<<: *pods, validations: [{expression: "'b' in exceptions.allowedValues", message: no pods}]}}
@@ -218,7 +232,7 @@ cases:
     expect: {spec: {hostname: ab, priorityClassName: low}}
   - name: an exception with values lifts a mutator whole
     route: mutate
-    setObjects: [{<<: *mpol, spec: {<<: *pods, mutations: [*priority]}}, {<<: *exception, spec: {policyRefs: [{kind: MutatingPolicy, name: m}], images: [a]}}]
+    setObjects: [{<<: *mpol, spec: {<<: *pods, mutations: [*priority]}}, {<<: *exception, spec: {policyRefs: [{kind: MutatingPolicy, name: m}], images: [a], matchConditions: [{name: a, expression: 'true'}]}}]
     expect:
       recorded: [exempted]
       exempted: '[{"set":"set","policy":"MutatingPolicy/m","effect":"exempted","message":"changes /spec/priorityClassName","exemption":{"set":"set","name":"x/e","reason":""}}]'

@@ -21,6 +21,25 @@ cases:
   - name: conditions that cannot be evaluated do not hold
     setObjects: [*policy, {<<: *e, spec: {<<: *all, conditions: {all: [{key: '{{ request.object.a }}', operator: NotEquals, value: b}]}}}]
     expect: *warned
+  - name: an empty any asks for nothing
+    setObjects: [*policy, {<<: *e, spec: {<<: *all, conditions: {any: []}}}]
+    expect: *lifted
+  - name: it does not lift an error in the rule's preconditions
+    setObjects:
+      - {<<: *p, spec: {rules: [{<<: *r, preconditions: [{key: '{{ request.object.a }}', operator: Equals, value: b}]}]}}
+      - {<<: *e, spec: *all}
+    expect: {recorded: [audit]}
+  - name: but it lifts a failure behind them
+    setObjects:
+      - {<<: *p, spec: {emitWarning: true, rules: [{<<: *r, preconditions: [{key: '{{ who }}', operator: Equals, value: web}]}]}}
+      - {<<: *e, spec: *all}
+    expect: *lifted
+  - {name: a match without filters lifts nothing, setObjects: [*policy, {<<: *e, spec: {<<: *all, match: {}}}], loadWarnings: 1, expect: *warned}
+  - {name: nor does an empty list of them, setObjects: [*policy, {<<: *e, spec: {<<: *all, match: {any: []}}}], loadWarnings: 1, expect: *warned}
+  - name: Pod covers ephemeral containers, as it does in the rule
+    request: {operation: UPDATE, subResource: ephemeralcontainers, oldObject: {metadata: {name: web}}}
+    setObjects: [*policy, {<<: *e, spec: *all}]
+    expect: *lifted
   - name: it ends at its date
     setObjects: [*policy, {<<: *e, metadata: {name: e, labels: {cleanup.kyverno.io/ttl: '2030-01-01'}}, spec: *all}]
     expect: *warned

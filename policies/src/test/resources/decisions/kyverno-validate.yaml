@@ -15,6 +15,30 @@ cases:
   - name: a pattern that fits
     setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, validate: {pattern: {metadata: {labels: {team: '?*'}}}}}]}}]
     expect: {}
+  - name: sections that are left empty do not count
+    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, mutate: {}, generate: {clone: {}, cloneList: {}}, verifyImages: [], celPreconditions: [], validate: {message: refused, deny: {}}}]}}]
+    expect: {warnings: ['policy p.r: refused']}
+  - name: an empty anyPattern or foreach refuses nothing
+    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, validate: {anyPattern: []}}, {<<: *r, name: s, validate: {foreach: []}}]}}]
+    loadWarnings: 2
+    expect: {}
+  - name: a CEL rule runs without a message expression or an annotation that does not compile
+    setObjects:
+      - <<: *p
+        spec:
+          emitWarning: true
+          rules: [{<<: *r, validate: {message: refused, cel: {expressions: [{expression: 'false', messageExpression: object.kind}], auditAnnotations: [{key: a, valueExpression: object.kind}]}}}]
+    loadWarnings: 2
+    expect: {warnings: ['policy p.r: refused']}
+  - name: a ValidatingPolicy does not fall back on its message for an empty message expression
+    setObjects:
+      - apiVersion: policies.kyverno.io/v1
+        kind: ValidatingPolicy
+        metadata: {name: p}
+        spec:
+          matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
+          validations: [{expression: 'true'}, {expression: 'false', message: unused, messageExpression: "''"}]
+    expect: {code: 400, message: 'Policy p failed: CEL expression validation failed at index 1'}
   - name: a message gets its variables and a full stop
     setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, validate: {message: 'no {{ request.name }}', pattern: {spec: {hostPID: false}}}}]}}]
     expect: {warnings: ['policy p.r: validation error: no web. rule r failed at path /spec/hostPID/']}
@@ -230,25 +254,3 @@ cases:
             - &stored {name: autogen-r, match: {any: [{resources: {kinds: [Deployment]}}]}, validate: {message: stale, deny: {}}}
         status: {autogen: {rules: [*stored]}, conditions: [{type: Ready, status: 'True'}], rulecount: {validate: 1}}
     expect: *warned
-  - name: sections that are left empty do not count
-    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, mutate: {}, generate: {clone: {}, cloneList: {}}, verifyImages: [], celPreconditions: [], validate: {message: refused, deny: {}}}]}}]
-    expect: {warnings: ['policy p.r: refused']}
-  - name: an empty anyPattern or foreach refuses nothing
-    setObjects: [{<<: *p, spec: {emitWarning: true, rules: [{<<: *r, validate: {anyPattern: []}}, {<<: *r, name: s, validate: {foreach: []}}]}}]
-    expect: {}
-  - name: a CEL rule runs without a message expression or an annotation that does not compile
-    setObjects:
-      - <<: *p
-        spec:
-          emitWarning: true
-          rules: [{<<: *r, validate: {message: refused, cel: {expressions: [{expression: 'false', messageExpression: object.kind}], auditAnnotations: [{key: a, valueExpression: object.kind}]}}}]
-    expect: {warnings: ['policy p.r: refused']}
-  - name: a ValidatingPolicy does not fall back on its message for an empty message expression
-    setObjects:
-      - apiVersion: policies.kyverno.io/v1
-        kind: ValidatingPolicy
-        metadata: {name: p}
-        spec:
-          matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
-          validations: [{expression: 'true'}, {expression: 'false', message: unused, messageExpression: "''"}]
-    expect: {code: 400, message: 'Policy p failed: CEL expression validation failed at index 1'}

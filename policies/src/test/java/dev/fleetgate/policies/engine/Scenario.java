@@ -19,6 +19,7 @@ import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -135,7 +136,10 @@ final class Scenario implements Facts {
     Problems problems = new Problems();
     String text = manifests.stream().map(Json::text).collect(Collectors.joining("\n"));
     PolicySet set = PolicySet.compile(Location.of("set"), List.of(Yaml.file(text)), problems);
-    assertThat(problems.all()).isEmpty();
+    assertThat(problems.errors()).isEmpty();
+    assertThat(problems.all())
+        .hasSize(
+            description.at("loadWarnings") instanceof IntValue count ? (int) count.value() : 0);
     String mode = description.at("mode").text().toUpperCase(Locale.ROOT);
     List<NameGlob> tenant = globs("namespaces");
     PolicySetScope policySetScope =

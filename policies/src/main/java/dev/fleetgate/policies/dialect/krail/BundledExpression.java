@@ -53,7 +53,6 @@ record BundledExpression(Expression expression) {
     }
 
     // The user did not write the expression, so quoting it would not help.
-    String prefix = "expression '" + expression.source() + "' resulted in error: ";
-    throw new Failure(result.message().replace(prefix, ""));
+    throw new Failure(result.causeIn(expression));
   }
 }

@@ -55,7 +55,10 @@ public final class Activation {
   }
 
   private static CelResult failed(Expression expression, String cause) {
-    return new CelResult.Failed(
-        "expression '" + expression.source() + "' resulted in error: " + cause);
+    return new CelResult.Failed(errorPrefix(expression) + cause);
+  }
+
+  static String errorPrefix(Expression expression) {
+    return "expression '" + expression.source() + "' resulted in error: ";
   }
 }

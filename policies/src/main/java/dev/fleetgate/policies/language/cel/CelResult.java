@@ -9,6 +9,11 @@ public sealed interface CelResult {
     return this instanceof OutOfBudget ? OutOfBudget.MESSAGE : "";
   }
 
+  /** The {@link #message} without the quotation of the expression that it came from. */
+  default String causeIn(Expression expression) {
+    return message().replace(Activation.errorPrefix(expression), "");
+  }
+
   /** For a mutation the value is plain JSON. */
   record Ok(Value value) implements CelResult {}
 

@@ -56,7 +56,11 @@ record CelException(
       if (!name.requiredString().isEmpty() && !KubernetesNames.isDnsSubdomain(name.string())) {
         name.error("must be the whole name of one policy");
       }
-      policies.add(new PolicyPart.Id(reference.get("kind").requiredString(), name.string()));
+      String kind = reference.get("kind").requiredString();
+      if (kind.endsWith("MutatingPolicy") && spec.value().at("matchConditions").items().isEmpty()) {
+        reference.warn("is not lifted without matchConditions; add one, even if it is just true");
+      }
+      policies.add(new PolicyPart.Id(kind, name.string()));
     }
     Expressions expressions = KyvernoEnvironment.ofException();
     MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
@@ -141,11 +145,19 @@ record CelException(
 
   @Override
   public boolean holds(Policy policy, Evaluation evaluation) {
-    return liftsWhole(policy) && matches(evaluation);
+    return liftsWhole(policy)
+        && matches(evaluation)
+        && matching(allowancesFor(policy), evaluation).isEmpty();
   }
 
+  /** As in Kyverno, the policy runs if one of these matches, even beside a plain exception. */
+  private static List<Exemption> allowancesFor(Policy policy) {
+    return policy instanceof CelValidator validator ? validator.links().allowances() : List.of();
+  }
+
+  /** In Kyverno, an exception without conditions lifts no MutatingPolicy. */
   private boolean liftsWhole(Policy policy) {
-    return policy instanceof Mutator || !allowsValues();
+    return policy instanceof Mutator ? !conditions.expressions().isEmpty() : !allowsValues();
   }
 
   /** A condition that cannot be evaluated does not hold. */
@@ -169,6 +181,9 @@ record CelException(
   public String nativeForm(Policy policy) throws NotExportableException {
     if (!liftsWhole(policy)) {
       return CelSource.FALSE;
+    } else if (!allowancesFor(policy).isEmpty()) {
+      throw new NotExportableException(
+          "it has both plain PolicyExceptions and some with images or allowedValues");
     } else if (conditions.expressions().isEmpty()) {
       return CelSource.TRUE;
     }

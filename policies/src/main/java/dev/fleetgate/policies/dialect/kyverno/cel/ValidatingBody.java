@@ -150,7 +150,7 @@ record ValidatingBody(
     }
     CelResult result = activation.evaluate(check.messageExpression());
     if (!(result instanceof CelResult.Ok ok)) {
-      return "failed to evaluate message expression: " + result.message();
+      return "failed to evaluate message expression: " + result.causeIn(check.messageExpression());
     }
     return ok.value().text().isEmpty()
         ? defaultMessage(checks.checks().indexOf(check))

@@ -10,6 +10,7 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableTemplate;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.export.NotExportableException;
@@ -41,9 +42,17 @@ public final class ClassicException implements ExemptionCondition {
   private ClassicException(Field spec, List<Rules> rules, RuleSource source) {
     this.rules = rules;
     this.match = RuleMatch.ofException(spec.get("match").strict().required());
-    this.conditions = source.conditions(spec.get("conditions"));
+    this.conditions = source.conditions(withoutEmptyAny(spec.get("conditions")));
     this.controls = PodSecurityExclusion.readAll(spec.get("podSecurity").strict());
     this.background = PolicyOptions.onUnlessFalse(spec.get("background"));
+  }
+
+  /** An empty {@code any} never holds in a rule, but in an exception it asks for nothing. */
+  private static Field withoutEmptyAny(Field conditions) {
+    Field any = conditions.get("any");
+    return any.present() && any.list().isEmpty()
+        ? conditions.with("any", NullValue.NULL)
+        : conditions;
   }
 
   /** An unknown key is an error here, since a typo must never widen an exception. */
@@ -54,6 +63,12 @@ public final class ClassicException implements ExemptionCondition {
         .oneOf(List.of("kyverno.io/v2", "kyverno.io/v2beta1", "kyverno.io/v2alpha1"));
     Field spec = root.get("spec").required();
     spec.strict().keys("exceptions", "match", "conditions", "podSecurity", "background");
+    Field match = spec.get("match");
+    if (match.present()
+        && match.value().at("any").items().isEmpty()
+        && match.value().at("all").items().isEmpty()) {
+      match.warn("has no filter under any or all, so this lifts nothing");
+    }
     Field conditions = spec.get("conditions");
     conditions.strict().keys("any", "all");
     RuleSource source = new RuleSource(manifest.toString(), "", "");
@@ -129,6 +144,9 @@ public final class ClassicException implements ExemptionCondition {
     RuleVariables base = rule.variables(evaluation);
     RuleVariables variables = rule.trusts(this) ? rule.withContext(base) : base;
     if (!conditionsHold(variables)) {
+      return false;
+    }
+    if (policy instanceof ClassicValidator && rule.preconditionsErr(base)) {
       return false;
     }
     return controls.isEmpty()

@@ -177,6 +177,13 @@ final class LinkedRule implements PolicyMatch {
     return result;
   }
 
+  /** Kyverno looks at a rule's exceptions only after its preconditions. */
+  boolean preconditionsErr(RuleVariables base) {
+    return !head.preconditions().isEmpty()
+        && Preconditions.guard(head.preconditions(), withContext(base), unused -> RuleResult.PASS)
+            .objects();
+  }
+
   /** What {@link #run} asks before it runs the body, in CEL. */
   List<NamedExpression> nativeFilters() throws NotExportableException {
     if (!head.preconditions().isEmpty()) {

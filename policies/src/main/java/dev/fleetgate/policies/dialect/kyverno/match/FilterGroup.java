@@ -42,7 +42,7 @@ record FilterGroup(String place, List<ResourceFilter> filters) {
     if (any.isEmpty() && !all.isEmpty()) {
       groups.add(new FilterGroup(name + ".all", all));
     } else if (any.isEmpty()) {
-      groups.add(new FilterGroup(name, ofException ? List.of() : List.of(bare)));
+      groups.add(new FilterGroup(name, List.of(bare)));
     }
     // What decides without a fact goes first, so that a missing one matters as seldom as possible.
     return groups.stream()

@@ -19,8 +19,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * One item of {@code kinds}, such as {@code Pod}, {@code apps/v1/Deployment} or {@code Pod/exec}.
- * Each part may have wildcards.
+ * One of the kinds in a filter, such as {@code Pod}, {@code apps/v1/Deployment} or {@code
+ * Pod/exec}. Each part may have wildcards.
  */
 record KindSelector(
     String text, Wildcard group, Wildcard version, Wildcard kind, Wildcard subResource) {
@@ -89,7 +89,7 @@ record KindSelector(
     return part.equals(ANY) || glob.matches(part, FREE);
   }
 
-  /** In a rule, whatever selects Pods also selects their ephemeral containers. */
+  /** Whatever selects Pods also selects their ephemeral containers. */
   Stream<KindSelector> withEphemeralContainers() {
     RequestKind pod = new RequestKind("", "v1", "Pod", "");
     return mayMatch(pod) && subResource.toString().isEmpty()

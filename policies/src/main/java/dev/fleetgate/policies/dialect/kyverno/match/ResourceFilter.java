@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,9 +66,7 @@ record ResourceFilter(
     }
     return new ResourceFilter(
         Sets.immutableEnumSet(operations),
-        kinds.stream()
-            .flatMap(kind -> ofException ? Stream.of(kind) : kind.withEphemeralContainers())
-            .toList(),
+        kinds.stream().flatMap(KindSelector::withEphemeralContainers).toList(),
         ObjectFilter.read(resources),
         UserFilter.read(filter),
         ofException);

@@ -85,7 +85,7 @@ public final class RuleMatch {
         : value.text().contains("{{") || value.items().stream().anyMatch(RuleMatch::hasVariable);
   }
 
-  /** Without any filter, it matches every request. */
+  /** Without any filter, it matches no request. */
   public static RuleMatch ofException(Field match) {
     return new RuleMatch(FilterGroup.readAll("match", match, true), List.of(), EVERY_OPERATION, "");
   }

@@ -120,7 +120,7 @@ class CelPoliciesTest {
 
   private static String printed(String expression, Instant now) {
     return answer(now, set("fleet", printing(expression)))
-        .replaceFirst("(?s)failed to evaluate message expression: .* resulted in error", "error");
+        .replaceFirst("^failed to evaluate message expression", "error");
   }
 
   private static String printing(String expression) {
