@@ -40,7 +40,7 @@ final class ClusterContextManager {
   private record Running(
       ClusterContext context,
       CompiledConfig latest,
-      SetRollout rollout,
+      ActiveVersions active,
       @Nullable StateSource source,
       PinFile pin) {
     ClusterState state() {
@@ -91,7 +91,7 @@ final class ClusterContextManager {
       if (cluster == null || !cluster.isOf(compiled, files) || canAdvance(cluster)) {
         Set<Read> reads =
             readsBySets.computeIfAbsent(policies.policySets(), unused -> reads(compiled, policies));
-        cluster = open(new SetRollout(compiled, policies), reads, files, cluster);
+        cluster = open(new ActiveVersions(compiled, policies), reads, files, cluster);
       }
       if (files.agent() != null) {
         files.agent().authorize(agentTokens);
@@ -110,14 +110,14 @@ final class ClusterContextManager {
   }
 
   private boolean canAdvance(Running cluster) {
-    return cluster.rollout.canAdvance(cluster.state().watches(), nanoTime.getAsLong());
+    return cluster.active.canAdvance(cluster.state().watches(), nanoTime.getAsLong());
   }
 
   /** Starts the caches for {@code latest}, and keeps those that earlier versions still read. */
-  private SetRollout advance(
-      SetRollout active, SetRollout latest, Set<Read> reads, Watches watches) {
+  private ActiveVersions advance(
+      ActiveVersions active, ActiveVersions latest, Set<Read> reads, Watches watches) {
     watches.prepare(reads);
-    SetRollout next = active.towards(latest, watches, nanoTime.getAsLong());
+    ActiveVersions next = active.towards(latest, watches, nanoTime.getAsLong());
     watches.keepEarlierFor(
         next.pending().isEmpty()
             ? Set.of()
@@ -138,7 +138,7 @@ final class ClusterContextManager {
   }
 
   private Running open(
-      SetRollout latest, Set<Read> reads, ClusterFiles files, @Nullable Running old) {
+      ActiveVersions latest, Set<Read> reads, ClusterFiles files, @Nullable Running old) {
     ClusterPolicies policies = latest.policies();
     StateSource source = files.source().value();
     ClusterQuota quota =
@@ -147,29 +147,29 @@ final class ClusterContextManager {
     PinFile pin = old != null && samePin ? old.pin : new PinFile(stateDir, policies.config());
     ClusterState state;
     FactRouter facts;
-    SetRollout rollout = latest;
+    ActiveVersions active = latest;
     if (old != null && samePin && Objects.equals(old.source, source)) {
       state = old.state();
       facts = old.context.facts();
-      rollout = advance(old.rollout, latest, reads, state.watches());
+      active = advance(old.active, latest, reads, state.watches());
     } else {
       state = shared.open(source, pin.pin());
       facts = shared.facts(policies.config().name(), state);
       state.watches().follow(reads);
     }
-    Engine engine = rollout.policies().engine();
+    Engine engine = active.policies().engine();
     quota.metrics().policiesInForce(engine.policies().size());
     return new Running(
         new ClusterContext(
-            rollout.compiled(),
-            rollout.policies(),
-            rollout.pending().keySet(),
+            active.compiled(),
+            active.policies(),
+            active.pending().keySet(),
             authenticatorOf(files),
             state,
             new Evaluator(engine, facts, quota.evaluating(), quota.quotas(), quota.metrics()),
             quota),
         latest.compiled(),
-        rollout,
+        active,
         source,
         pin);
   }

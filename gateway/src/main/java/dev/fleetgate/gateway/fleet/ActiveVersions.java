@@ -32,7 +32,7 @@ import java.util.TreeSet;
  * @param compiled names the revisions that decide
  * @param pending the sets whose latest version is not active yet, each with the end of its wait
  */
-record SetRollout(
+record ActiveVersions(
     CompiledConfig compiled,
     ClusterPolicies policies,
     Map<String, Long> pending,
@@ -44,10 +44,10 @@ record SetRollout(
 
   /** By identity, as clusters share an index. */
   private static final LoadingCache<PolicyIndex, Set<SetRead>> ENFORCED_LISTS =
-      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(SetRollout::enforcedLists));
+      CacheBuilder.newBuilder().weakKeys().build(CacheLoader.from(ActiveVersions::enforcedLists));
 
   /** With the latest version of every set. */
-  SetRollout(CompiledConfig compiled, ClusterPolicies policies) {
+  ActiveVersions(CompiledConfig compiled, ClusterPolicies policies) {
     this(compiled, policies, Map.of(), Set.of());
   }
 
@@ -71,7 +71,7 @@ record SetRollout(
   }
 
   /** As much of {@code latest} as can be served now. The watches must already follow it. */
-  SetRollout towards(SetRollout latest, Watches watches, long now) {
+  ActiveVersions towards(ActiveVersions latest, Watches watches, long now) {
     Set<SetRead> unserved = unservedIn(latest, watches);
     if (unserved.isEmpty()) {
       return latest;
@@ -94,10 +94,10 @@ record SetRollout(
         kept.add(set);
       }
     }
-    SetRollout next = keeping(kept, latest).orElse(latest);
+    ActiveVersions next = keeping(kept, latest).orElse(latest);
     return next.equals(latest)
         ? latest
-        : new SetRollout(
+        : new ActiveVersions(
             next.compiled,
             next.policies,
             Maps.toMap(kept, set -> pending.getOrDefault(set, now + MAX_WAIT.toNanos())),
@@ -105,7 +105,7 @@ record SetRollout(
   }
 
   /** A constraint's template may be in another set, so only linking shows whose change waits. */
-  private Set<String> fleetSetsToKeep(Set<String> changed, SetRollout latest, Watches watches) {
+  private Set<String> fleetSetsToKeep(Set<String> changed, ActiveVersions latest, Watches watches) {
     Set<String> kept = new TreeSet<>(changed);
     // Those of a change that may not wait, which must not hold up the others.
     Set<SetRead> anyway =
@@ -128,7 +128,7 @@ record SetRollout(
   }
 
   /** What the active version reads too is no reason to wait, as it is no better served. */
-  private Set<SetRead> unservedIn(SetRollout next, Watches watches) {
+  private Set<SetRead> unservedIn(ActiveVersions next, Watches watches) {
     return Sets.difference(next.lists(), lists()).stream()
         .filter(each -> watches.isListing(each.read))
         .collect(toSet());
@@ -139,7 +139,7 @@ record SetRollout(
   }
 
   /** Whether the set has changed, and the cluster can safely go on as it was. */
-  private boolean mayWait(String set, SetRollout latest) {
+  private boolean mayWait(String set, ActiveVersions latest) {
     boolean tenant = latest.isTenant(set);
     if (!policies.policySets().contains(set)) {
       // If it takes another set's place, the cluster must not be left with neither.
@@ -162,7 +162,7 @@ record SetRollout(
   }
 
   /** {@code latest}, with these sets as they are now. Empty if the fleet's sets then do not fit. */
-  private Optional<SetRollout> keeping(Set<String> sets, SetRollout latest) {
+  private Optional<ActiveVersions> keeping(Set<String> sets, ActiveVersions latest) {
     if (sets.isEmpty()) {
       return Optional.of(latest);
     }
@@ -174,6 +174,6 @@ record SetRollout(
     return mixed
         .linker()
         .clusterPolicies(latest.policies.config(), new Problems())
-        .map(linked -> new SetRollout(mixed, linked));
+        .map(linked -> new ActiveVersions(mixed, linked));
   }
 }

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Reloads in clusters whose lists end only when the test says so. */
-class SetRolloutTest {
+class ActiveVersionsTest {
   private static final String A = "{name: a, path: a}";
   private static final String B = "{name: b, path: b}";
   private static final String TEAM = "{name: team, path: team, namespaces: [shop]}";
@@ -278,7 +278,7 @@ class SetRolloutTest {
   void furtherEditsNeitherExtendTheWaitNorPileUpCaches() {
     write("a", "a2", "Pod", "wider");
     reload();
-    now += SetRollout.MAX_WAIT.toNanos() - 1;
+    now += ActiveVersions.MAX_WAIT.toNanos() - 1;
     write("a", "a3", "Pod", "widerStill");
     reload();
     assertThat(active("one")).contains("a1");
