@@ -53,6 +53,7 @@ secrets: []
 policies:
   inline: {} # File names and their contents, mounted at /etc/fleetgate/policies/inline.
   configMap: "" # A ConfigMap of yours, mounted at /etc/fleetgate/policies/configmap.
+  rollout: {} # The stages of the default policy sets, such as {stages: [{trial: 1h}]}. It needs history.url.
   git: # A repository that is checked out at /etc/fleetgate/policies/git/current.
     repository: ""
     ref: HEAD

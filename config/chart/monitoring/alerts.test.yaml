@@ -126,6 +126,22 @@ tests:
           - {labels: '{alertname="FleetgateHistoryDown", shard="eu"}', value: 1}
           - {labels: '{alertname="FleetgateHistoryWritesLost", shard="eu", kind="audit"}', value: 1}
 
+  - name: a halted rollout is one alert for all replicas, and a short pause is none
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fleetgate"}', values: 1x15}
+      - {series: 'fleetgate_rollout_state{set="fleet", state="halted", pod="0"}', values: 1x15}
+      - {series: 'fleetgate_rollout_state{set="fleet", state="halted", pod="1"}', values: 1x15}
+      - {series: 'fleetgate_rollout_state{set="team", state="trial", pod="0"}', values: 1x15}
+      - {series: 'fleetgate_rollout_paused{set="fleet", pod="0"}', values: 0x13 1 1}
+      - {series: 'fleetgate_rollout_paused{set="team", pod="0"}', values: 1x15}
+    promql_expr_test:
+      - expr: sum without (alertstate, severity) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="FleetgateRolloutHalted", set="fleet"}', value: 1}
+          - {labels: '{alertname="FleetgateRolloutPaused", set="team"}', value: 1}
+
   - name: no target at all counts as down
     interval: 1m
     promql_expr_test:

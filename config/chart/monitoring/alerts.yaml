@@ -140,6 +140,19 @@ groups:
         annotations:
           summary: The audit of {{ $labels.cluster }} does not see everything.
           description: "`skipped` in `/api/v1/violations` says what and why. Most often a list permission is missing."
+      - alert: FleetgateRolloutHalted
+        expr: max by (namespace, set) (fleetgate_rollout_state{state="halted"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: A new revision of policy set {{ $labels.set }} failed its trial, and has not been put in force in that stage.
+          description: "`fleetgate rollout --policy-set {{ $labels.set }}` shows who would have been denied, and why."
+      - alert: FleetgateRolloutPaused
+        expr: max by (namespace, shard, set) (fleetgate_rollout_paused) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A replica cannot follow the rollout of policy set {{ $labels.set }}, and keeps the revisions that it has.
+          description: "`paused` in that replica's `/api/v1/rollouts` says why."
       - alert: FleetgateHistoryDown
         expr: min by (namespace, shard) (fleetgate_history_up) == 0
         for: 10m

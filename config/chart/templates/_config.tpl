@@ -77,6 +77,17 @@ history:
   {{- end }}
 {{- end }}
 {{- $settings := dict "policySets" ($values.policySets | default $sets) }}
+{{- range $settings.policySets }}
+  {{- if and $values.policies.rollout (not $values.policySets) }}
+    {{- $_ := set . "rollout" $values.policies.rollout }}
+  {{- end }}
+  {{- if and .rollout (not $values.history.url) }}
+    {{- fail "a rollout needs history.url, as replicas and shards must share its state" }}
+  {{- end }}
+{{- end }}
+{{- if and $values.policies.rollout $values.policySets }}
+  {{- fail "policies.rollout has no use with policySets; give those sets a rollout of their own" }}
+{{- end }}
 {{- range $key, $value := dict "clusters" $values.clusters "clusterSources" $sources "shard" .shard.selector "audit" $values.audit }}
   {{- if $value }}{{ $_ := set $settings $key $value }}{{ end }}
 {{- end }}

@@ -61,6 +61,9 @@ export const policies = () => /** @type {Promise<Policies>} */ (read("api/v1/pol
 export const nativePolicies = (cluster) =>
   /** @type {Promise<NativePolicies>} */ (read(`api/v1/clusters/${encodeURIComponent(cluster)}/native`, 10));
 
+export const rollouts = () =>
+  /** @type {Promise<{rollouts: import("./types.js").Rollout[]}>} */ (read("api/v1/rollouts", 2));
+
 /** One answer for all pages, so that they agree. */
 export const traffic = () => /** @type {Promise<Traffic>} */ (read("api/v1/traffic", 10));
 

@@ -21,7 +21,14 @@ export const nativeTone = (state) => NATIVE_STATES[state] ?? "warn";
 export const cacheTone = (state) => CACHES[state] ?? "warn";
 
 /** @type {Record<import("./types.js").PolicySet["state"], Tone>} */
-export const SET_TONES = { current: "good", pending: "warn", stale: "warn", unavailable: "bad", refused: "bad" };
+export const SET_TONES = {
+  current: "good",
+  pending: "warn",
+  staged: "info",
+  stale: "warn",
+  unavailable: "bad",
+  refused: "bad",
+};
 
 /** @param {string} state */
 export const registrationTone = (state) => REGISTRATIONS[state] ?? "warn";

@@ -28,6 +28,7 @@ export type Cluster = {
   observe: boolean;
   policySets: string[];
   unavailablePolicySets: string[];
+  stagedPolicySets: { name: string; revision?: string }[];
   pendingPolicySets: { name: string; revision?: string }[];
   policies: number;
   caches: Cache[];
@@ -41,7 +42,7 @@ export type NativePolicies = {
 export type PolicySet = {
   name: string;
   tenant: boolean;
-  state: "current" | "pending" | "stale" | "unavailable" | "refused";
+  state: "current" | "pending" | "staged" | "stale" | "unavailable" | "refused";
   revision?: string;
   errors: Problem[];
   git?: { url: string; ref: string; up: boolean; commit?: string; fetchedAt?: string; error?: string };
@@ -268,3 +269,37 @@ export type HistoryRows = {
   revisions: { cluster: string; set: string; revision: string; mode: string; from: string; to?: string };
 };
 export type HistoryPage<List extends keyof HistoryRows> = Period & { continue?: string; rows: HistoryRows[List][] };
+
+export interface RolloutStage {
+  stage: number;
+  clusterSelector: string;
+  clusters: number;
+  trialSeconds: number;
+  revision: string;
+  state: string;
+  result?: string;
+}
+
+export interface TrialExample {
+  type: string;
+  cluster: string;
+  user?: string;
+  operation?: string;
+  kind?: string;
+  namespace?: string;
+  name?: string;
+  policy?: string;
+  message?: string;
+}
+
+export interface Rollout {
+  set: string;
+  state: string;
+  revision?: string;
+  since?: string;
+  cause?: string;
+  paused?: string;
+  notes?: string[];
+  stages?: RolloutStage[];
+  trial?: { stage: number; observedSeconds: number; counts: Record<string, number>; examples: TrialExample[] };
+}

@@ -89,12 +89,13 @@ const permissions = ({ missingPermissions = [] }, fix) =>
   );
 
 /** @param {Cluster} cluster @param {PolicySet[]} sets */
-const setsOf = ({ policySets, unavailablePolicySets, pendingPolicySets }, sets) =>
+const setsOf = ({ policySets, unavailablePolicySets, pendingPolicySets, stagedPolicySets }, sets) =>
   sets
     .filter(({ name }) => policySets.includes(name))
     .map((set) => {
       const earlier = pendingPolicySets.find(({ name }) => name === set.name);
-      return earlier ? { ...earlier, state: "earlier revision" } : set;
+      const staged = stagedPolicySets.find(({ name }) => name === set.name);
+      return earlier ? { ...earlier, state: "earlier revision" } : { ...set, ...staged };
     })
     .map(({ name, state, revision = "" }) =>
       html(
@@ -166,7 +167,9 @@ export const cluster = {
           note:
             found.pendingPolicySets.length > 0
               ? "At an earlier revision"
-              : ["Revision ", code(shortRevision(config.revision))],
+              : found.stagedPolicySets.length > 0
+                ? link(href("rollouts"), "At its stage's revision")
+                : ["Revision ", code(shortRevision(config.revision))],
         },
       ]),
       series && chart(traffic, series),

@@ -84,7 +84,11 @@ function clusterTable(rows, { config }, traffic) {
         whole(cluster.policies),
         muted(
           " at ",
-          cluster.pendingPolicySets.length > 0 ? "an earlier revision" : code(shortRevision(config.revision)),
+          cluster.pendingPolicySets.length > 0
+            ? "an earlier revision"
+            : cluster.stagedPolicySets.length > 0
+              ? "its stage's revision"
+              : code(shortRevision(config.revision)),
         ),
       ],
     },

@@ -9,6 +9,7 @@ import { exemptions } from "./exemptions.js";
 import { fleet } from "./fleet.js";
 import { history } from "./history.js";
 import { policies } from "./policies.js";
+import { rollouts } from "./rollouts.js";
 import { violations } from "./violations.js";
 
 /** @import { Child } from "../dom.js" */
@@ -30,6 +31,7 @@ const SECTIONS = new Map(
     audit: [audit, violations],
     policies: [policies],
     exemptions: [exemptions],
+    rollouts: [rollouts],
     history: [history],
   }),
 );

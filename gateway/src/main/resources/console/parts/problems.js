@@ -17,6 +17,7 @@ function setNotice({ name, tenant, state, revision = "", errors }) {
   const effects = {
     current: [],
     pending: [],
+    staged: [],
     stale: ["Its last good revision, ", code(shortRevision(revision)), ", is still in force."],
     unavailable: ["It has no usable version, so writes in its namespaces cannot be judged."],
     refused: ["The configuration that adds it is not in force."],
@@ -64,7 +65,7 @@ function gitNotice(sets) {
 }
 
 /** @param {PolicySet[]} sets */
-const brokenOf = (sets) => sets.filter(({ state }) => state !== "current" && state !== "pending");
+const brokenOf = (sets) => sets.filter(({ state }) => !["current", "pending", "staged"].includes(state));
 
 /** The errors that neither a set's notice nor a cluster's health shows. @param {Status} status */
 function configNotice({ config, policySets, clusters }) {

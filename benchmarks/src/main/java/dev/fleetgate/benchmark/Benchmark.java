@@ -38,6 +38,7 @@ final class Benchmark {
     parts.put("clusters", Growth::withClusters);
     parts.put("footprint", Footprint::measure);
     parts.put("size", Growth::withSize);
+    parts.put("trial", TrialCost::measure);
     parts.put("neighbours", Neighbours::measure);
     parts.put("agent", AgentLookups::measure);
     parts.put("overload", Overload::measure);

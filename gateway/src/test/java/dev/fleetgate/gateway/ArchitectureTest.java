@@ -128,7 +128,7 @@ class ArchitectureTest {
         "cli",
         "server",
         "admin",
-        "history",
+        "history rollout",
         "registration",
         "webhook audit",
         "fleet",

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.admin;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.fleet.AdmissionRoute;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.ClusterFileError;
@@ -106,9 +107,19 @@ final class FleetReport {
         .put(
             "unavailablePolicySets",
             ListValue.ofStrings(context.policies().unavailableSets().keySet()))
+        .put("stagedPolicySets", context.compiled().sources().describe(stagedSets(context)))
         .put("pendingPolicySets", context.compiled().sources().describe(context.pendingSets()))
         .put("policies", context.policies().engine().policies().size())
         .put("caches", caches(context));
+  }
+
+  /** Those with a rollout, whose revision here may not be that of their files. */
+  private static List<String> stagedSets(ClusterContext context) {
+    return context.compiled().config().policySets().stream()
+        .filter(set -> set.rollout() != null)
+        .map(PolicySetConfig::name)
+        .filter(context.policies().policySets()::contains)
+        .toList();
   }
 
   private static String type(ClusterConfig config) {

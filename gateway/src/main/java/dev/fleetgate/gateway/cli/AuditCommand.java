@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
 @SuppressWarnings("NullAway.Init") // picocli sets the options.
 final class AuditCommand extends Subcommand {
   @Mixin private ConfigOption config;
+  @Mixin private FilesOption revisions;
 
   @Mixin private ClustersOption clusters;
   @Mixin private AgentBypassOption bypass;
@@ -43,7 +44,7 @@ final class AuditCommand extends Subcommand {
       throw new CannotRunException("--examples must be 0 or more");
     }
     Problems problems = new Problems();
-    CompiledConfig compiled = config.load(problems);
+    CompiledConfig compiled = revisions.load(config, problems);
     List<CompiledConfig.ClusterPolicies> members = config.select(compiled, clusters.names());
     printWarnings(problems);
     try (DiskSpool spool = new DiskSpool()) {

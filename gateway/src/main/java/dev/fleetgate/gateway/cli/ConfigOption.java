@@ -9,6 +9,7 @@ import dev.fleetgate.gateway.fleet.discovery.ClusterDiscovery;
 import dev.fleetgate.gateway.fleet.discovery.SourceStatus;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.registration.webhooks.OwnershipCheck;
+import dev.fleetgate.gateway.rollout.RevisionsInForce;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.policies.model.source.Location;
@@ -42,8 +43,26 @@ final class ConfigOption {
     return file;
   }
 
-  /** Errors in a tenant's set do not stop a command. They become warnings for it to print. */
+  /** With each cluster's revisions in force, or the files if those cannot be read. */
   CompiledConfig load(Problems problems) throws CannotRunException {
+    RevisionsInForce.Found found = RevisionsInForce.of(loadFiles(problems), problems);
+    found
+        .unknown()
+        .forEach(cause -> problems.warn(Location.of(file), cause + "; its files are used"));
+    return found.compiled();
+  }
+
+  /** For a command that writes to clusters, which must never get an untried revision. */
+  CompiledConfig loadInForce(Problems problems) throws CannotRunException {
+    RevisionsInForce.Found found = RevisionsInForce.of(loadFiles(problems), problems);
+    if (!found.unknown().isEmpty()) {
+      throw new CannotRunException(found.unknown().get(0));
+    }
+    return found.compiled();
+  }
+
+  /** Errors in a tenant's set do not stop a command. They become warnings for it to print. */
+  CompiledConfig loadFiles(Problems problems) throws CannotRunException {
     CompiledConfig compiled = CompiledConfig.loadToleratingTenants(file, problems);
     if (compiled == null) {
       throw new CannotRunException(problems, "the configuration or its policies have errors");

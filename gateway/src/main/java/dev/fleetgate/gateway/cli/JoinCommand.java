@@ -30,7 +30,7 @@ final class JoinCommand extends Subcommand {
   public Integer call() throws CannotRunException {
     options.validate();
     Problems problems = new Problems();
-    CompiledConfig compiled = config.load(problems);
+    CompiledConfig compiled = config.loadInForce(problems);
     printWarnings(problems);
     String prefix = options.cluster + ": ";
     ChangeLog log =

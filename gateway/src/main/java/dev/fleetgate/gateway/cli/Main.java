@@ -32,6 +32,7 @@ public final class Main {
           ReviewCommand.class,
           TestCommand.class,
           AuditCommand.class,
+          RolloutCommand.class,
           ReportCommand.class,
           ReplayCommand.class,
           JoinCommand.class,

@@ -63,7 +63,7 @@ final class RegisterCommand extends Subcommand {
   private void withPolicies() throws CannotRunException {
     RbacSubject subject = options.subject == null ? null : RbacSubject.parse(options.subject);
     Problems problems = new Problems();
-    CompiledConfig compiled = config.load(problems);
+    CompiledConfig compiled = options.rbac ? config.load(problems) : config.loadInForce(problems);
     if (compiled.clusters().stream().anyMatch(policies -> !policies.unavailableSets().isEmpty())) {
       printWarnings(problems);
     }

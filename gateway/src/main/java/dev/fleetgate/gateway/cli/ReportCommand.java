@@ -81,7 +81,7 @@ final class ReportCommand extends Subcommand {
       names = "--section",
       paramLabel = "NAME",
       description =
-          "Only this list: violations, exemptions, gaps, policies, audits, revisions or clusters.")
+          "Only this list: violations, exemptions, gaps, policies, audits, revisions, rollouts or clusters.")
   private List<ReportSection> sections = new ArrayList<>();
 
   @Option(

@@ -28,6 +28,7 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli sets the options.
 final class ReviewCommand extends Subcommand {
   @Mixin private ConfigOption config;
+  @Mixin private FilesOption revisions;
 
   @Option(
       names = "--cluster",
@@ -69,7 +70,7 @@ final class ReviewCommand extends Subcommand {
   @Override
   public Integer call() throws IOException, CannotRunException {
     Problems problems = new Problems();
-    CompiledConfig compiled = config.load(problems);
+    CompiledConfig compiled = revisions.load(config, problems);
     CompiledConfig.ClusterPolicies policies = config.select(compiled, List.of(cluster)).get(0);
     ClusterConfig reached = bypass.forClusters(List.of(cluster)).apply(policies.config());
     StateSource source = new StateSources(reached).read(new FileWatch(), problems);

@@ -78,6 +78,7 @@ public record Config(
             LabelSelector.read(root.get("shard")),
             named(root.get("policySets").list(), field -> PolicySetConfig.read(field, folder)));
     refuseSharedAgentTokens(root.get("clusters"), config.clusters);
+    config.refuseUnsharedRollouts(problems);
     String host = config.server.admission().home().cluster();
     List<String> clusters = config.clusters.stream().map(ClusterConfig::name).toList();
     if (!host.isEmpty() && sources.isEmpty() && !clusters.contains(host)) {
@@ -117,6 +118,19 @@ public record Config(
             .get("tokenFile")
             .error("another cluster has this file; each needs its own token");
       }
+    }
+  }
+
+  private void refuseUnsharedRollouts(Problems problems) {
+    if (server.history().server() == null
+        && (server.leaseNamespace() != null || !shard.isEmpty())) {
+      policySets.stream()
+          .filter(set -> set.rollout() != null)
+          .forEach(
+              set ->
+                  problems.error(
+                      set.location(),
+                      "a rollout needs history.url, as replicas and shards must share its state"));
     }
   }
 
@@ -164,6 +178,7 @@ public record Config(
                             FileFilter.ALL,
                             LabelSelector.EVERYTHING,
                             PolicySetScope.everywhere(name),
+                            null,
                             Location.of(path))
                         : new PolicySetConfig(
                             path,
@@ -171,6 +186,7 @@ public record Config(
                             set.filter(),
                             set.clusterSelector(),
                             set.scope(),
+                            null,
                             set.location())));
     return new Config(
         server, audit, decisions, clusters, clusterSources, shard, List.copyOf(sets.values()));

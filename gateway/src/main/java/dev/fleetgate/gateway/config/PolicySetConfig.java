@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path null after an error in it. With {@code git} it is only a name, and not on disk.
  * @param git null for a set on disk
+ * @param rollout null if a change is in force everywhere at once
  * @param location where the item is written
  */
 public record PolicySetConfig(
@@ -33,6 +34,7 @@ public record PolicySetConfig(
     FileFilter filter,
     LabelSelector clusterSelector,
     PolicySetScope scope,
+    @Nullable RolloutSettings rollout,
     Location location) {
   static PolicySetConfig read(Field field, Folder folder) {
     Stream<String> keys =
@@ -46,7 +48,8 @@ public record PolicySetConfig(
             "namespaces",
             "mode",
             "mayExempt",
-            "noNewViolations");
+            "noNewViolations",
+            "rollout");
     field.keys(Stream.concat(keys, Dialects.optionKeys()).toArray(String[]::new));
     // A blank list must not turn a tenant's set into the fleet's.
     List<Field> namespaces =
@@ -64,6 +67,7 @@ public record PolicySetConfig(
             Dialects.readOptions(field),
             Set.copyOf(field.get("mayExempt").strings()),
             field.get("noNewViolations").flag()),
+        RolloutSettings.read(field.get("rollout")),
         field.location());
   }
 

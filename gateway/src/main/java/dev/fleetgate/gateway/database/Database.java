@@ -173,7 +173,8 @@ public final class Database implements AutoCloseable {
         "it has version %d of the schema, and this Fleetgate has version %d; "
             .formatted(version, Migrations.latest());
     if (version == 0) {
-      throw new SQLException("it holds no history yet; `fleetgate serve` writes one");
+      throw new SQLException(
+          "it holds no history yet; `fleetgate serve` writes one", DatabaseException.UNUSED);
     } else if (version > Migrations.latest()) {
       throw new SQLException(both + "upgrade Fleetgate");
     } else if (version < Migrations.latest()) {

@@ -26,7 +26,7 @@ final class Migrations {
   private static final String FOLDER = "/database/";
 
   /** In the order of their versions. A released script never changes. */
-  private static final List<String> SCRIPTS = List.of("V1__history.sql");
+  private static final List<String> SCRIPTS = List.of("V1__history.sql", "V2__rollouts.sql");
 
   /** Flyway's own table, as it makes it on SQLite, with the row that its "baseline" adds. */
   private static final String SQLITE_BASELINE =

@@ -102,9 +102,10 @@ final class SqliteConnector implements DatabaseConnector {
     }
   }
 
-  private void create() throws IOException {
+  private void create() throws IOException, SQLException {
     if (!creates) {
-      throw new IOException("there is no such file; `fleetgate serve` writes it");
+      throw new SQLException(
+          "there is no such file; `fleetgate serve` writes it", DatabaseException.UNUSED);
     }
     try {
       // Only its owner can read it, and SQLite gives its other files the same mode.

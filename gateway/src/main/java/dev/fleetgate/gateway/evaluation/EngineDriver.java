@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Takes a request to its decision on a thread that may block, as audits, replays and tests do.
@@ -35,8 +36,14 @@ public final class EngineDriver {
    */
   public static Decision decide(
       Engine engine, EvaluationInput input, Consumer<Set<FactKey>> fetch) {
+    return decide(engine, input, fetch, EngineDriver::steps);
+  }
+
+  /** With these steps for each attempt. */
+  public static Decision decide(
+      Engine engine, EvaluationInput input, Consumer<Set<FactKey>> fetch, Supplier<Steps> budget) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      Steps steps = steps();
+      Steps steps = budget.get();
       Outcome outcome = engine.attempt(input, steps, steps);
       if (outcome instanceof Decision decision) {
         return decision;

@@ -174,6 +174,8 @@ record ActiveVersions(
     return mixed
         .linker()
         .clusterPolicies(latest.policies.config(), new Problems())
+        // A trial compares with the latest versions, so it waits for them.
+        .map(linked -> latest.policies.hasRollout() ? linked.staged(List.of()) : linked)
         .map(linked -> new ActiveVersions(mixed, linked));
   }
 }

@@ -13,6 +13,7 @@ import dev.fleetgate.gateway.facts.Watches;
 import dev.fleetgate.gateway.fleet.quota.ClusterQuota;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig.ClusterPolicies;
+import dev.fleetgate.gateway.policyset.StagedConfig;
 import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.auth.Authenticator;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
@@ -39,7 +40,7 @@ final class ClusterContextManager {
 
   private record Running(
       ClusterContext context,
-      CompiledConfig latest,
+      ActiveVersions latest,
       ActiveVersions active,
       @Nullable StateSource source,
       PinFile pin) {
@@ -47,8 +48,10 @@ final class ClusterContextManager {
       return context.state();
     }
 
-    boolean isOf(CompiledConfig compiled, ClusterFiles files) {
-      return latest.equals(compiled)
+    boolean isOf(StagedConfig.Placed placed, ClusterFiles files) {
+      return latest.compiled().equals(placed.compiled())
+          && latest.policies().trials().equals(placed.policies().trials())
+          && latest.policies().hasRollout() == placed.policies().hasRollout()
           && context.policies().config().equals(files.config())
           && context.authenticator().equals(authenticatorOf(files))
           && Objects.equals(source, files.source().value());
@@ -75,7 +78,7 @@ final class ClusterContextManager {
    */
   Map<String, ClusterContext> update(
       CompiledConfig compiled,
-      List<ClusterPolicies> clusters,
+      List<StagedConfig.Placed> clusters,
       Map<String, ClusterFiles> filesByName,
       AgentTokenOwners agentTokens) {
     // A new connection must be checked against the UID that the old one has just learnt.
@@ -83,15 +86,18 @@ final class ClusterContextManager {
     shared.recorder().configure(compiled.config().decisions());
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
-    Map<List<String>, Set<Read>> readsBySets = new HashMap<>();
-    for (ClusterPolicies policies : clusters) {
+    Map<List<Object>, Set<Read>> readsByPolicies = new HashMap<>();
+    for (StagedConfig.Placed placed : clusters) {
+      ClusterPolicies policies = placed.policies();
       String name = policies.config().name();
       ClusterFiles files = requireNonNull(filesByName.get(name));
       Running cluster = running.get(name);
-      if (cluster == null || !cluster.isOf(compiled, files) || canAdvance(cluster)) {
+      if (cluster == null || !cluster.isOf(placed, files) || canAdvance(cluster)) {
         Set<Read> reads =
-            readsBySets.computeIfAbsent(policies.policySets(), unused -> reads(compiled, policies));
-        cluster = open(new ActiveVersions(compiled, policies), reads, files, cluster);
+            readsByPolicies.computeIfAbsent(
+                List.of(policies.engine().policies(), policies.trials()),
+                unused -> reads(compiled, policies));
+        cluster = open(new ActiveVersions(placed.compiled(), policies), reads, files, cluster);
       }
       if (files.agent() != null) {
         files.agent().authorize(agentTokens);
@@ -127,6 +133,7 @@ final class ClusterContextManager {
 
   private static Set<Read> reads(CompiledConfig compiled, ClusterPolicies policies) {
     Set<Read> reads = new HashSet<>(policies.engine().policies().reads());
+    policies.trials().forEach(trial -> reads.addAll(trial.change().added().reads()));
     if (compiled.audit().scheduled()) {
       reads.addAll(policies.auditPolicies().get().reads());
     }
@@ -168,7 +175,7 @@ final class ClusterContextManager {
             state,
             new Evaluator(engine, facts, quota.evaluating(), quota.quotas(), quota.metrics()),
             quota),
-        latest.compiled(),
+        latest,
         active,
         source,
         pin);

@@ -6,8 +6,10 @@ import dev.fleetgate.gateway.fleet.discovery.ClusterDiscovery;
 import dev.fleetgate.gateway.fleet.discovery.SourceStatus;
 import dev.fleetgate.gateway.policyset.ClusterLinker;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
+import dev.fleetgate.gateway.policyset.ConfigSources;
 import dev.fleetgate.gateway.policyset.LastGoodStore;
 import dev.fleetgate.gateway.policyset.SetStatus;
+import dev.fleetgate.gateway.policyset.StagedConfig;
 import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.tls.RegisteredHosts;
 import dev.fleetgate.gateway.support.Threads;
@@ -30,6 +32,7 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,6 +55,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
   private final LastGoodWriter lastGood;
   private final ConfigReloader reloader;
   private final UnusedPolicyTracker unused;
+  private final VersionPlacer placer;
   private final boolean firstStart;
   private ClusterDiscovery.Found found = ClusterDiscovery.Found.NOTHING;
   private volatile boolean listed;
@@ -61,16 +65,18 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
   private Instant loadedAt = Instant.now();
   private Map<String, ClusterFiles> clusters;
   private long polls;
+  private @Nullable ConfigSources stored;
   private List<Problem> warnings = List.of();
   private volatile Fleet fleet;
 
-  public FleetReconciler(StartupState first, SharedResources shared, Metrics metrics) {
-    this(first, shared, metrics, System::nanoTime);
-  }
-
   /** The clock times how long routes and earlier versions of sets are kept. */
   public FleetReconciler(
-      StartupState first, SharedResources shared, Metrics metrics, LongSupplier nanoTime) {
+      StartupState first,
+      SharedResources shared,
+      Metrics metrics,
+      StagedVersions rollouts,
+      LongSupplier nanoTime) {
+    this.placer = new VersionPlacer(rollouts, first.storedVersions());
     this.routes = new RouteReconciler(first.settings().stateDir(), first.routes(), nanoTime);
     this.configFile = first.configFile();
     this.settings = first.settings();
@@ -114,7 +120,9 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
             && compiled.config().clusterSources().isEmpty()
             && !clusters.isEmpty()
             && clusters.values().stream().noneMatch(ClusterFiles::isComplete);
-    return !lacksAllFiles && found.sources().stream().noneMatch(SourceStatus::awaited);
+    return !lacksAllFiles
+        && placer.placedAll()
+        && found.sources().stream().noneMatch(SourceStatus::awaited);
   }
 
   /** True once each live cluster's registration has been asked for, or is remembered. */
@@ -136,7 +144,12 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
       boolean saved = lastGood.retry();
       boolean settled = routes.isSettled();
       boolean routesChanged = routes.poll(contexts::uidOf);
-      if (discover() || filesChanged || saved || routesChanged || contexts.canAdvance()) {
+      if (discover()
+          || filesChanged
+          || saved
+          || routesChanged
+          || contexts.canAdvance()
+          || placer.isOutdated(compiled)) {
         fleet = assemble();
       }
       contexts.syncPins();
@@ -225,7 +238,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
     CompiledConfig read = reloader.compiled();
     compiled = read;
     loadedAt = Instant.now();
-    lastGood.save(read.sources());
+
     if (read.server().needsRestartFrom(settings)) {
       LOG.warn("changes to stateDir, admission, admin and replicas take effect at the next start");
     }
@@ -259,16 +272,18 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
                 .flatMap(List::stream)
                 .toList(),
             found.sources().stream().allMatch(SourceStatus::known)));
+    List<StagedConfig.Placed> placed = placer.place(compiled, members, ofFound);
+    storeLastGood();
     clusters =
         ConfigCandidate.filesOf(
             members.stream().map(CompiledConfig.ClusterPolicies::config).toList(), clusters);
     AgentTokenOwners agentTokens = agentTokensOf(whole);
-    Map<String, ClusterContext> all = contexts.update(compiled, members, clusters, agentTokens);
+    Map<String, ClusterContext> all = contexts.update(compiled, placed, clusters, agentTokens);
     Map<String, ClusterContext> served = new LinkedHashMap<>(all);
     served.keySet().removeIf(name -> !routes.isServed(name));
     metrics.exemptionsInForce(
-        whole.clusters().stream()
-            .map(cluster -> cluster.engine().policies())
+        placed.stream()
+            .map(cluster -> cluster.policies().engine().policies())
             .distinct()
             .flatMap(index -> index.exemptions().stream()));
     Map<String, List<ClusterFileError>> fileErrors = fileErrorsOf(served.keySet(), agentTokens);
@@ -278,6 +293,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
     served.values().forEach(cluster -> pending.addAll(cluster.pendingSets()));
     List<SetStatus> sets =
         reloader.statusOf(whole).stream()
+            .map(placer::status)
             .map(set -> pending.contains(set.name()) ? set.pending() : set)
             .toList();
     List<Problem> errors =
@@ -296,6 +312,14 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
         Stream.concat(warnings.stream(), lastGood.warning().stream()).toList(),
         new FleetProblems(
             !reloader.configErrors().isEmpty(), fileErrors, unused.update(whole, warnings)));
+  }
+
+  private void storeLastGood() {
+    ConfigSources sources = placer.toStore();
+    if (!sources.equals(stored)) {
+      stored = sources;
+      lastGood.save(sources);
+    }
   }
 
   private Map<String, List<ClusterFileError>> fileErrorsOf(
@@ -327,7 +351,7 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
     if (!fleet.errors().isEmpty() && !fleet.errors().equals(before)) {
       fleet.errors().forEach(error -> LOG.error("{}", error));
       for (SetStatus set : fleet.policySets()) {
-        if (set.state() != SetStatus.State.CURRENT && set.state() != SetStatus.State.PENDING) {
+        if (!set.errors().isEmpty()) {
           LOG.atError()
               .addKeyValue(LogKeys.REVISION, set.revision())
               .log("policy set \"{}\" is {}", set.name(), EnumNames.of(set.state()));

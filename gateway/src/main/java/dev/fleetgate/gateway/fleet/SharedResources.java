@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.fleet;
 
 import dev.fleetgate.gateway.decisions.store.DecisionRecorder;
 import dev.fleetgate.gateway.decisions.store.RecordCounters;
+import dev.fleetgate.gateway.decisions.trial.TrialRunner;
 import dev.fleetgate.gateway.evaluation.SetQuotas;
 import dev.fleetgate.gateway.facts.ClusterState;
 import dev.fleetgate.gateway.facts.FactProviders;
@@ -43,6 +44,7 @@ public final class SharedResources implements AutoCloseable {
   private final Connector connector;
   private final FactProviders providers = new FactProviders();
   private final DecisionRecorder recorder;
+  private final TrialRunner trials;
 
   /** A small part of the requests' memory, so that a tenant in many clusters cannot fill it. */
   private final AtomicLong roomForWaitingOnSets =
@@ -54,7 +56,9 @@ public final class SharedResources implements AutoCloseable {
   private final WorkerPool evaluators;
   private final PreemptivePool setWorkers;
 
-  public SharedResources(Vertx vertx, Metrics metrics, StartupState first) {
+  /** It closes {@code trials}. */
+  public SharedResources(Vertx vertx, Metrics metrics, StartupState first, TrialRunner trials) {
+    this.trials = trials;
     int threads = Math.max(2, Runtime.getRuntime().availableProcessors());
     this.vertx = vertx;
     this.metrics = metrics;
@@ -83,6 +87,7 @@ public final class SharedResources implements AutoCloseable {
         new SetQuotas(setWorkers, roomForWaitingOnSets),
         metrics.forCluster(cluster),
         recorder,
+        trials,
         new SecretGenerations(new GenerationFile(stateDir, cluster).read()));
   }
 
@@ -109,6 +114,7 @@ public final class SharedResources implements AutoCloseable {
   @Override
   public void close() {
     recorder.close();
+    trials.close();
     parsers.close();
     evaluators.close();
     setWorkers.close();

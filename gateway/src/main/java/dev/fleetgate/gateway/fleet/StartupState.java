@@ -6,6 +6,7 @@ import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.fleet.routes.RouteStore;
 import dev.fleetgate.gateway.git.GitRepositories;
+import dev.fleetgate.gateway.policyset.ClusterLinker;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.ConfigVersion;
 import dev.fleetgate.gateway.policyset.LastGoodStore;
@@ -23,6 +24,7 @@ import dev.fleetgate.policies.model.source.SourceFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,6 +59,29 @@ public record StartupState(
       sets.close();
       throw refused;
     }
+  }
+
+  public CompiledConfig compiled() {
+    return reloader.compiled();
+  }
+
+  /**
+   * The sets' versions of the last run. Empty unless a set has a rollout, which alone needs them.
+   */
+  public Map<String, SetVersion> storedVersions() {
+    List<PolicySetConfig> sets = compiled().config().policySets();
+    Problems ignored = new Problems();
+    ClusterLinker stored =
+        sets.stream().allMatch(set -> set.rollout() == null)
+            ? null
+            : new LastGoodStore(settings.stateDir())
+                .open(configFile, ignored)
+                .link(compiled(), "", ignored);
+    Map<String, SetVersion> versions = new HashMap<>();
+    if (stored != null) {
+      sets.forEach(set -> versions.compute(set.name(), (name, none) -> stored.versionOf(name)));
+    }
+    return versions;
   }
 
   private static ConfigCandidate readSettled(Path configFile) {

@@ -138,6 +138,28 @@ public final class ClusterLinker {
     return variants.computeIfAbsent(key, unused -> new ClusterLinker(rest, mixed, cache, tenants));
   }
 
+  /** With these versions of some sets. The same linker if it has them already. */
+  public ClusterLinker withVersions(Map<String, SetVersion> others) {
+    Map<String, SetVersion> mixed = new HashMap<>(versions);
+    Map<String, String> key = new HashMap<>();
+    others.forEach(
+        (set, version) -> {
+          if (!version.isSameAs(mixed.put(set, version))) {
+            key.put(set, version.bundle().digest() + version.bundle().commit());
+          }
+        });
+    // A tenant's link that was late would stay missing, as only a reload asks for it again.
+    return key.isEmpty()
+        ? this
+        : variants.computeIfAbsent(
+            key, unused -> new ClusterLinker(List.copyOf(sets.values()), mixed, cache, null));
+  }
+
+  SetCache.Index indexOf(List<String> names, LinkContext.Purpose purpose) {
+    Combination combination = combination(names);
+    return (purpose == LinkContext.Purpose.AUDIT ? combination.audit : combination.admission).get();
+  }
+
   /** Whether it continued without a tenant's link that was late. */
   boolean isProvisional() {
     return provisional;
@@ -265,7 +287,13 @@ public final class ClusterLinker {
             cluster.ignoreUnavailable(),
             cluster.observe());
     return new ClusterPolicies(
-        cluster, names, combination.unavailable, engine, () -> combination.audit.get().policies());
+        cluster,
+        names,
+        combination.unavailable,
+        engine,
+        () -> combination.audit.get().policies(),
+        false,
+        List.of());
   }
 
   private synchronized Combination combination(List<String> names) {

@@ -36,13 +36,21 @@ public record CompiledConfig(
    *
    * @param unavailableSets the tenants' sets that cannot be used here, with any errors of linking
    * @param auditPolicies the same sets as an audit runs them, linked when first asked for
+   * @param hasRollout one of its sets has a rollout, so that a trial may have requests sent
    */
   public record ClusterPolicies(
       ClusterConfig config,
       List<String> policySets,
       Map<String, List<Problem>> unavailableSets,
       Engine engine,
-      Supplier<PolicyIndex> auditPolicies) {}
+      Supplier<PolicyIndex> auditPolicies,
+      boolean hasRollout,
+      List<TrialPolicies> trials) {
+    public ClusterPolicies staged(List<TrialPolicies> running) {
+      return new ClusterPolicies(
+          config, policySets, unavailableSets, engine, auditPolicies, true, running);
+    }
+  }
 
   /**
    * The result of reading the files.

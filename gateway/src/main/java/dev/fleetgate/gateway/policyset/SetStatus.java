@@ -37,6 +37,8 @@ public record SetStatus(
     CURRENT,
     /** Its files are valid, and some clusters are still filling the caches for them. */
     PENDING,
+    /** Its files are valid, and a rollout keeps some clusters on another revision. */
+    STAGED,
     /** Its files have errors, and its last good version is in force. */
     STALE,
     /** A tenant's set without a usable version, in some or all of its clusters. */
@@ -95,6 +97,13 @@ public record SetStatus(
   public SetStatus pending() {
     return state == State.CURRENT
         ? new SetStatus(name, tenant, State.PENDING, revision, errors, git)
+        : this;
+  }
+
+  /** For a set that a rollout keeps from some cluster. Errors matter more. */
+  public SetStatus staged() {
+    return state == State.CURRENT
+        ? new SetStatus(name, tenant, State.STAGED, revision, errors, git)
         : this;
   }
 

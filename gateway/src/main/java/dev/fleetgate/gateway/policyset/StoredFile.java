@@ -13,6 +13,7 @@ import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +54,10 @@ final class StoredFile {
   }
 
   private static MapValue withoutSecrets(SourceFile file) {
+    if (file.blanked()) {
+      // Its original's digest is gone, but it must still be read back as blanked.
+      return whole(file).with(ORIGINAL, new StringValue("unknown"));
+    }
     List<Manifest> manifests = Manifest.readAll(file, new Problems());
     if (manifests.stream().noneMatch(StoredFile::isSecret)) {
       return whole(file);
@@ -94,10 +99,20 @@ final class StoredFile {
 
   /** Secrets have their values only while the file is still in its place, unchanged. */
   private static SourceFile read(Value stored) {
+    return read(stored, List.of());
+  }
+
+  /** A file with Secrets is also looked for among {@code others}. */
+  static SourceFile read(Value stored, List<SourceFile> others) {
     String name = stored.at("name").text();
     byte[] content = Base64.getDecoder().decode(stored.at("content").text());
     if (stored.at(ORIGINAL).isNull()) {
       return new SourceFile(name, content);
+    }
+    for (SourceFile other : others) {
+      if (digest(other).equals(stored.at(ORIGINAL).text())) {
+        return other;
+      }
     }
     Path path = Path.of(name);
     SourceFile present = Files.isRegularFile(path) ? Disk.read(path, new Problems()) : null;

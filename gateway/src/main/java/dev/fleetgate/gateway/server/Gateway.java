@@ -5,13 +5,19 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.fleetgate.gateway.admin.AdminRoutes;
 import dev.fleetgate.gateway.admin.ApiRoutes;
 import dev.fleetgate.gateway.admin.HistoryRoutes;
+import dev.fleetgate.gateway.admin.RolloutRoutes;
 import dev.fleetgate.gateway.admin.peers.Peers;
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.decisions.trial.TrialRunner;
+import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.FleetReconciler;
 import dev.fleetgate.gateway.fleet.SharedResources;
 import dev.fleetgate.gateway.fleet.StartupState;
 import dev.fleetgate.gateway.history.History;
 import dev.fleetgate.gateway.registration.RegistrationReconciler;
+import dev.fleetgate.gateway.registration.webhooks.RegistrationStatus;
+import dev.fleetgate.gateway.rollout.Rollouts;
 import dev.fleetgate.gateway.security.auth.AdminGuard;
 import dev.fleetgate.gateway.security.tls.CertificateRotator;
 import dev.fleetgate.gateway.support.CannotRunException;
@@ -57,6 +63,7 @@ public final class Gateway implements AutoCloseable {
   private final AdminGuard guard;
   private final ApiRoutes api;
   private final History history;
+  private final Rollouts rollouts;
   private final HistoryRoutes historyApi;
   private final Peers peers;
   private final AccessTasks access;
@@ -67,13 +74,20 @@ public final class Gateway implements AutoCloseable {
   private int adminPort;
 
   private Gateway(
-      Path configFile, StartupState startup, CertificateRotator certificates, AdminGuard guard) {
+      Path configFile,
+      StartupState startup,
+      CertificateRotator certificates,
+      AdminGuard guard,
+      TrialRunner trials,
+      Rollouts rollouts) {
+    this.rollouts = rollouts;
+    rollouts.bind(metrics);
     this.certificates = certificates;
     this.guard = guard;
     certificates.bind(metrics);
     this.settings = startup.settings();
-    this.shared = new SharedResources(vertx, metrics, startup);
-    this.reconciler = new FleetReconciler(startup, shared, metrics);
+    this.shared = new SharedResources(vertx, metrics, startup, trials);
+    this.reconciler = new FleetReconciler(startup, shared, metrics, rollouts, System::nanoTime);
     this.history = new History(configFile, reconciler.get().compiled().config(), settings, metrics);
     this.historyApi = new HistoryRoutes(vertx, history);
     this.tasks = new LeaderTasks(new RegistrationReconciler(vertx, settings), history);
@@ -94,17 +108,18 @@ public final class Gateway implements AutoCloseable {
   public static Gateway start(Path configFile, @Nullable URI replicaUrl) throws CannotRunException {
     StartupState startup = StartupState.read(configFile);
     AdminGuard guard = new AdminGuard(startup.settings().admin());
+    CertificateRotator certificates =
+        new CertificateRotator(startup.settings(), InstantSource.system());
+    TrialRunner trials = new TrialRunner();
     Gateway gateway =
         new Gateway(
-            configFile,
-            startup,
-            new CertificateRotator(startup.settings(), InstantSource.system()),
-            guard);
+            configFile, startup, certificates, guard, trials, Rollouts.open(startup, trials));
     try {
       gateway.listen();
       gateway.startTasks(replicaUrl);
       gateway.warmUp();
       gateway.history.start();
+      gateway.rollouts.start(gateway.reconciler, gateway::isRegistered);
       return gateway;
     } catch (CannotRunException error) {
       gateway.close();
@@ -140,6 +155,7 @@ public final class Gateway implements AutoCloseable {
                     guard,
                     router -> {
                       historyApi.mount(router);
+                      RolloutRoutes.mount(router, rollouts);
                       api.mount(router, tasks.audits(), tasks.registrations(), access.report());
                     }));
     ServerSettings.Listener address = settings.admin().listener();
@@ -175,6 +191,13 @@ public final class Gateway implements AutoCloseable {
     periodic.repeat("sampling traffic", api::tick);
     periodic.repeat("following the admin token", guard::poll);
     periodic.repeat("recording the history", this::recordHistory);
+  }
+
+  private boolean isRegistered(ClusterContext cluster) {
+    ClusterConfig config = cluster.policies().config();
+    return config.isSnapshot()
+        || !config.webhook().managed()
+        || tasks.registrations().state(cluster.name()) == RegistrationStatus.State.IN_STEP;
   }
 
   private void recordHistory() {
@@ -243,6 +266,7 @@ public final class Gateway implements AutoCloseable {
     Future.join(listeners.stream().map(AdmissionServer::onlyTunnelsLeft).toList())
         .onComplete(unused -> agents.close());
     awaitOrWarn(drained, "finish the requests in flight");
+    rollouts.close();
     api.close();
     historyApi.close();
     history.close();

@@ -70,6 +70,12 @@ final class ReviewHandler {
       return Future.succeededFuture();
     }
     Evaluator evaluator = cluster.evaluator();
+    // A trial's webhook outlasts the trial for a moment, and another replica may have written it.
+    if (cluster.policies().hasRollout()
+        && !evaluator.engine().policies().asksFor(phase, review.request().target())) {
+      responder.allowForTrial(review, deadline, body);
+      return Future.succeededFuture();
+    }
     Context context = eventLoop.context();
     // If no request waits behind it, a late one can still get its verdict within the margin.
     boolean late =

@@ -1,19 +1,27 @@
 package dev.fleetgate.gateway.webhook;
 
+import dev.fleetgate.gateway.decisions.trial.AnsweredRequest;
 import dev.fleetgate.gateway.evaluation.EvaluatedRequest;
 import dev.fleetgate.gateway.fleet.ClusterContext;
+import dev.fleetgate.gateway.policyset.TrialPolicies;
 import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.gateway.telemetry.log.DecisionLog;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.AdmissionReview;
 import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.model.kubernetes.Status;
 import dev.fleetgate.policies.model.value.Json;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +29,18 @@ import org.slf4j.LoggerFactory;
 record ReviewResponder(
     EventLoopState eventLoop, HttpServerRequest http, ClusterContext cluster, Phase phase) {
   private static final Logger LOG = LoggerFactory.getLogger(ReviewResponder.class);
+
+  private static final Decision ALLOWED =
+      new Decision(
+          Decision.Verdict.ALLOWED,
+          false,
+          false,
+          Status.FORBIDDEN,
+          "",
+          List.of(),
+          Map.of(),
+          List.of(),
+          null);
 
   void answer(
       AdmissionReview review, EvaluatedRequest evaluated, Deadline deadline, ParsedBody body) {
@@ -35,6 +55,36 @@ record ReviewResponder(
     }
     send(answer);
     cluster.quota().recorder().offer(cluster.compiled(), engine, evaluated, body::parsedSize);
+    offerToTrials(review.request(), evaluated.input().now(), decision, evaluated::facts, body);
+  }
+
+  /** For a request that only a trial has asked for. Not even its namespace is checked. */
+  void allowForTrial(AdmissionReview review, Deadline deadline, ParsedBody body) {
+    cluster.quota().metrics().decided(phase, ALLOWED, System.nanoTime() - deadline.arrival());
+    send(Json.bytes(ReviewResponses.of(review, ALLOWED)));
+    offerToTrials(review.request(), Instant.now(), ALLOWED, List::of, body);
+  }
+
+  private void offerToTrials(
+      AdmissionRequest request,
+      Instant time,
+      Decision decision,
+      Supplier<List<EvaluatedRequest.Read>> reads,
+      ParsedBody body) {
+    for (TrialPolicies trial : cluster.policies().trials()) {
+      if (trial.change().affects(phase, request.target())) {
+        AnsweredRequest answered =
+            new AnsweredRequest(
+                cluster.evaluator().engine(),
+                phase,
+                request,
+                time,
+                decision,
+                reads.get(),
+                cluster.facts());
+        cluster.quota().trials().offer(trial, answered, body::parsedSize);
+      }
+    }
   }
 
   void send(byte[] answer) {

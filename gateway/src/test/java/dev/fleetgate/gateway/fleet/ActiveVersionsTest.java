@@ -2,11 +2,13 @@ package dev.fleetgate.gateway.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fleetgate.gateway.decisions.trial.TrialRunner;
 import dev.fleetgate.gateway.facts.ClusterState;
 import dev.fleetgate.gateway.facts.StateSource;
 import dev.fleetgate.gateway.policyset.ClusterLinker;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.RevisionStore;
+import dev.fleetgate.gateway.policyset.StagedConfig;
 import dev.fleetgate.gateway.policyset.StoredState;
 import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.support.CannotRunException;
@@ -100,7 +102,7 @@ class ActiveVersionsTest {
     write("team", "t1", "ConfigMap", "x");
     configure(A, B, TEAM);
     StartupState first = StartupState.read(config);
-    shared = new SharedResources(vertx, new Metrics(), first);
+    shared = new SharedResources(vertx, new Metrics(), first, new TrialRunner());
     reloader = first.reloader();
     manager = new ClusterContextManager(shared, folder.resolve("kept"), () -> now);
     Map.of("one", one, "two", two)
@@ -185,7 +187,12 @@ class ActiveVersionsTest {
   private void update() {
     contexts =
         manager.update(
-            reloader.compiled(), reloader.compiled().clusters(), files, new AgentTokenOwners());
+            reloader.compiled(),
+            reloader.compiled().clusters().stream()
+                .map(each -> new StagedConfig.Placed(reloader.compiled(), each))
+                .toList(),
+            files,
+            new AgentTokenOwners());
   }
 
   private void advance() {

@@ -1,9 +1,11 @@
 package dev.fleetgate.gateway.testing;
 
+import dev.fleetgate.gateway.decisions.trial.TrialRunner;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.fleet.FleetReconciler;
 import dev.fleetgate.gateway.fleet.SharedResources;
+import dev.fleetgate.gateway.fleet.StagedVersions;
 import dev.fleetgate.gateway.fleet.StartupState;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.support.EventLoops;
@@ -25,8 +27,8 @@ public final class PolledFleet implements AutoCloseable {
   public PolledFleet(Path configFile, LongSupplier nanoTime) throws CannotRunException {
     StartupState first = StartupState.read(configFile);
     Metrics metrics = new Metrics();
-    shared = new SharedResources(vertx, metrics, first);
-    reconciler = new FleetReconciler(first, shared, metrics, nanoTime);
+    shared = new SharedResources(vertx, metrics, first, new TrialRunner());
+    reconciler = new FleetReconciler(first, shared, metrics, StagedVersions.NONE, nanoTime);
   }
 
   public Fleet now() {

@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A cluster's policies in their order, looked up by a request's target. Safe on any thread. */
 public final class PolicyIndex {
@@ -98,6 +99,13 @@ public final class PolicyIndex {
     return new PolicyIndex(policies, exemptions, sensitiveFields, hasKnownResource);
   }
 
+  /** The same policies, for objects that the other's mutators may have changed too. */
+  public PolicyIndex withSensitiveFieldsOf(PolicyIndex other) {
+    SensitiveFields both =
+        sensitiveFieldsOf(Stream.concat(policies.stream(), other.policies.stream()).toList());
+    return new PolicyIndex(policies, exemptions, both, hasKnownResource);
+  }
+
   public List<ScopedExemption> exemptions() {
     return exemptions;
   }
@@ -137,6 +145,23 @@ public final class PolicyIndex {
                     .map(read -> new WatchedList(read, scoped.scope().namespaces())))
         .distinct()
         .toList();
+  }
+
+  /** Whether any policy runs for such a request. */
+  public boolean evaluates(Phase phase, Target target) {
+    return !evaluatedFor(phase, target).isEmpty();
+  }
+
+  public List<? extends ScopedPolicy<?>> evaluatedFor(Phase phase, Target target) {
+    Candidates found = candidates(target);
+    return phase == Phase.MUTATE ? found.mutators() : found.validators();
+  }
+
+  /** Whether the registration for these policies can send such a request. */
+  public boolean asksFor(Phase phase, Target target) {
+    Candidates found = candidates(target);
+    return evaluates(phase, target)
+        || (phase == Phase.MUTATE ? found.onMutation() : found.onValidation()).registered();
   }
 
   ExemptionsByGroup exemptionsOf(ScopedPolicy<?> scoped) {

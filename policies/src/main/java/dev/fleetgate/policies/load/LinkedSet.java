@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.load.Linker.ScopedSet;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -34,6 +36,8 @@ public final class LinkedSet {
   private final Set<PolicySet.Entry<?>> used = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Problems problems = new Problems();
   private final Problems undefined = new Problems();
+  private final IdentityHashMap<Policy, LinkInputs> inputs = new IdentityHashMap<>();
+  private final LinkInputs sharedInputs = new LinkInputs();
   private int suggestions;
 
   private LinkedSet(ScopedSet own) {
@@ -59,17 +63,24 @@ public final class LinkedSet {
   private void link(List<ScopedSet> uses, LinkContext.Purpose purpose) {
     own.set().definitions().values().forEach(definition -> useParams(definition.content()));
     List<MapValue> objects = own.set().objects().stream().map(PolicySet.Entry::content).toList();
-    LinkContext linkage = new SetLinkContext(own, uses, purpose, problems, objects, new Memo());
+    SetLinkContext ofSet =
+        new SetLinkContext(
+            own, uses, purpose, problems, objects, new Memo(), sharedInputs, sharedInputs);
     for (PolicySet.Entry<PolicyPart> entry : own.set().parts()) {
+      LinkInputs read = new LinkInputs();
+      read.entries.add(entry);
+      LinkContext linkage = ofSet.noting(read);
       Optional<Policy> policy = Optional.empty();
       if (entry.content() instanceof PolicyPart.Binding binding) {
         policy =
-            definitionOf(binding, entry, uses).map(definition -> binding.bind(definition, linkage));
+            definitionOf(binding, entry, uses, read)
+                .map(definition -> binding.bind(definition, linkage));
       } else if (entry.content() instanceof PolicyPart.Standalone standalone) {
         policy = standalone.link(linkage);
         standalone.paramType().ifPresent(paramTypes::add);
       }
       policy.ifPresent(made -> policies.add(new ScopedPolicy<>(made, own.scope(), List.of())));
+      policy.ifPresent(made -> inputs.put(made, read));
     }
     own.set().objects().stream()
         .filter(object -> paramTypes.contains(ObjectType.of(object.content())))
@@ -78,7 +89,7 @@ public final class LinkedSet {
 
   /** Looks in the binding's own set first. */
   private Optional<PolicyPart.Definition> definitionOf(
-      PolicyPart.Binding binding, PolicySet.Entry<?> entry, List<ScopedSet> uses) {
+      PolicyPart.Binding binding, PolicySet.Entry<?> entry, List<ScopedSet> uses, LinkInputs read) {
     PolicyPart.Id id = binding.definition();
     List<PolicySet> sets =
         Stream.concat(Stream.of(own), uses.stream()).distinct().map(ScopedSet::set).toList();
@@ -86,6 +97,7 @@ public final class LinkedSet {
       PolicySet.Entry<PolicyPart.Definition> definition = set.definitions().get(id);
       if (definition != null) {
         used.add(definition);
+        read.entries.add(definition);
         useParams(definition.content());
         return Optional.of(definition.content());
       }
@@ -127,6 +139,14 @@ public final class LinkedSet {
     return complete
         ? Stream.concat(problems.all().stream(), undefined.all().stream()).toList()
         : problems.all();
+  }
+
+  LinkInputs inputsOf(Policy policy) {
+    return requireNonNull(inputs.get(policy));
+  }
+
+  LinkInputs sharedInputs() {
+    return sharedInputs;
   }
 
   ScopedSet use() {

@@ -1,11 +1,14 @@
 package dev.fleetgate.policies.load;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.SecretValues;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
+import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.Dialect;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
@@ -29,10 +32,15 @@ public record PolicySet(
     List<Entry<MapValue>> objects,
     List<CompiledManifest> manifests) {
 
-  /** What a manifest compiled to, with the label and location that messages use for it. */
-  public record Entry<T>(T content, String label, Location location) {
+  /**
+   * What a manifest compiled to, with the label and location that messages use for it.
+   *
+   * @param digest of the manifest, whatever its file, layout and comments
+   */
+  public record Entry<T>(T content, String label, Location location, HashCode digest) {
     static <T> Entry<T> of(T content, Manifest manifest) {
-      return new Entry<>(content, manifest.toString(), manifest.location());
+      HashCode digest = Hashing.sha256().hashBytes(Json.bytes(manifest.root().value()));
+      return new Entry<>(content, manifest.toString(), manifest.location(), digest);
     }
   }
 
@@ -84,7 +92,7 @@ public record PolicySet(
     PolicySet set =
         new PolicySet(
             new LinkedHashMap<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    given.forEach(setting -> set.parts.add(new Entry<>(setting, "", origin)));
+    given.forEach(setting -> set.parts.add(new Entry<>(setting, "", origin, HashCode.fromInt(0))));
     return set;
   }
 

@@ -6,24 +6,42 @@ import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.Dialect;
 import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.LinkContext.Purpose;
 import dev.fleetgate.policies.spi.policy.Memo;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One policy set's view of its cluster's sets. */
+/**
+ * One policy set's view of its cluster's sets.
+ *
+ * @param inputs takes note of what is looked up
+ * @param sharedInputs takes note of what is looked up for shared values
+ */
 record SetLinkContext(
     ScopedSet own,
     List<ScopedSet> uses,
     Purpose purpose,
     Problems problems,
     List<MapValue> objects,
-    Memo memo)
+    Memo memo,
+    LinkInputs inputs,
+    LinkInputs sharedInputs)
     implements LinkContext {
+  SetLinkContext noting(LinkInputs other) {
+    return new SetLinkContext(own, uses, purpose, problems, objects, memo, other, sharedInputs);
+  }
+
+  @Override
+  public List<MapValue> objects() {
+    inputs.readsObjects = true;
+    return objects;
+  }
 
   @Override
   public <P extends PolicyPart> List<P> visible(Class<P> type) {
+    inputs.types.add(type);
     return uses.stream()
         .filter(use -> use.scope().mayAffect(own.scope()))
         .flatMap(use -> use.set().parts().stream())
@@ -35,6 +53,7 @@ record SetLinkContext(
 
   @Override
   public <P extends PolicyPart> List<P> inSet(Class<P> type) {
+    inputs.types.add(type);
     return own.set().parts().stream()
         .map(PolicySet.Entry::content)
         .filter(type::isInstance)
@@ -54,6 +73,7 @@ record SetLinkContext(
 
   @Override
   public <T> T shared(Class<T> type, Function<LinkContext, T> derive) {
-    return memo.get(type, () -> derive.apply(this));
+    inputs.readsShared = true;
+    return memo.get(type, () -> derive.apply(noting(sharedInputs)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.load;
 
+import com.google.common.hash.HashCode;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
@@ -45,7 +46,10 @@ public abstract class UnavailablePolicy {
     return new PolicySet(
         Map.of(),
         Stream.of(checks, changes)
-            .map(part -> new PolicySet.Entry<PolicyPart>(part, set, Location.of(set)))
+            .map(
+                part ->
+                    new PolicySet.Entry<PolicyPart>(
+                        part, set, Location.of(set), HashCode.fromInt(0)))
             .toList(),
         List.of(),
         List.of());

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A queue for one consumer, bounded in bytes and to half per owner. Adding never blocks. */
-final class RecordQueue<T> {
+public final class RecordQueue<T> {
   private record Item<T>(T content, String owner, long bytes) {}
 
   private final long limit;
@@ -18,12 +18,12 @@ final class RecordQueue<T> {
   private long bytes;
   private boolean closed;
 
-  RecordQueue(long limit) {
+  public RecordQueue(long limit) {
     this.limit = limit;
   }
 
   /** An owner may pass its half by one item, so that a large one can be taken at all. */
-  synchronized boolean offer(T content, String owner, long size) {
+  public synchronized boolean offer(T content, String owner, long size) {
     if (closed || bytes + size > limit || owned.getOrDefault(owner, 0L) >= limit / 2) {
       return false;
     }
@@ -37,7 +37,7 @@ final class RecordQueue<T> {
   }
 
   /** An item counts until the next call, since it stays in memory while it is worked on. */
-  synchronized @Nullable T poll() {
+  public synchronized @Nullable T poll() {
     Item<T> done = current;
     if (done != null) {
       bytes -= done.bytes;
@@ -53,14 +53,14 @@ final class RecordQueue<T> {
    * false once the queue is closed and empty.
    */
   @SuppressWarnings("WaitNotInLoop") // Waking early is harmless.
-  synchronized boolean awaitBatch(Duration maxWait) throws InterruptedException {
+  public synchronized boolean awaitBatch(Duration maxWait) throws InterruptedException {
     if (!closed && bytes < limit / 16) {
       wait(maxWait.toMillis());
     }
     return !closed || !items.isEmpty();
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     closed = true;
     notifyAll();
   }

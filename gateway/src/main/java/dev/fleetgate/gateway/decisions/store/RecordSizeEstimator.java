@@ -9,14 +9,14 @@ import dev.fleetgate.policies.spi.fact.Fact;
 import java.util.List;
 
 /** Estimates, in bytes of heap, what a waiting decision keeps in memory beside its review. */
-final class RecordSizeEstimator {
+public final class RecordSizeEstimator {
   private static final int NODE_BYTES = 64;
   private static final int ITEMS_SAMPLED = 4;
 
   private RecordSizeEstimator() {}
 
   /** A cached fact is in memory anyway, but one that was looked up is this request's own. */
-  static long of(List<PolicyResult> results, List<EvaluatedRequest.Read> facts) {
+  public static long of(List<PolicyResult> results, List<EvaluatedRequest.Read> facts) {
     long bytes = 0;
     for (PolicyResult result : results) {
       bytes += NODE_BYTES + result.message().length();

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.fleet.quota;
 
 import dev.fleetgate.gateway.decisions.store.DecisionRecorder;
+import dev.fleetgate.gateway.decisions.trial.TrialRunner;
 import dev.fleetgate.gateway.evaluation.SetQuotas;
 import dev.fleetgate.gateway.security.auth.SecretGenerations;
 import dev.fleetgate.gateway.support.WorkerPool;
@@ -16,4 +17,5 @@ public record ClusterQuota(
     SetQuotas quotas,
     ClusterMetrics metrics,
     DecisionRecorder recorder,
+    TrialRunner trials,
     SecretGenerations generations) {}

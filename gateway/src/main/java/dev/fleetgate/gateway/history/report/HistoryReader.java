@@ -133,7 +133,10 @@ public final class HistoryReader {
 
   private Page read(Transaction sql, ReportSection section, Position after, int limit)
       throws SQLException {
-    boolean fleetWide = section == ReportSection.EXEMPTIONS || section == ReportSection.POLICIES;
+    boolean fleetWide =
+        section == ReportSection.EXEMPTIONS
+            || section == ReportSection.POLICIES
+            || section == ReportSection.ROLLOUTS;
     Source source = source(sql, section);
     List<MapValue> rows = new ArrayList<>();
     Position last = after;
@@ -164,6 +167,7 @@ public final class HistoryReader {
       case EXEMPTIONS ->
           (cluster, after, limit) -> numbered(new ExemptionRows(sql, scope).read(), after);
       case POLICIES -> (cluster, after, limit) -> numbered(HitRows.byPolicy(sql, scope), after);
+      case ROLLOUTS -> (cluster, after, limit) -> RolloutRows.read(sql, scope, after, limit);
       case AUDITS ->
           (cluster, after, limit) ->
               numbered(

@@ -12,6 +12,7 @@ public enum ReportSection {
   POLICIES("set policy effect hits"),
   AUDITS("cluster from to audits complete objects violations orphans skipped policies"),
   REVISIONS("cluster set revision mode from to"),
+  ROLLOUTS("time set step revision stage detail"),
   CLUSTERS("cluster firstServed lastAudit removed");
 
   /** What text and CSV show unless sections are named. */

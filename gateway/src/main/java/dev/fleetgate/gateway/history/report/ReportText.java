@@ -60,6 +60,12 @@ final class ReportText {
                   "violations");
       case REVISIONS ->
           cells(row, "%s  %s  %s (%s)  ", "cluster", "set", "revision", "mode") + period(row);
+      case ROLLOUTS ->
+          seconds(row, "time")
+              + cells(row, "  %s  %s  %s", "set", "revision", "step")
+              + (row.at("stage").isNull() ? "" : cells(row, " in stage %s", "stage"))
+              + "  "
+              + row.at("detail").text();
       case CLUSTERS ->
           row.at("cluster").text()
               + time(row, "  served since ", "firstServed")

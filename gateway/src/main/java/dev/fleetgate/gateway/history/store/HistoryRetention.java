@@ -35,6 +35,7 @@ final class HistoryRetention {
           new Rule("audits", "cluster, first_at", "ended < ?"),
           new Rule("spans", "run, id", "ended < ?"),
           new Rule("spans", "run, id", "run IN " + OLD_RUNS),
+          new Rule("rollout_steps", "policy_set, id", "taken < ?"),
           new Rule("runs", "id", "heartbeat < ?"),
           new Rule("violations", "cluster, id", "cluster IN " + FORGOTTEN),
           new Rule("audits", "cluster, first_at", "cluster IN " + FORGOTTEN),

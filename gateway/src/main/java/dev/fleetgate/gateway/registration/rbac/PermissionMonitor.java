@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
+import dev.fleetgate.gateway.policyset.TrialPolicies;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
 import dev.fleetgate.policies.engine.PolicyIndex;
@@ -41,10 +42,15 @@ public final class PermissionMonitor {
 
   /** When one of these changes, the answer may have changed. */
   private record Inputs(
-      PolicyIndex policies, ClusterConfig config, AuditSettings audit, long refusedCaches) {
+      PolicyIndex policies,
+      List<TrialPolicies> trials,
+      ClusterConfig config,
+      AuditSettings audit,
+      long refusedCaches) {
     static Inputs of(ClusterContext cluster) {
       return new Inputs(
           cluster.policies().engine().policies(),
+          cluster.policies().trials(),
           cluster.policies().config(),
           cluster.compiled().audit(),
           cluster.state().caches().stream()

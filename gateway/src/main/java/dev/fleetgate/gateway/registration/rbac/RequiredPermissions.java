@@ -5,6 +5,7 @@ import static dev.fleetgate.gateway.registration.webhooks.WebhookExclusions.LEAS
 import static dev.fleetgate.policies.model.match.MatchRule.ANY;
 
 import dev.fleetgate.gateway.config.AuditSettings;
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.facts.Plurals;
 import dev.fleetgate.gateway.facts.WatchPlan;
 import dev.fleetgate.gateway.fleet.leader.LeaderElections;
@@ -22,6 +23,7 @@ import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.match.ResourceRule;
+import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -87,6 +89,10 @@ public final class RequiredPermissions {
     this.allSetsLoaded = policies.unavailableSets().isEmpty();
     allow("", "namespaces", new Grant("", "", CACHING));
     Set<Read> cached = new HashSet<>(policies.engine().policies().reads());
+    for (PolicyIndex coming : comingPolicies(compiled, policies)) {
+      cached.addAll(coming.reads());
+      coming.all().forEach(this::allowAccess);
+    }
     if (compiled.audit().scheduled()) {
       cached.addAll(policies.auditPolicies().get().reads());
     }
@@ -407,5 +413,20 @@ public final class RequiredPermissions {
                 !each.namespaced()
                     && each.plural().equals(resource)
                     && each.kind().group().equals(group));
+  }
+
+  /** Those on trial. For a command also those of the files, whose trial needs the grants. */
+  private static List<PolicyIndex> comingPolicies(
+      CompiledConfig compiled, CompiledConfig.ClusterPolicies policies) {
+    List<PolicyIndex> coming = new ArrayList<>();
+    policies.trials().forEach(trial -> coming.add(trial.change().added()));
+    if (policies.hasRollout()) {
+      ClusterConfig cluster = policies.config();
+      compiled
+          .linker()
+          .policiesOf(cluster.name(), cluster.labels(), new Problems())
+          .ifPresent(coming::add);
+    }
+    return coming;
   }
 }

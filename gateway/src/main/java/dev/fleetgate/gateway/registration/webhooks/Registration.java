@@ -50,7 +50,10 @@ public final class Registration {
     this.settings = policies.config().webhook();
     this.exclusions = WebhookExclusions.of(server, policies.config(), host);
     for (WebhookKind hook : WebhookKind.values()) {
-      List<Value> webhooks = webhooks(hook, plan(hook, policies.engine().policies(), coverage));
+      List<WebhookPlan.Webhook> plan =
+          new ArrayList<>(plan(hook, policies.engine().policies(), coverage));
+      plan.addAll(trialPlan(hook, policies));
+      List<Value> webhooks = webhooks(hook, plan);
       if (!webhooks.isEmpty()) {
         objects.put(
             hook,
@@ -160,6 +163,18 @@ public final class Registration {
     List<WebhookPlan.Webhook> divided = plan.stream().flatMap(split::split).toList();
     undivided.addAll(split.undivided());
     return divided;
+  }
+
+  private List<WebhookPlan.Webhook> trialPlan(
+      WebhookKind hook, CompiledConfig.ClusterPolicies policies) {
+    return policies.trials().isEmpty()
+        ? List.of()
+        : WebhookPlan.ofTrials(
+            plan(hook, policies.engine().policies(), null),
+            policies.trials().stream()
+                .map(trial -> RequiredRules.of(trial.change().added(), hook))
+                .toList(),
+            exclusions::narrow);
   }
 
   /** Requests that no policy can deny or change must not fail while the gateway is down. */

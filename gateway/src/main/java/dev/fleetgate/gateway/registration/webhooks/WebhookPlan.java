@@ -92,6 +92,30 @@ final class WebhookPlan {
     return List.copyOf(plan.webhooks);
   }
 
+  /**
+   * The webhooks for the requests that only revisions on trial need. They fail open, and leave
+   * those of {@code inForce} as they are.
+   */
+  static List<Webhook> ofTrials(
+      List<Webhook> inForce, List<RequiredRules> trials, UnaryOperator<WebhookRules> narrow) {
+    WebhookPlan plan = new WebhookPlan();
+    inForce.forEach(
+        webhook -> plan.sent.add(new Sent(webhook.scope, webhook.rules.withEquivalents())));
+    for (RequiredRules trial : trials) {
+      WebhookRules fleet =
+          trial.ofFleet(RequiredRules.Rank.FLEET).plus(trial.ofFleet(RequiredRules.Rank.ADVISORY));
+      plan.addTrial(NamespaceScope.ALL, narrow.apply(fleet));
+      for (RequiredRules.Rank rank : RequiredRules.Rank.values()) {
+        trial.ofTenants(rank).forEach((scope, rules) -> plan.addTrial(scope, narrow.apply(rules)));
+      }
+    }
+    return List.copyOf(plan.webhooks);
+  }
+
+  private void addTrial(NamespaceScope scope, WebhookRules rules) {
+    add("trial", scope, rules.filter(rule -> !isSentFrom(scope, rule)), true);
+  }
+
   /** Tenants with the same rules share a webhook, which keeps the configuration small. */
   private void addTenants(
       Map<NamespaceScope, WebhookRules> tenants,
