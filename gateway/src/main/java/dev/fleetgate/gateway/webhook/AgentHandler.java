@@ -131,9 +131,15 @@ public final class AgentHandler {
       AgentTunnels tunnels,
       String token) {
     String cluster = route.cluster().name();
-    // Without a handler, a drain would close it while requests still need their lookups.
-    webSocket.shutdownHandler(unused -> {});
     TunnelSocket socket = new TunnelSocket(vertx, webSocket);
+    // Without a handler, a drain would close it while requests still need their lookups. Vert.x
+    // leaves a first close() to the handler as well, so the handler has to carry that out.
+    webSocket.shutdownHandler(
+        unused -> {
+          if (socket.isClosed()) {
+            webSocket.close();
+          }
+        });
     open.add(socket);
     LOG.atInfo().addKeyValue(LogKeys.CLUSTER, cluster).log("an agent connected");
     if (!route.name().equals(cluster)) {

@@ -122,6 +122,7 @@ class AgentHandlerTest {
 
   private static void awaitClosed(TunnelSocket tunnel) {
     await().atMost(Jar.TIMEOUT).until(tunnel::isClosed);
+    assertThat(tunnel.closed().result()).isEqualTo("the other end closed it");
   }
 
   @Test
