@@ -8,6 +8,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Generates creates and updates of Pods and workloads in one namespace. */
 final class Calls {
+  /** How many random requests follow those that a test sends for each trait or policy. */
+  static final int GENERATED = Integer.getInteger("parity.calls", 100);
+
   private static final int OLD_PODS = 8;
 
   private final Random random;

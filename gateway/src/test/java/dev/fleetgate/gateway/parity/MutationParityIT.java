@@ -74,7 +74,7 @@ class MutationParityIT {
     for (int round = 0; round < 8; round++) {
       FOR_WIDGETS.forEach(name -> compare(widgetCase(List.of(name))));
     }
-    for (int index = 0; index < 140; index++) {
+    for (int index = 0; index < Calls.GENERATED; index++) {
       Workload kind = Workload.pick(random);
       compare(
           index % 3 == 0

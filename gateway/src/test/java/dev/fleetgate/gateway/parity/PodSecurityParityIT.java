@@ -55,7 +55,9 @@ class PodSecurityParityIT {
       for (ObjectNode trait : templates.traits()) {
         compare(pair, level, calls.create(Workload.pick(random), templates.with(List.of(trait))));
       }
-      Stream.generate(calls::any).limit(200).forEach(call -> compare(pair, level, call));
+      Stream.generate(calls::any)
+          .limit(Calls.GENERATED)
+          .forEach(call -> compare(pair, level, call));
     }
     tally.assertAgreement("ALLOWED", "DENIED");
     for (PodSecurityCheck check : PodSecurityCheck.of(level)) {

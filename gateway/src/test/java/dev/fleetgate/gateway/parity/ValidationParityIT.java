@@ -90,14 +90,14 @@ class ValidationParityIT {
           pair::toReference,
           pair::toGated);
     }
-    for (int index = 0; index < 150; index++) {
+    for (int index = 0; index < Calls.GENERATED; index++) {
       compare(
           workloads,
           index % 10 == 0 ? resize(calls) : calls.any(),
           pair::toReference,
           pair::toGated);
     }
-    for (int index = 0; index < 150; index++) {
+    for (int index = 0; index < Calls.GENERATED; index++) {
       compare(settings, configMapCall(), pair::toReference, pair::toGated);
       compare(settings, configMapCall(), ofReference::send, ofGated::send);
     }
