@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Strings;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -29,30 +30,35 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("alone")
 class ClusterOutageIT {
   private static final String WRONG_TIER = "the tier must be gold";
+  private static final String[] FAULTS = {"has been blocked", "internal error"};
 
   private final LiveCluster one = LiveCluster.named("one");
   private final LiveCluster two = LiveCluster.named("two");
   private final Proxy proxy = new Proxy(one.api());
   @TempDir private Path folder;
   private Workspace workspace;
-  private Jar jar;
+  private InProcessGateway served;
   private Endpoint gateway;
 
-  private void serve(Path kubeconfigOfOne, String settingsOfOne) throws IOException {
+  private void serve(Path kubeconfigOfOne, String settingsOfOne) {
+    configure(kubeconfigOfOne, settingsOfOne);
+    served = new InProcessGateway(workspace);
+    gateway = served.endpoint();
+  }
+
+  private void configure(Path kubeconfigOfOne, String settingsOfOne) {
     workspace = new Workspace(folder);
     workspace.write("policies/tier.yaml", Workspace.TIER_POLICY);
     workspace.configure(
         one.configured(workspace, kubeconfigOfOne, settingsOfOne),
         two.configured(workspace, two.api().admin().kubeconfig(), ""));
-    jar = Jar.serve(workspace);
-    gateway = jar.endpoint(workspace);
   }
 
   @AfterEach
   void stop() {
-    if (jar != null) {
-      jar.close();
-      assertThat(jar.err()).doesNotContain("has been blocked", "internal error");
+    if (served != null) {
+      served.close();
+      assertThat(served.log()).doesNotContain(FAULTS);
     }
     proxy.close();
     one.unregister();
@@ -84,36 +90,40 @@ class ClusterOutageIT {
 
   @Test
   void withOnlyGetVerdictsAreRightAndTheLogIsBrief() throws IOException {
-    serve(
+    configure(
         one.api()
             .user(
                 "getter", Rule.allow("", "namespaces", "get"), Rule.allow("", "configmaps", "get"))
             .kubeconfig(proxy),
         "");
-    for (int round = 0; round < 20; round++) {
-      one.guardedNamespace("get-" + round, "gold");
-      assertThat(verdictOfOne("get-" + round, "gold")).isEqualTo("allowed");
+    try (Jar jar = Jar.serve(workspace)) {
+      gateway = jar.endpoint(workspace);
+      for (int round = 0; round < 20; round++) {
+        one.guardedNamespace("get-" + round, "gold");
+        assertThat(verdictOfOne("get-" + round, "gold")).isEqualTo("allowed");
+      }
+      assertThat(verdictOfOne("get-0", "tin")).endsWith(WRONG_TIER);
+      assertThat(verdictOfOne("get-none", "gold")).startsWith("403 ");
+      await()
+          .atMost(Jar.TIMEOUT)
+          .until(
+              () ->
+                  proxy.requests().stream()
+                          .filter(request -> request.target().startsWith("/api/v1/namespaces?"))
+                          .count()
+                      >= 3);
+      assertThat(cacheStatesOfOne()).containsOnly("forbidden");
+      assertThat(
+              gateway.metric(
+                  "fleetgate_cache_state{cluster=\"one\",kind=\"v1 Namespace\",state=\"forbidden\"}"))
+          .isOne();
+      await().atMost(Jar.TIMEOUT).until(() -> jar.err().contains("missing permissions: "));
+      // One line for each cache, and one with the command that grants what is missing.
+      assertThat(jar.err().lines().filter(line -> !line.contains("\"level\":\"info\"")))
+          .hasSize(3)
+          .allMatch(line -> line.contains("list"));
+      assertThat(jar.err()).doesNotContain(FAULTS);
     }
-    assertThat(verdictOfOne("get-0", "tin")).endsWith(WRONG_TIER);
-    assertThat(verdictOfOne("get-none", "gold")).startsWith("403 ");
-    await()
-        .atMost(Jar.TIMEOUT)
-        .until(
-            () ->
-                proxy.requests().stream()
-                        .filter(request -> request.target().startsWith("/api/v1/namespaces?"))
-                        .count()
-                    >= 3);
-    assertThat(cacheStatesOfOne()).containsOnly("forbidden");
-    assertThat(
-            gateway.metric(
-                "fleetgate_cache_state{cluster=\"one\",kind=\"v1 Namespace\",state=\"forbidden\"}"))
-        .isOne();
-    await().atMost(Jar.TIMEOUT).until(() -> jar.err().contains("missing permissions: "));
-    // One line for each cache, and one with the command that grants what is missing.
-    assertThat(jar.err().lines().filter(line -> !line.contains("\"level\":\"info\"")))
-        .hasSize(3)
-        .allMatch(line -> line.contains("list"));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -62,7 +63,7 @@ class ExemptionsIT {
   private final LiveCluster one = LiveCluster.named("one");
   private final LiveCluster two = LiveCluster.named("two");
   private Workspace workspace;
-  private Jar jar;
+  private InProcessGateway served;
   private Endpoint gateway;
 
   @BeforeEach
@@ -74,16 +75,16 @@ class ExemptionsIT {
   }
 
   private void serve() throws IOException {
-    jar = Jar.serve(workspace);
-    gateway = jar.endpoint(workspace);
+    served = new InProcessGateway(workspace);
+    gateway = served.endpoint();
     one.register(gateway, workspace, "v1beta1", "pods, pods/exec");
     two.register(gateway, workspace, "v1", "pods, pods/exec");
   }
 
   @AfterEach
   void stop() {
-    if (jar != null) {
-      jar.close();
+    if (served != null) {
+      served.close();
     }
     one.unregister();
     two.unregister();

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.testing.Endpoint;
-import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.value.Json;
@@ -96,8 +96,8 @@ class GatekeeperIT {
   @Test
   void eachClusterSeesItsOwnIngressesAndNotTheOthers() throws IOException {
     Workspace workspace = workspace(one.api().admin().kubeconfig());
-    try (Jar jar = Jar.serve(workspace)) {
-      Endpoint gateway = jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      Endpoint gateway = served.endpoint();
       one.register(gateway, workspace, "v1", "ingresses");
       two.register(gateway, workspace, "v1", "ingresses");
       assertAnEmptyInventoryCostsNoLookup(gateway);
@@ -146,8 +146,8 @@ class GatekeeperIT {
     one.api().post(INGRESSES, noted.formatted("x".repeat(200_000))).orFail();
     String bytes = "fleetgate_cache_bytes{cluster=\"one\",kind=\"networking.k8s.io/v1 Ingress\"}";
     Workspace workspace = workspace(one.api().admin().kubeconfig());
-    try (Jar jar = Jar.serve(workspace)) {
-      Endpoint gateway = jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      Endpoint gateway = served.endpoint();
       one.register(gateway, workspace, "v1", "ingresses");
       assertThat(attempt(one, "a.example.com")).endsWith("is taken by noted");
       await().untilAsserted(() -> assertThat(gateway.metric(bytes)).isBetween(1.0, 20_000.0));
@@ -179,8 +179,8 @@ class GatekeeperIT {
             one.api()
                 .user("no-ingresses", Rule.allow("", "namespaces", "get", "list", "watch"))
                 .kubeconfig());
-    try (Jar jar = Jar.serve(workspace)) {
-      one.register(jar.endpoint(workspace), workspace, "v1", "ingresses");
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      one.register(served.endpoint(), workspace, "v1", "ingresses");
       assertThat(attempt(one, "a.example.com"))
           .startsWith("503 ")
           .contains(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.testing.Constraints;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -113,8 +114,8 @@ class PolicyIndependenceIT {
     api.post(CORE + "/pods", OLD_POD.formatted("old")).orFail();
     api.post(CORE + "/configmaps", "{\"metadata\": {\"name\": \"kept\"}}").orFail();
     Workspace workspace = workspace();
-    try (Jar jar = Jar.serve(workspace)) {
-      jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      served.endpoint();
       await()
           .atMost(Jar.TIMEOUT)
           .untilAsserted(

@@ -2,8 +2,9 @@ package dev.fleetgate.gateway.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.testing.Constraints;
-import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.value.Json;
@@ -108,12 +109,11 @@ class AgreementIT {
     List<Pod> pods = IntStream.range(0, PODS).mapToObj(number -> pod(random, number)).toList();
     pods.forEach(pod -> cluster.api().post(pod.collection(), pod.json()).orFail());
     Workspace workspace = fleet();
-    try (Jar audit = new Jar(folder, "audit", "--config", "fleetgate.yaml", "-o", "json");
-        Jar gateway = Jar.serve(workspace)) {
-      assertThat(audit.exitStatus()).as(audit.err()).isEqualTo(1);
+    Ran audit = Ran.command("audit", workspace.config(), "-o", "json").expect(1);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
       List<Value> violations =
           Json.parse(audit.out()).at("clusters").items().get(0).at("violations").items();
-      cluster.register(gateway.endpoint(workspace), workspace, "v1", "pods");
+      cluster.register(served.endpoint(), workspace, "v1", "pods");
       try {
         Set<String> outcomes =
             pods.stream().map(pod -> compare(pod, violations)).collect(Collectors.toSet());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.facts.RateLimitedClient;
 import dev.fleetgate.gateway.facts.StateSources;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
@@ -47,9 +48,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * The built jar against an API server of its own, which logs every list and forgets history fast.
- */
+/** Audits of an API server of its own, which logs every list and forgets history fast. */
 class AuditIT {
   private static final String PRIORITY =
       Constraints.rego(
@@ -67,13 +66,13 @@ class AuditIT {
               - {processes: [webhook], excludedNamespaces: [labelled]}
           """;
   private static final int CONFIG_MAPS = 520;
+  private static final String FAST = "audit: {requestsPerSecond: 500}";
 
   @TempDir private static Path logs;
   private static LiveCluster cluster;
   private static ControlPlane api;
   @TempDir private Path folder;
   private Workspace workspace;
-  private String log = "";
 
   @BeforeAll
   static void startCluster() {
@@ -137,12 +136,22 @@ class AuditIT {
   }
 
   private Value audit(User user, int status) throws IOException {
-    configure(user, "audit: {requestsPerSecond: 500}");
+    configure(user, FAST);
+    return resultIn(Ran.command("audit", workspace.config(), "-o=json").expect(status).out());
+  }
+
+  /** Only the jar's standard error has the log too. */
+  private Value auditWithoutALogLine(User user) throws IOException {
+    configure(user, FAST);
     try (Jar jar = new Jar(folder, "audit", "--config", "fleetgate.yaml", "--output", "json")) {
-      assertThat(jar.exitStatus()).as(jar.out() + jar.err()).isEqualTo(status);
-      log = jar.err();
-      return Json.parse(jar.out()).at("clusters").items().get(0);
+      assertThat(jar.exitStatus()).as(jar.out() + jar.err()).isOne();
+      assertThat(jar.err()).isEmpty();
+      return resultIn(jar.out());
     }
+  }
+
+  private static Value resultIn(String output) {
+    return Json.parse(output).at("clusters").items().get(0);
   }
 
   private static List<String> column(Value list, String key) {
@@ -180,8 +189,8 @@ class AuditIT {
   void aMatchOfEverythingGetsPastWhatCannotBeListedAndPastABrokenApi() throws IOException {
     workspace.write("policies/policy.yaml", Constraints.rego("All", "msg := \"seen\"", ""));
     User user = reader("everything");
-    Value whole = audit(user, 1);
-    assertThat(log).isEmpty();
+    Value whole = auditWithoutALogLine(user);
+
     assertThat(column(whole.at("violations"), "kind"))
         .contains("Pod", "ClusterRole", "Namespace")
         .doesNotContain("ComponentStatus");

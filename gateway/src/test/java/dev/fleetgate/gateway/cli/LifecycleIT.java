@@ -86,8 +86,7 @@ class LifecycleIT {
     Replica restart() throws CannotRunException {
       stop();
       gateway = Gateway.start(config);
-      endpoint = Endpoint.of(gateway);
-      await().atMost(Jar.TIMEOUT).until(() -> endpoint.admin("/readyz").statusCode() == 200);
+      endpoint = Endpoint.of(gateway).whenReady();
       return this;
     }
 

@@ -11,15 +11,16 @@ import java.util.stream.Stream;
 /** The exit status and output of a command that ran in this process. */
 public record Ran(int status, String out, String err) {
   public static Ran command(String name, Path config, Object... arguments) {
+    return arguments(
+        Stream.concat(Stream.of(name, "--config", config), Stream.of(arguments))
+            .map(Object::toString)
+            .toArray(String[]::new));
+  }
+
+  public static Ran arguments(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int status =
-        Main.run(
-            new PrintWriter(out, true),
-            new PrintWriter(err, true),
-            Stream.concat(Stream.of(name, "--config", config), Stream.of(arguments))
-                .map(Object::toString)
-                .toArray(String[]::new));
+    int status = Main.run(new PrintWriter(out, true), new PrintWriter(err, true), arguments);
     return new Ran(status, out.toString(), err.toString());
   }
 

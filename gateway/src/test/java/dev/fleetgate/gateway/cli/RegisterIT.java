@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -254,8 +255,8 @@ class RegisterIT {
   void aClusterThatCannotCallIsNotLockedOut() throws IOException {
     workspace.write("two.token", "unknown-to-the-api-server");
     String enforcing = Files.readString(config);
-    try (Jar jar = Jar.serve(workspace)) {
-      Endpoint gateway = jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      Endpoint gateway = served.endpoint();
       awaitRefusal(gateway);
       assertThat(register(two, "--apply").expect(2).err()).contains("cannot call the gateway");
       assertThat(doctor(1, "--cluster", "two")).contains("FAILED dry run", "--admission-config");
@@ -287,8 +288,8 @@ class RegisterIT {
   @Test
   void doctorNamesEachFault() throws IOException {
     assertThat(doctor(1)).contains("not tried identity").doesNotContain("ok identity");
-    try (Jar jar = Jar.serve(workspace)) {
-      awaitState(jar.endpoint(workspace), 1, "in_step");
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      awaitState(served.endpoint(), 1, "in_step");
       assertThat(doctor(1)).contains("FAILED registration the cluster has no registration");
       register(one, "--apply").expect(0);
       assertThat(doctor(0))

@@ -173,16 +173,13 @@ class ChartIT {
 
   @Test
   void theJobFailsIfItCannotCreateASecret() throws Exception {
-    try (Jar job =
-        new Jar(
-            folder,
+    Ran job =
+        Ran.arguments(
             "create-secrets",
             "--kubeconfig=" + api.user("no-secrets").kubeconfig(),
             "--namespace=default",
-            "--ca=refused")) {
-      assertThat(job.exitStatus()).isEqualTo(2);
-      assertThat(job.err()).contains("create", "secrets");
-    }
+            "--ca=refused");
+    assertThat(job.expect(2).err()).contains("create", "secrets");
   }
 
   @Test
@@ -365,9 +362,7 @@ class ChartIT {
   }
 
   private void runJob(String namespace) throws IOException {
-    try (Jar job = new Jar(folder, job(namespace))) {
-      assertThat(job.exitStatus()).as(job.err()).isZero();
-    }
+    Ran.arguments(job(namespace)).expect(0);
   }
 
   private static List<JsonNode> secrets(String namespace) {

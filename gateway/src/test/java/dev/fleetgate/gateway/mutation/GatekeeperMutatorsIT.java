@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.mutation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.registry.testbed.ControlPlane;
@@ -62,13 +63,13 @@ class GatekeeperMutatorsIT {
         .orFail();
     api.post(PODS, POD.formatted("older")).orFail();
     debug("[{\"name\": \"first\", \"image\": \"d\"}]");
-    try (Jar jar = Jar.serve(workspace())) {
+    try (InProcessGateway served = new InProcessGateway(workspace())) {
       await()
           .atMost(Jar.TIMEOUT)
           .untilAsserted(
               () ->
                   assertThat(at(createScaler("v1"), "/spec/maxReplicas"))
-                      .as(jar.err())
+                      .as(served.log())
                       .isEqualTo("3"));
       assertThat(at(createScaler("v2"), "/spec/maxReplicas")).isEqualTo("9");
 

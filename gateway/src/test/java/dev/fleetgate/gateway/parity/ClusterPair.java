@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.parity;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -136,10 +137,10 @@ final class ClusterPair implements AutoCloseable {
         clusters: [%s]
         """
             .formatted(policySets, gated.configured(workspace, gated().admin().kubeconfig(), "")));
-    Jar jar = Jar.serve(workspace);
+    InProcessGateway served = new InProcessGateway(workspace);
     undo.push(gated::unregister);
-    undo.push(jar::close);
-    Endpoint endpoint = jar.endpoint(workspace);
+    undo.push(served::close);
+    Endpoint endpoint = served.endpoint();
     gated.register(
         endpoint,
         workspace,

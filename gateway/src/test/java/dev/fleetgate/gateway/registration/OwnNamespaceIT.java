@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -104,8 +105,8 @@ class OwnNamespaceIT {
       assertThat(one.createPod(namespace, "gold")).isEqualTo("allowed");
 
       toHost.refuse();
-      try (Jar jar = Jar.serve(workspace)) {
-        Endpoint gateway = jar.endpoint(workspace);
+      try (InProcessGateway served = new InProcessGateway(workspace)) {
+        Endpoint gateway = served.endpoint();
         await()
             .atMost(Jar.TIMEOUT)
             .untilAsserted(
@@ -130,8 +131,8 @@ class OwnNamespaceIT {
   @Test
   void withoutAWayToTellANamespaceThatComesLaterIsChecked() throws IOException {
     Path config = configure("");
-    try (Jar jar = Jar.serve(workspace)) {
-      jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      served.endpoint();
       await().atMost(Jar.TIMEOUT).until(() -> two.createPod("default", "a").contains("no Pods"));
       two.namespace(namespace, false);
       Ran.command("register", config, "--all", "--apply").expect(0);
@@ -146,8 +147,8 @@ class OwnNamespaceIT {
     assertThat(Ran.command("check", configure("hostCluster: onee")).expect(1).out())
         .contains("hostCluster", "did you mean \"one\"");
     Path config = configure("hostCluster: one");
-    try (Jar jar = Jar.serve(workspace)) {
-      jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      served.endpoint();
       awaitOnlyTheHostLeftOut();
       assertPrintedForOnlyTheHost(config);
       assertThat(Ran.command("doctor", config).expect(0).out()).doesNotContain("not known");

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.policies.model.value.BoolValue;
@@ -86,6 +87,11 @@ public final class Endpoint {
             .setDefaultHost("127.0.0.1")
             .setDefaultPort(admissionPort)
             .setTrustOptions(new PemTrustOptions().addCertPath(authority.toString())));
+  }
+
+  public Endpoint whenReady() {
+    await().atMost(Jar.TIMEOUT).until(() -> admin("/readyz").statusCode() == 200);
+    return this;
   }
 
   public String url(String path) {

@@ -25,12 +25,15 @@ public final class Jar implements AutoCloseable {
 
   /**
    * Most runs are over before the optimizing compiler would have paid for itself. The build makes
-   * the class archive, and a JVM that finds none, or one that does not fit, runs without it.
+   * the class archive, and a JVM that finds none, or one that does not fit, runs without it. {@code
+   * JarContentsIT} runs the jar with its bytecode verified.
    */
   public static final List<String> QUICK_START =
       List.of(
           "-XX:TieredStopAtLevel=1",
           "-XX:+UseSerialGC",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote",
           "-XX:SharedArchiveFile=" + Path.of("target/tests.jsa").toAbsolutePath(),
           "-Xlog:cds*=off");
 
@@ -99,10 +102,8 @@ public final class Jar implements AutoCloseable {
     await().atMost(TIMEOUT).until(() -> !process.isAlive() || !logged("listening").isEmpty());
     assertThat(process.isAlive()).as(err()).isTrue();
     Value line = logged("listening").get(0);
-    Endpoint endpoint =
-        new Endpoint(workspace.authority(), port(line.at("admission")), port(line.at("admin")));
-    await().atMost(TIMEOUT).until(() -> endpoint.admin("/readyz").statusCode() == 200);
-    return endpoint;
+    return new Endpoint(workspace.authority(), port(line.at("admission")), port(line.at("admin")))
+        .whenReady();
   }
 
   private static int port(Value address) {

@@ -117,6 +117,10 @@ public record Workspace(Path folder) {
             .formatted(String.join(", ", clusters)));
   }
 
+  public Path config() {
+    return folder.resolve("fleetgate.yaml");
+  }
+
   public Path authority() {
     return folder.resolve("kept/ca.crt");
   }

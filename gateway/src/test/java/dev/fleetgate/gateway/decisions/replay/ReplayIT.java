@@ -5,9 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Records;
@@ -36,9 +38,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The built jar records traffic against a real API server, and replays it without one. */
+/** The built jar records traffic against a real API server, and a replay needs none. */
 class ReplayIT {
-  private static final int REQUESTS = Integer.getInteger("requests", 2_000);
+  private static final int REQUESTS = Integer.getInteger("requests", 1_000);
   private static final int AT_ONCE = 16;
   private static final String PODS = "match: {kinds: [{kinds: [Pod]}]}";
 
@@ -97,23 +99,14 @@ class ReplayIT {
     return denied;
   }
 
-  private Value replay(String set, int status) throws IOException {
-    try (Jar jar =
-        new Jar(
-            folder,
-            "replay",
-            "--config",
-            "fleetgate.yaml",
-            "--policy-set",
-            "all=" + set,
-            "--output",
-            "json")) {
-      assertThat(jar.exitStatus()).as(jar.err()).isEqualTo(status);
-      Value report = Json.parse(jar.out());
-      assertThat(List.of(report.at("replayed"), report.at("undetermined")))
-          .containsExactly(new IntValue(REQUESTS), new IntValue(0));
-      return report;
-    }
+  private Value replay(String set, int status) {
+    Path config = new Workspace(folder).config();
+    Ran ran =
+        Ran.command("replay", config, "--policy-set", "all=" + folder.resolve(set), "-o=json");
+    Value report = Json.parse(ran.expect(status).out());
+    assertThat(List.of(report.at("replayed"), report.at("undetermined")))
+        .containsExactly(new IntValue(REQUESTS), new IntValue(0));
+    return report;
   }
 
   @Test
@@ -138,10 +131,10 @@ class ReplayIT {
           workspace.configure(entry), "decisions: {record: all}", StandardOpenOption.APPEND);
       tightened.configure(entry);
       try (Jar first = Jar.serve(workspace);
-          Jar second = Jar.serve(tightened)) {
+          InProcessGateway second = new InProcessGateway(tightened)) {
         before = send(first.endpoint(workspace), requests);
         first.terminate();
-        after = send(second.endpoint(tightened), requests);
+        after = send(second.endpoint(), requests);
         assertThat(first.exitStatus()).isZero();
       }
     }

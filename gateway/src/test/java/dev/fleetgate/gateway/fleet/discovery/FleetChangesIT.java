@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -30,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Clusters, their credentials and their policies come and go under the built jar. */
+/** Clusters, their credentials and their policies come and go under a running gateway. */
 class FleetChangesIT {
   private static final String SECRETS = "/api/v1/namespaces/hub/secrets/";
   private static final String KEY = "0123456789abcdef0123456789abcdef";
@@ -137,10 +139,9 @@ class FleetChangesIT {
       soon().until(() -> status(gateway, "argo", "argo") == 200);
       assertThat(gateway.verdict("argo", "found", "tin", tokenOf("argo"))).isEqualTo("allowed");
       assertThat(status(gateway, "argo", "capi")).isEqualTo(401);
-      try (Jar audit = new Jar(folder, "audit", "--config", "fleetgate.yaml", "-o", "json")) {
-        assertThat(audit.exitStatus()).as(audit.err()).isLessThan(2);
-        assertThat(Json.parse(audit.out()).at("clusters").items()).hasSize(2);
-      }
+      Ran audit = Ran.command("audit", workspace.config(), "-o", "json");
+      assertThat(audit.status()).as(audit.err()).isLessThan(2);
+      assertThat(Json.parse(audit.out()).at("clusters").items()).hasSize(2);
 
       List.of("capi-ca", "capi-kubeconfig", "argo")
           .forEach(name -> hub.api().delete(SECRETS + name).orFail());
@@ -158,17 +159,11 @@ class FleetChangesIT {
   @Test
   void aHubThatCannotBeListedIsNotAnEmptyFleet() throws IOException {
     configureHub(hub.api().user("hub-stranger").kubeconfig());
-    try (Jar audit = new Jar(folder, "audit", "--config", "fleetgate.yaml")) {
-      assertThat(audit.exitStatus()).isEqualTo(2);
-      assertThat(audit.err())
-          .contains(
-              "cannot tell which clusters there are",
-              "missing permission list on secrets in namespace hub");
-    }
-    try (Jar suspend =
-        new Jar(folder, "register", "--config", "fleetgate.yaml", "--all", "--suspend")) {
-      assertThat(suspend.exitStatus()).as(suspend.err()).isEqualTo(2);
-    }
+    assertThat(Ran.command("audit", workspace.config()).expect(2).err())
+        .contains(
+            "cannot tell which clusters there are",
+            "missing permission list on secrets in namespace hub");
+    Ran.command("register", workspace.config(), "--all", "--suspend").expect(2);
   }
 
   @ParameterizedTest
@@ -182,8 +177,8 @@ class FleetChangesIT {
         "{name: two, auth: none, kubeconfig: kubeconfig, maxStaleness: %s}"
             .formatted(maxStaleness));
     Path pin = folder.resolve("kept/pins/two.json");
-    try (Jar jar = Jar.serve(workspace)) {
-      Endpoint gateway = jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      Endpoint gateway = served.endpoint();
       soon().until(() -> Files.exists(pin));
       Files.writeString(kubeconfig, Files.readString(hub.api().admin().kubeconfig()));
       soon()
@@ -196,10 +191,8 @@ class FleetChangesIT {
               });
       assertThat(gateway.metric("fleetgate_cluster_identity_mismatch{cluster=\"two\"}"))
           .isEqualTo(1);
-      try (Jar audit = new Jar(folder, "audit", "--config", "fleetgate.yaml")) {
-        assertThat(audit.exitStatus()).isEqualTo(2);
-        assertThat(audit.out()).contains("delete pins/two.json in stateDir");
-      }
+      assertThat(Ran.command("audit", workspace.config()).expect(2).out())
+          .contains("delete pins/two.json in stateDir");
       Files.delete(pin);
       soon()
           .until(

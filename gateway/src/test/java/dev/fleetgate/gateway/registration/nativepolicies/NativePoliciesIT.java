@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.SteadyWrites;
@@ -263,8 +264,8 @@ class NativePoliciesIT {
     configure(ON, sets);
     grant();
     configure(OFF, sets);
-    try (Jar jar = Jar.serve(workspace)) {
-      Endpoint gateway = jar.endpoint(workspace);
+    try (InProcessGateway served = new InProcessGateway(workspace)) {
+      Endpoint gateway = served.endpoint();
       try (SteadyWrites writes = new SteadyWrites(cluster)) {
         configure(ON, sets);
         awaitState(gateway, "in_step");
