@@ -224,7 +224,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Many of these tests wait for a timeout, and end before the optimizing compiler pays. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
@@ -235,6 +235,8 @@
             <id>default</id>
             <configuration>
               <forkCount>4</forkCount>
+              <!-- So that no long class, such as WalkThroughIT, starts last and runs on its own. -->
+              <runOrder>reversealphabetical</runOrder>
               <excludedGroups>alone</excludedGroups>
             </configuration>
           </execution>
