@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.kubernetes.Operation;
+import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -63,6 +64,7 @@ public final class RegistrationWarnings {
           rule ->
               rule.touches(WebhookExclusions.LEASE_GROUP, WebhookExclusions.LEASES)
                   && rule.path().covers(WebhookExclusions.LEASES, "")
+                  && (rule.kind().equals(MatchRule.ANY) || rule.kind().equals("Lease"))
                   && rule.operation() != Operation.CONNECT
                   && rule.mayHaveScope(WebhookRule.NAMESPACED);
       note("leases are left out, which narrows", scoped -> any(scoped, coversLeases));

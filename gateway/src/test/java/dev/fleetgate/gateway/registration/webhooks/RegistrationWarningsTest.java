@@ -58,9 +58,25 @@ class RegistrationWarningsTest {
         .endsWith("reach older:Assign/cap");
   }
 
+  @Test
+  void aRuleForOneCustomKindLosesNoLeases() {
+    String policy =
+        """
+        {apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: p}, spec: {rules: [
+          {name: one, match: {any: [{resources: {kinds: [Application]}}]}, validate: {deny: {}}},
+          {name: every, match: {any: [{resources: {kinds: ['*']}}]}, validate: {deny: {}}}]}}
+        """;
+    assertThat(remarks(policy, "mode: enforce", "leases"))
+        .containsExactly("leases are left out, which narrows older:p/every");
+  }
+
   private List<String> remarksOnVersions(String termsOfOlder) {
+    return remarks(FOR_V1, termsOfOlder, "other versions");
+  }
+
+  private List<String> remarks(String older, String termsOfOlder, String subject) {
     Workspace workspace = new Workspace(folder);
-    workspace.write("older.yaml", FOR_V1);
+    workspace.write("older.yaml", older);
     workspace.write("newer.yaml", FOR_V2);
     workspace.write("cluster.yaml", "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}");
     Path config =
@@ -78,7 +94,7 @@ class RegistrationWarningsTest {
     return RegistrationWarnings.of(
             requireNonNull(compiled).server(), compiled.clusters().get(0), Hosting.known(false))
         .stream()
-        .filter(line -> line.contains("other versions"))
+        .filter(line -> line.contains(subject))
         .toList();
   }
 }
