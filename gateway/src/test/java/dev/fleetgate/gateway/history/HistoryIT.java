@@ -17,6 +17,8 @@ import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.Value;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -360,6 +362,26 @@ class HistoryIT {
                   .containsExactly("deleted time", "hidden -"));
       assertThat(Endpoint.of(gateway).admin("/api/v1/history/gaps").body())
           .contains("Pod gone/hidden could not be judged");
+    }
+  }
+
+  @Test
+  void aReplicaWithoutPostgresReportsThatItsPeersPartIsMissing() throws Exception {
+    snapshot("one", "web");
+    try (ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String url = "http://127.0.0.1:" + peer.getLocalPort();
+      Path config = configure("fleetgate", "{}", "replicas: {peers: ['" + url + "']}");
+      try (Gateway gateway = Gateway.start(config)) {
+        eventually(
+            () ->
+                assertThat(
+                        rows(
+                            Json.parse(Endpoint.of(gateway).admin("/api/v1/history/gaps").body()),
+                            "gaps",
+                            "type",
+                            "ongoing"))
+                    .containsExactly("other_replicas true"));
+      }
     }
   }
 

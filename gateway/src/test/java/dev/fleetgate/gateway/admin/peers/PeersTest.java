@@ -139,4 +139,12 @@ class PeersTest {
         Duration.ofSeconds(20),
         "the answer is not a replica's");
   }
+
+  @Test
+  void aReplicaThatIsItsOnlyPeerHasNoOthers() {
+    try (Peers listed = new Peers(vertx, List.of(URI.create("http://127.0.0.1:8080")), () -> "")) {
+      await().until(() -> listed.mayHaveOthers(8081));
+      assertThat(listed.mayHaveOthers(8080)).isFalse();
+    }
+  }
 }
