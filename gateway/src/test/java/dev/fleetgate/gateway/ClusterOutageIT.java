@@ -179,26 +179,31 @@ class ClusterOutageIT {
 
   @Test
   void largeBodiesWaitForTheirLookupsSideBySide() throws IOException {
-    serve(one.api().admin().kubeconfig(proxy), "");
-    proxy.blackHole();
-    List<CompletableFuture<HttpResponse<String>>> answers = new ArrayList<>();
-    long mostAtOnce = 0;
-    for (int i = 0; i < 12; i++) {
-      String namespace = "unheard-of-" + i;
-      String review =
-          Strings.padEnd(Reviews.review(Reviews.request(namespace, "gold")), 600_000, ' ');
-      answers.add(
-          gateway.postLater("/clusters/one/validate?timeout=3s", review, one.credentials()));
-      await()
-          .pollInterval(Duration.ofMillis(10))
-          .until(
-              () -> proxy.requests().stream().anyMatch(sent -> sent.target().endsWith(namespace)));
-      mostAtOnce = Math.max(mostAtOnce, answers.stream().filter(each -> !each.isDone()).count());
+    configure(one.api().admin().kubeconfig(proxy), "");
+    try (Jar jar = Jar.serve(workspace)) {
+      gateway = jar.endpoint(workspace);
+      proxy.blackHole();
+      List<CompletableFuture<HttpResponse<String>>> answers = new ArrayList<>();
+      long mostAtOnce = 0;
+      for (int i = 0; i < 12; i++) {
+        String namespace = "unheard-of-" + i;
+        String review =
+            Strings.padEnd(Reviews.review(Reviews.request(namespace, "gold")), 600_000, ' ');
+        answers.add(
+            gateway.postLater("/clusters/one/validate?timeout=3s", review, one.credentials()));
+        await()
+            .pollInterval(Duration.ofMillis(10))
+            .until(
+                () ->
+                    proxy.requests().stream().anyMatch(sent -> sent.target().endsWith(namespace)));
+        mostAtOnce = Math.max(mostAtOnce, answers.stream().filter(each -> !each.isDone()).count());
+      }
+      assertThat(mostAtOnce).isGreaterThan(3);
+      assertThat(answers)
+          .map(answer -> Endpoint.verdict(Endpoint.responseOf(answer.join())))
+          .allMatch(verdict -> verdict.startsWith("503 namespace \"unheard-of-"));
+      assertThat(jar.err()).doesNotContain(FAULTS);
     }
-    assertThat(mostAtOnce).isGreaterThan(3);
-    assertThat(answers)
-        .map(answer -> Endpoint.verdict(Endpoint.responseOf(answer.join())))
-        .allMatch(verdict -> verdict.startsWith("503 namespace \"unheard-of-"));
   }
 
   @Test
