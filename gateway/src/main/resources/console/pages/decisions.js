@@ -37,24 +37,37 @@ const LINKED_FIELDS = [
   { name: "exemption", label: "Exemption", hint: "exactly" },
 ];
 
-/** Takes a name as an error gives it: `[constraint]`, or `'policy' with binding 'binding'`. @param {string} typed */
-function policyName(typed) {
-  const bound = /'([^']+)' with binding '([^']+)'/.exec(typed);
-  return bound ? `${bound[1]}/${bound[2]}` : (/['"[]([^'"\]]+)/.exec(typed)?.[1] ?? typed);
-}
+/** How errors name a policy: Kubernetes with its binding, Kyverno with its rule, and then without. */
+const POLICY_NAMES = [
+  /'([^']+)' with binding '([^']+)'/,
+  /^([\w.-]+):\s+([\w.-]+):/,
+  /^([\w./-]+):/,
+  /^Policy (\S+) (?:failed|error)/,
+  /['"[]([^'"\]]+)/,
+];
+
+/** @param {string} typed */
+const policyName = (typed) =>
+  POLICY_NAMES.map((form) => form.exec(typed))
+    .find(Boolean)
+    ?.slice(1)
+    .join("/") ?? typed;
 
 /** A paused list ends at its newest row, so that its link shows the same rows. @param {Query} query */
 const pausedAt = ({ paused = "" }) => (Date.parse(paused) > 0 ? paused : undefined);
 
 /** @param {Query} query */
 function parameters(query) {
-  const { verdict = "", policy = "", until } = query;
+  const { verdict = "", policy = "", name = "", message = "", until } = query;
   const paused = pausedAt(query);
   return {
     ...Object.fromEntries([...FIELDS, ...LINKED_FIELDS].map(({ name }) => [name, query[name]])),
     verdict: undefined,
     ...(VERDICT_FILTERS[verdict]?.query ?? { verdict }),
     policy: policyName(policy),
+    // Kyverno's error says Kind/namespace/name, and folds long messages.
+    name: name.replace(/^[A-Z]\w*\/(?:\/|(?=[^/]+\/))/, ""),
+    message: message && [...new Set([message, message.replace(/\s+/g, " ")])],
     until: paused && !(until && Date.parse(until) < Date.parse(paused)) ? paused : until,
     continue: query.continue,
   };

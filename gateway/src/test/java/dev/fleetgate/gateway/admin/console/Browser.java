@@ -1,12 +1,17 @@
 package dev.fleetgate.gateway.admin.console;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.registry.testbed.Binaries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.logging.Level;
 import org.openqa.selenium.Dimension;
 import org.openqa.selenium.By;
@@ -26,8 +31,10 @@ final class Browser implements AutoCloseable {
   private static final int MAX_TABS = 40;
 
   private final ChromeDriver driver;
+  private final Path downloads;
 
-  Browser() {
+  Browser(Path downloads) {
+    this.downloads = downloads;
     LoggingPreferences logs = new LoggingPreferences();
     logs.enable(LogType.BROWSER, Level.WARNING);
     logs.enable(LogType.PERFORMANCE, Level.ALL);
@@ -41,6 +48,7 @@ final class Browser implements AutoCloseable {
                 "--disable-dev-shm-usage",
                 "--window-size=1400,1000",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    options.setExperimentalOption("prefs", Map.of("download.default_directory", downloads.toString()));
     options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
     driver =
         new ChromeDriver(
@@ -115,9 +123,22 @@ final class Browser implements AutoCloseable {
                 .containsSubsequence(texts));
   }
 
+  /** In one call to the browser, however many elements there are. */
+  List<String> texts(String selector) {
+    Object texts =
+        driver.executeScript(
+            "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText.trim())", selector);
+    return ((List<?>) requireNonNull(texts)).stream().map(String::valueOf).toList();
+  }
+
+  /** Waits for a download, which gets its name once it is whole. */
+  String downloaded(String name) throws IOException {
+    eventually(() -> assertThat(downloads.resolve(name)).isNotEmptyFile());
+    return Files.readString(downloads.resolve(name));
+  }
+
   void lists(String selector, String... texts) {
-    eventually(
-        () -> assertThat(all(selector)).extracting(WebElement::getText).containsExactly(texts));
+    eventually(() -> assertThat(texts(selector)).containsExactly(texts));
   }
 
   private static void eventually(Runnable assertion) {

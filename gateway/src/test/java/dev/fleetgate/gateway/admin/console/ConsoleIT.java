@@ -23,6 +23,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
@@ -61,7 +62,7 @@ class ConsoleIT {
         EXEMPTION.formatted("distant", "2999-01-01")
             + EXEMPTION.formatted("lapsed", "2020-01-01")
             + EXEMPTION.formatted("closing", Instant.now().plus(Duration.ofDays(3))));
-    workspace.write("clean.yaml", Workspace.shop("gold"));
+    workspace.write("clean.yaml", Workspace.shop("gold") + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: lab}}");
     workspace.write("locked.token", TOKEN + "-of-a-cluster");
     workspace.write(
         "crowded.yaml",
@@ -93,7 +94,7 @@ class ConsoleIT {
           - {name: partial, snapshot: partial.yaml, auth: none}
         """);
     jar = Jar.serve(workspace);
-    browser = new Browser();
+    browser = new Browser(folder);
     gateway = jar.endpoint(workspace);
     origin = gateway.admin("/healthz").uri().resolve("/").toString();
     await()
@@ -335,6 +336,13 @@ class ConsoleIT {
     browser.shows("#content", "A change was refused", "Policy set all is stale");
     browser.visit("#/fleet/clean");
     browser.shows("#content", "Policy set team is unavailable", "Settings", "stale", "unavailable");
+
+    MapValue request = Reviews.request("lab", "gold");
+    assertThat(Endpoint.verdict(gateway.validate("clean", request))).startsWith("503");
+    await().until(() -> admin("/api/v1/decisions/" + request.at("uid").text()).statusCode() == 200);
+    browser.visit("#/decisions?verdict=denied&namespace=lab");
+    browser.follow("lab/web");
+    browser.shows("#content", "Denied (facts unavailable)", "lab/web", "Code", "503");
   }
 
   @Test
@@ -345,5 +353,12 @@ class ConsoleIT {
     jar.close();
     browser.shows("#failure", "Cannot read from the gateway", "What is below is from");
     browser.shows("#connection", "Not connected");
+  }
+
+  @Nested
+  class WithTwoReplicasBehindAProxy extends ConsoleFigures {
+    WithTwoReplicasBehindAProxy() {
+      super(browser);
+    }
   }
 }
