@@ -87,19 +87,22 @@ export const database = () => /** @type {Promise<Database>} */ (read(HISTORY, 2)
 
 /** @template {keyof HistoryRows} List @param {List} list @param {Parameters} query */
 export async function history(list, query) {
-  const page = /** @type {Record<string, unknown>} */ (await read(`${HISTORY}/${list}${search(query)}`, 10));
+  const page = /** @type {Record<string, unknown>} */ (await read(`${HISTORY}/${list}${search(query)}`, 30));
   return /** @type {HistoryPage<List>} */ ({ ...page, rows: page[list] });
 }
 
 /** @param {Parameters} query */
-export const trend = (query) => /** @type {Promise<Trend>} */ (read(`${HISTORY}/trend${search(query)}`, 10));
+export const trend = (query) => /** @type {Promise<Trend>} */ (read(`${HISTORY}/trend${search(query)}`, 30));
 
 /** The browser adds the admin token to a link, as it does to a fetch. @param {Parameters} query */
 export const exportUrl = (query) => urlOf(`${HISTORY}/export${search(query)}`).href;
 
-/** The request goes on, so a later refresh can still use its answer. @template T @param {number} seconds @param {Promise<T>} answer @returns {Promise<T>} */
-export const within = (seconds, answer) =>
-  Promise.race([
-    answer,
-    new Promise((_, reject) => setTimeout(() => reject(new Error(`no answer within ${seconds} s`)), seconds * SECOND)),
-  ]);
+/** The request goes on, so a later refresh can still use its answer. @template T @param {number} seconds @param {Promise<T>} answer @param {T} [earlier] to use if it takes longer @returns {Promise<T>} */
+export const within = (seconds, answer, earlier) =>
+  new Promise((resolve, reject) => {
+    answer.then(resolve, reject);
+    setTimeout(
+      () => (earlier ? resolve(earlier) : reject(new Error(`No answer within ${seconds} s`))),
+      seconds * SECOND,
+    );
+  });

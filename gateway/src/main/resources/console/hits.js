@@ -37,6 +37,19 @@ async function readAll(list, from) {
   return { rows, shared, recordedSince: page.recordedSince };
 }
 
+/** A slow database must not make the page alternate between the two sources. @type {{key: string, answer: unknown} | undefined} */
+let last;
+
+/** @template {"policies" | "exemptions"} List @param {List} list @param {string} from */
+async function readSoon(list, from) {
+  const key = `${list} ${from}`;
+  const reading = readAll(list, from);
+  const earlier = /** @type {Awaited<typeof reading> | undefined} */ (last?.key === key ? last.answer : undefined);
+  const answer = await api.within(PATIENCE_SECONDS, reading, earlier);
+  last = { key, answer };
+  return answer;
+}
+
 /**
  * Without `rows`, the counters apply. `partial` says that other replicas may have counted more.
  * @template {"policies" | "exemptions"} List @param {List} list @param {Route} route @param {Merged} counters
@@ -47,7 +60,7 @@ export async function recordedHits(list, route, { replicas = [] }) {
   if (period === "start") return { note: footnote(SINCE_START) };
   const since = startOf(period);
   try {
-    const { rows, shared, recordedSince } = await api.within(PATIENCE_SECONDS, readAll(list, since));
+    const { rows, shared, recordedSince } = await readSoon(list, since);
     const partial = !shared && replicas.some(({ self }) => !self);
     const counted = [
       "Hits are counted since ",

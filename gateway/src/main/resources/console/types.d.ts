@@ -216,6 +216,7 @@ export type Exemption = Place & {
   expires?: string;
   scope: Record<string, string | string[]>;
   conditional: boolean;
+  conditions: Record<string, unknown>;
   expired: boolean;
   hits: number;
   audited?: number;
@@ -242,7 +243,7 @@ export type Point = {
 };
 export type Trend = Period & { step: "hour" | "day"; points: Point[] };
 export type Terms = Pick<Exemption, "policies" | "reason" | "owner" | "expires" | "scope"> & {
-  conditional?: boolean;
+  conditions?: Record<string, unknown>;
   from: string;
   to?: string;
 };

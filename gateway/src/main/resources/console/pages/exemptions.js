@@ -4,10 +4,11 @@ import * as api from "../api.js";
 import { html } from "../dom.js";
 import { count, matches, whole } from "../format.js";
 import { HITS_FIELD, hitsText, recordedHits } from "../hits.js";
+import { stringify } from "../json.js";
 import { badge, empty, footnote, link, muted, section, silentReplicas, source } from "../parts/blocks.js";
 import { filters } from "../parts/filters.js";
 import { paged, table } from "../parts/table.js";
-import { scopeCell } from "../parts/terms.js";
+import { isUncounted, scopeCell } from "../parts/terms.js";
 import { DAY } from "../periods.js";
 import { href } from "../route.js";
 
@@ -46,13 +47,14 @@ function withRecorded(exemptions, recorded, partial) {
 }
 
 /** @param {Row} row */
-const isUnused = ({ hits, audited = 0, auditHits = 0, counter = 0 }) => hits + audited + auditHits + counter === 0;
+const isUnused = ({ hits, audited = 0, auditHits = 0, counter = 0, conditions }) =>
+  hits + audited + auditHits + counter === 0 && !isUncounted({ conditions });
 
 /** @param {Row} row @param {string | undefined} since */
-const hitsCell = ({ name, hits, counter }, since) =>
+const hitsCell = ({ name, hits, counter, conditions }, since) =>
   hits > 0
     ? link(href("decisions", "", { exemption: name, since }), hitsText(hits, counter !== undefined))
-    : muted(counter ? "?" : "0");
+    : muted(isUncounted({ conditions }) ? "not counted" : counter ? "?" : "0");
 
 /** @param {Row} row */
 const auditsCell = ({ audited, auditHits = 0 }) => [
@@ -73,7 +75,7 @@ const exemptionTable = (rows, since) =>
     { name: "Set", cell: ({ set }) => set },
     { name: "Lifts", style: "wraps", cell: ({ policies }) => policies.join(", ") },
     { name: "Scope", style: "wraps", cell: scopeCell },
-    { name: "Reason", style: "wraps wide", cell: ({ reason }) => reason },
+    { name: "Reason", style: "wraps", cell: ({ reason }) => reason },
     { name: "Owner", style: "wraps", cell: ({ owner }) => owner },
     { name: "Hits", style: "number", cell: (row) => hitsCell(row, since) },
     { name: "In audits", style: "number", cell: auditsCell },
@@ -94,7 +96,14 @@ export const exemptions = {
     const { rows: recorded, since, partial, note } = await recordedHits("exemptions", route, answer);
     const chosen = (recorded ? withRecorded(answer.exemptions, recorded, partial) : answer.exemptions)
       .filter((each) =>
-        matches(q, [each.name, each.set, each.owner, ...each.policies, ...Object.values(each.scope).flat()]),
+        matches(q, [
+          each.name,
+          each.set,
+          each.owner,
+          ...each.policies,
+          ...Object.values(each.scope).flat(),
+          stringify(each.conditions),
+        ]),
       )
       .filter((each) => (only !== "due" || daysLeft(each) <= SOON_DAYS) && (only !== "unused" || isUnused(each)))
       .sort((a, b) => daysLeft(a) - daysLeft(b));

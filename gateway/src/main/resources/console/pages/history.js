@@ -127,6 +127,9 @@ function listSection(route, list, page, total) {
     ),
     ignored.length > 0 &&
       footnote(`This list is not filtered by ${ignored.map(({ label }) => label.toLowerCase()).join(" or ")}.`),
+    list === "violations" &&
+      route.query.owner &&
+      footnote("These are the violations that one of this owner's exemptions has covered at some time."),
     page.rows.length > 0 ? LISTS[list].draw(page.rows) : empty(LISTS[list].none),
   );
 }

@@ -8,6 +8,8 @@ import { muted } from "./blocks.js";
 
 const AVERAGED_STEPS = 5;
 
+export const UNRECORDED = { style: "unrecorded", name: "Not recorded" };
+
 /** The rate per minute over the last steps, by the gateway's clock. @param {Traffic} traffic @param {number[]} counts */
 export function rate({ start, step, countedFrom, now }, counts) {
   const first = Date.parse(start) + (counts.length - AVERAGED_STEPS) * step * 1000;
@@ -63,8 +65,7 @@ export function barChart({ title, unit, summary, layers, timeOf, filling, doubts
   const top = ceiling(Math.max(...steps.map(sum)));
   const bars = steps.map((heights, index) => {
     const doubt = doubts[index];
-    const counted =
-      doubt?.style === "unrecorded" && sum(heights) === 0 ? "" : totals(layers, (counts) => counts[index] ?? 0);
+    const counted = doubt === UNRECORDED && sum(heights) === 0 ? "" : totals(layers, (counts) => counts[index] ?? 0);
     return svg(
       "g",
       { class: (Boolean(doubt) || (filling && index === steps.length - 1)) && "filling" },
@@ -110,7 +111,7 @@ export function barChart({ title, unit, summary, layers, timeOf, filling, doubts
 }
 
 /** @param {Traffic} traffic @param {Series} series */
-export function chart({ start, step, now }, series) {
+export function chart({ start, step, countedFrom, now }, series) {
   const denied = deniedIn(series);
   const { requests, observed, refused } = series;
   const allowed = requests.map((all, index) => all - (denied[index] ?? 0) - (observed[index] ?? 0));
@@ -127,6 +128,10 @@ export function chart({ start, step, now }, series) {
     layers,
     timeOf: (index) => clock(new Date(Date.parse(start) + index * step * 1000)).slice(0, 5),
     filling: true,
+    // The time before the gateway started is not a time without requests.
+    doubts: requests.map((_, index) =>
+      Date.parse(start) + (index + 1) * step * 1000 <= Date.parse(countedFrom) ? UNRECORDED : undefined,
+    ),
   });
 }
 

@@ -113,7 +113,11 @@ export function explanation(decision) {
       "Policies that acted",
       acted.length > 0
         ? acted.map((policy) => card(policy, decision))
-        : empty("No policy objected to this request, or changed it."),
+        : empty(
+            decision.verdict === "allowed"
+              ? "No policy objected to this request, or changed it."
+              : "The verdict comes from the gateway itself, and not from a policy.",
+          ),
     ),
     acted.length < policies.length &&
       section("Other policies", [

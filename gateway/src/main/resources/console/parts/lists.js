@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { count, objectName, shortRevision, whole, words } from "../format.js";
 import { badge, code, folded, muted, properties, when } from "./blocks.js";
 import { table } from "./table.js";
-import { scopeCell } from "./terms.js";
+import { isUncounted, scopeCell } from "./terms.js";
 import { effectBadge } from "./verdicts.js";
 
 /** @import { HistoryRows, Terms } from "../types.js" */
@@ -85,7 +85,11 @@ export const LISTS = {
           cell: ({ expires, expired }) =>
             expires ? [when(expires), expired && html("div", {}, badge("bad", "Expired"))] : muted("never"),
         },
-        { name: "Hits", style: "number", cell: ({ hits }) => whole(hits) },
+        {
+          name: "Hits",
+          style: "number",
+          cell: (row) => (row.hits === 0 && isUncounted(row) ? muted("not counted") : whole(row.hits)),
+        },
         { name: "In audits", style: "number", cell: ({ auditHits }) => whole(auditHits) },
       ]),
   },

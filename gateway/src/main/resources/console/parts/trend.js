@@ -2,12 +2,11 @@
 /** A period of the history, in figures and in charts. */
 import { clock, count, sum, whole, zone } from "../format.js";
 import { link, tiles } from "./blocks.js";
-import { barChart } from "./charts.js";
+import { barChart, UNRECORDED } from "./charts.js";
 
 /** @import { Point, Trend } from "../types.js" */
 
 const STEPS = { hour: 3_600_000, day: 86_400_000 };
-const UNRECORDED = { style: "unrecorded", name: "Not recorded" };
 const GAP = { style: "gap", name: "Uncertain" };
 const LOCAL_DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
 const UTC_DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
@@ -47,9 +46,12 @@ export function trendTiles(trend, gapsHref) {
       tone: Boolean(last?.clustersWithGaps) && "warn",
     },
     {
-      name: "Resolved",
-      value: whole(sum(points.map(({ resolved }) => resolved))),
-      note: untracked > 0 ? `and ${whole(untracked)} no longer tracked` : "in the period",
+      name: "Ended",
+      value: whole(sum(points.map(ended))),
+      note:
+        untracked > 0
+          ? `${whole(untracked)} of them are only no longer tracked`
+          : "mended, exempted, or their policy changed",
     },
     {
       name: step === "day" ? "Days with gaps" : "Hours with gaps",

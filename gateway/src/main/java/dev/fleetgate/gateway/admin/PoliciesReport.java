@@ -147,6 +147,7 @@ record PoliciesReport(
             .put("policies", ListValue.ofStrings(exemption.policies().texts()))
             .put("scope", exemption.scope().describe())
             .put("conditional", !exemption.condition().equals(ExemptionCondition.NONE))
+            .put("conditions", exemption.conditionSource())
             .put("reason", exemption.reason())
             .putUnlessEmpty("owner", exemption.owner())
             .putUnlessEmpty("expires", Objects.toString(expires, ""))

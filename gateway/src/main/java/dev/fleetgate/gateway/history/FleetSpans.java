@@ -20,7 +20,6 @@ import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.exemption.Exemption;
-import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -136,7 +135,7 @@ final class FleetSpans {
         .putUnlessEmpty("expires", Objects.toString(exemption.expires(), ""))
         .put("policies", ListValue.ofStrings(exemption.policies().texts()))
         .put("scope", exemption.scope().describe())
-        .put("conditional", !exemption.condition().equals(ExemptionCondition.NONE))
+        .put("conditions", exemption.conditionSource())
         .build();
   }
 }

@@ -7,7 +7,8 @@ import java.util.List;
 public enum ReportSection {
   VIOLATIONS(
       "cluster set policy action apiVersion kind namespace name message firstSeen resolved resolution untracked exemption"),
-  EXEMPTIONS("set name reason owner expires expired hits auditHits from to policies scope"),
+  EXEMPTIONS(
+      "set name reason owner expires expired hits auditHits from to policies scope conditions"),
   GAPS("cluster from to cause type ongoing"),
   POLICIES("set policy effect hits"),
   AUDITS("cluster from to audits complete objects violations orphans skipped policies"),

@@ -13,8 +13,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
-import org.openqa.selenium.Dimension;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -48,7 +48,8 @@ final class Browser implements AutoCloseable {
                 "--disable-dev-shm-usage",
                 "--window-size=1400,1000",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-    options.setExperimentalOption("prefs", Map.of("download.default_directory", downloads.toString()));
+    options.setExperimentalOption(
+        "prefs", Map.of("download.default_directory", downloads.toString()));
     options.setCapability(ChromeOptions.LOGGING_PREFS, logs);
     driver =
         new ChromeDriver(
@@ -87,7 +88,11 @@ final class Browser implements AutoCloseable {
 
   /** Waits until a JavaScript expression is true. */
   void finds(String expression) {
-    eventually(() -> assertThat(driver.executeScript("return " + expression)).as(expression).isEqualTo(true));
+    eventually(
+        () ->
+            assertThat(driver.executeScript("return " + expression))
+                .as(expression)
+                .isEqualTo(true));
   }
 
   /** Follows a link by the keyboard, so that the pointer stays out of the list. */
@@ -127,7 +132,8 @@ final class Browser implements AutoCloseable {
   List<String> texts(String selector) {
     Object texts =
         driver.executeScript(
-            "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText.trim())", selector);
+            "return [...document.querySelectorAll(arguments[0])].map((each) => each.innerText.trim())",
+            selector);
     return ((List<?>) requireNonNull(texts)).stream().map(String::valueOf).toList();
   }
 

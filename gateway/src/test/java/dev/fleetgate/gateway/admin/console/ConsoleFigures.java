@@ -62,6 +62,11 @@ abstract class ConsoleFigures {
         exceptions: [{policyName: labels, ruleNames: [gold]}]
         match: {any: [{resources: {kinds: [Pod], names: [legacy]}}]}
       ---
+      apiVersion: policies.kyverno.io/v1
+      kind: PolicyException
+      metadata: {name: images}
+      spec: {policyRefs: [{kind: ValidatingPolicy, name: registry}], images: ['example.com/old:1']}
+      ---
       apiVersion: fleetgate.dev/v1
       kind: Exemption
       metadata: {name: idle}
@@ -294,6 +299,7 @@ abstract class ConsoleFigures {
     browser.shows("#list tbody", "east", "enforce", "in force", "west", "observe");
     browser.visit("#/history?list=exemptions&owner=data");
     browser.lists("#list td.number", "2", "0");
+    browser.shows("#list tbody", "legacy", "match", "Pod");
     browser.visit("#/history?from=2020-01-01&to=2020-01-31");
     browser.shows("#content", "says nothing about the time before", "1 Feb 2020");
     assertThat(browser.all(".tiles")).isEmpty();
@@ -313,10 +319,12 @@ abstract class ConsoleFigures {
   void hitsOutlastARestart() throws Exception {
     startReplicas(database);
     open("exemptions?q=legacy");
-    browser.shows("#content", "when the history begins");
+    browser.shows("#content", "when the history begins", "match", "\"names\":[\"legacy\"]");
     browser.lists("tbody td.number", "2", "0");
     browser.visit("#/exemptions?only=unused");
     browser.shows("#content", "1 exemption", "idle");
+    browser.visit("#/exemptions?q=example.com/old");
+    browser.lists("tbody td.number", "not counted", "0");
     browser.visit("#/exemptions?only=unused&hits=start");
     browser.shows("#content", "since each replica started", "2 exemptions");
     browser.visit("#/history?list=gaps");
@@ -349,7 +357,7 @@ abstract class ConsoleFigures {
     await()
         .atMost(Jar.TIMEOUT)
         .ignoreExceptions()
-        .untilAsserted(() -> assertThat(report("exemptions", "name")).hasSize(2));
+        .untilAsserted(() -> assertThat(report("exemptions", "name")).hasSize(3));
     open("decisions");
     browser.shows("#content", "Only 25% of the allowed requests", "1 record was dropped");
     browser.visit("#/history");

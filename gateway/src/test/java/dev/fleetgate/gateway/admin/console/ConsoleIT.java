@@ -62,7 +62,9 @@ class ConsoleIT {
         EXEMPTION.formatted("distant", "2999-01-01")
             + EXEMPTION.formatted("lapsed", "2020-01-01")
             + EXEMPTION.formatted("closing", Instant.now().plus(Duration.ofDays(3))));
-    workspace.write("clean.yaml", Workspace.shop("gold") + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: lab}}");
+    workspace.write(
+        "clean.yaml",
+        Workspace.shop("gold") + "---\n{apiVersion: v1, kind: Namespace, metadata: {name: lab}}");
     workspace.write("locked.token", TOKEN + "-of-a-cluster");
     workspace.write(
         "crowded.yaml",

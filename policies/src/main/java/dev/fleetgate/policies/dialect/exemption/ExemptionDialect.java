@@ -4,6 +4,7 @@ import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
@@ -89,7 +90,8 @@ public final class ExemptionDialect implements Dialect {
             spec.has("expires") ? expiry(spec.get("expires")) : null,
             manifest.location(),
             exempted -> Optional.empty(),
-            ExemptionCondition.NONE));
+            ExemptionCondition.NONE,
+            MapValue.EMPTY));
   }
 
   private static Patterns patterns(Field spec, String key) {

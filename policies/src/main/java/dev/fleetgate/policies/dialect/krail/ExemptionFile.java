@@ -94,7 +94,8 @@ final class ExemptionFile {
         null,
         entry.location(),
         ExemptionFile::caveat,
-        ExemptionCondition.NONE);
+        ExemptionCondition.NONE,
+        MapValue.EMPTY);
   }
 
   /** None of k-rail's policies has a slash in its name. */

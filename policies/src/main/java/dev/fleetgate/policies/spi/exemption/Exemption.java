@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.spi.exemption;
 
 import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Policy;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param expires null if it never does
  * @param caveat what its dialect warns of, given the names of the policies that it matches
  * @param condition what its dialect asks beyond the scope
+ * @param conditionSource the fields of its manifest that state the condition, for display
  */
 public record Exemption(
     String name,
@@ -28,7 +30,8 @@ public record Exemption(
     @Nullable Instant expires,
     Location location,
     Function<Stream<String>, Optional<String>> caveat,
-    ExemptionCondition condition)
+    ExemptionCondition condition,
+    MapValue conditionSource)
     implements PolicyPart.Setting {
 
   /**

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.dialect.kyverno.exception;
 
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.exemption.Exemption;
@@ -19,6 +20,8 @@ public final class PolicyExceptions {
   private PolicyExceptions() {}
 
   /**
+   * Takes the name, reason, owner and expiry from the metadata.
+   *
    * @param at where the policies are named
    * @param policyGlobs in which only {@code *} and {@code ?} have a meaning
    */
@@ -42,6 +45,9 @@ public final class PolicyExceptions {
         TimeToLive.expiry(metadata),
         manifest.location(),
         exempted -> Optional.empty(),
-        condition);
+        condition,
+        manifest.root().get("spec").value() instanceof MapValue spec
+            ? spec.without("exceptions").without("policyRefs").without("reportResult")
+            : MapValue.EMPTY);
   }
 }
