@@ -80,7 +80,8 @@ const rolloutSection = ({ set, state, revision = "", since, cause, paused, notes
     set,
     [
       paused && notice("warn", "Paused on this replica:", paused),
-      cause && notice(TONES[state] ?? "plain", state === "halted" || state === "aborted" ? "Stopped:" : "Waiting:", cause),
+      cause &&
+        notice(TONES[state] ?? "plain", state === "halted" || state === "aborted" ? "Stopped:" : "Waiting:", cause),
       stageTable(set, stages),
       trial && findings(set, trial),
       notes.map((note) => footnote(note)),
@@ -96,6 +97,9 @@ export const rollouts = {
     all.sort((a, b) => Number(a.state === "complete") - Number(b.state === "complete"));
     return all.length === 0
       ? empty("No policy set has a rollout, so each change is in force in every cluster at once.")
-      : [all.map(rolloutSection), footnote("To decide a rollout, run ", code("fleetgate rollout"), " with --promote or --abort.")];
+      : [
+          all.map(rolloutSection),
+          footnote("To decide a rollout, run ", code("fleetgate rollout"), " with --promote or --abort."),
+        ];
   },
 };
