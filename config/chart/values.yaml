@@ -54,17 +54,14 @@ policies:
   inline: {} # File names and their contents, mounted at /etc/fleetgate/policies/inline.
   configMap: "" # A ConfigMap of yours, mounted at /etc/fleetgate/policies/configmap.
   rollout: {} # The stages of the default policy sets, such as {stages: [{trial: 1h}]}. It needs history.url.
-  git: # A repository that is checked out at /etc/fleetgate/policies/git/current.
+  git: # A repository. In policySets, the path /etc/fleetgate/policies/git/current stands for its root.
     repository: ""
     ref: HEAD
     path: "" # The folder that the default policy set reads.
     period: 30s
-    passwordSecret: "" # A Secret with the keys username and password.
-    sshSecret: "" # A Secret with the keys ssh and known_hosts.
-    image: registry.k8s.io/git-sync/git-sync:v4.7.1
-    resources:
-      requests: {cpu: 10m, memory: 64Mi}
-      limits: {memory: 256Mi}
+    passwordSecret: "" # For HTTPS: a Secret with the keys username and password.
+    caSecret: "" # For HTTPS: a Secret with the key ca.crt, if the server's certificate is not publicly trusted.
+    sshSecret: "" # For SSH: a Secret with the keys ssh and known_hosts.
 # If this is empty, each of inline, configMap and git that you use becomes a set for all clusters.
 policySets: []
 

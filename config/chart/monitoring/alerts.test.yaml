@@ -98,6 +98,24 @@ tests:
           - {labels: '{alertname="FleetgatePolicySetBroken", set="shop", state="stale", revision="1"}', value: 1}
           - {labels: '{alertname="FleetgateTenantCacheForbidden", cluster="a", set="shop"}', value: 1}
 
+  - name: a repository that stays down is reported with the age of its commit, but not a short outage
+    interval: 1m
+    input_series:
+      - {series: 'fleetgate_policy_set_git_up{set="down"}', values: 0x20}
+      - {series: 'fleetgate_policy_set_git_age_seconds{set="down"}', values: 0+60x20}
+      - {series: 'fleetgate_policy_set_git_up{set="brief"}', values: 1x15 0x4}
+      - {series: 'fleetgate_policy_set_git_age_seconds{set="brief"}', values: 0x15 60+60x4}
+      - {series: 'fleetgate_policy_set_git_up{set="daily"}', values: 1x20}
+      - {series: 'fleetgate_policy_set_git_age_seconds{set="daily"}', values: 9000+60x20}
+    alert_rule_test:
+      - alertname: FleetgateGitFetchFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {set: down, severity: warning}
+            exp_annotations:
+              summary: Policy set down was last fetched from Git 20m 0s ago.
+              description: Its last good commit is in force. `/api/v1/clusters` and the console give the cause.
+
   - name: an agent is missed by any one replica, but not during a restart
     interval: 1m
     input_series:

@@ -61,6 +61,14 @@ groups:
         annotations:
           summary: Policy set {{ $labels.set }} has no usable version, so writes in its namespaces cannot be judged.
           description: "`/api/v1/clusters` and the console list the errors. Mend its files, or set its mode to warn."
+      - alert: FleetgateGitFetchFailing
+        expr: >-
+          max by (namespace, shard, set) (fleetgate_policy_set_git_age_seconds and fleetgate_policy_set_git_up == 0)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Policy set {{ $labels.set }} was last fetched from Git {{ $value | humanizeDuration }} ago.
+          description: Its last good commit is in force. `/api/v1/clusters` and the console give the cause.
       - alert: FleetgateStateNotSaved
         expr: min by (namespace, shard) (fleetgate_config_saved) == 0
         for: 10m

@@ -1,4 +1,24 @@
-{{/* Both take a dict of root and shard. */}}
+{{/* The key git of a policy set. Takes policies.git. */}}
+{{- define "fleetgate.git" -}}
+url: {{ quote .repository }}
+ref: {{ quote .ref }}
+interval: {{ quote .period }}
+{{- if regexMatch "^https?://" .repository }}
+{{- if .passwordSecret }}
+usernameFile: /etc/fleetgate/git/login/username
+tokenFile: /etc/fleetgate/git/login/password
+{{- end }}
+{{- if .caSecret }}
+caFile: /etc/fleetgate/git/ca/ca.crt
+{{- end }}
+{{- else if not (regexMatch "^(file|git)://" .repository) }}
+{{- if not .sshSecret }}{{ fail "policies.git.repository is an SSH URL, which needs policies.git.sshSecret" }}{{ end }}
+sshKeyFile: /etc/fleetgate/git/ssh/ssh
+knownHostsFile: /etc/fleetgate/git/ssh/known_hosts
+{{- end }}
+{{- end }}
+
+{{/* The next two take a dict of root and shard. */}}
 
 {{/* What the gateway reads only at its start. A change to it rolls the Pods. */}}
 {{- define "fleetgate.startSettings" -}}
@@ -76,7 +96,21 @@ history:
     {{- $sets = append $sets (dict "name" "git" "path" (print "/etc/fleetgate/policies/git/current/" .git.path | clean)) }}
   {{- end }}
 {{- end }}
-{{- $settings := dict "policySets" ($values.policySets | default $sets) }}
+{{- $sets = deepCopy ($values.policySets | default $sets) }}
+{{- /* This path stands for the root of policies.git, and is not on disk. */}}
+{{- $repository := "/etc/fleetgate/policies/git/current" }}
+{{- range $sets }}
+  {{- $path := .path | default "" | toString }}
+  {{- $path = isAbs $path | ternary $path (print "/etc/fleetgate/config/" $path) | clean }}
+  {{- if and $values.policies.git.repository (not .git) (hasPrefix (print $repository "/") (print $path "/")) }}
+    {{- $_ := set . "git" (include "fleetgate.git" $values.policies.git | fromYaml) }}
+    {{- $_ := set . "path" (trimPrefix $repository $path | trimPrefix "/" | default ".") }}
+  {{- end }}
+{{- end }}
+{{- if and $values.policies.git.repository (contains $repository (toJson (list $values.clusters $sources))) }}
+  {{- fail (print "only policySets can read " $repository "; put other files in a Secret or a volume") }}
+{{- end }}
+{{- $settings := dict "policySets" $sets }}
 {{- range $settings.policySets }}
   {{- if and $values.policies.rollout (not $values.policySets) }}
     {{- $_ := set . "rollout" $values.policies.rollout }}

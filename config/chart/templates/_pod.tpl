@@ -83,45 +83,18 @@ policies/inline:
 policies/configmap:
   configMap: {name: {{ quote . }}}
 {{- end }}
+{{- /* Optional too, as the last good commit serves without them. */}}
 {{- if $values.policies.git.repository }}
-policies/git:
-  emptyDir: {}
+{{- range $folder, $key := dict "login" "passwordSecret" "ssh" "sshSecret" "ca" "caSecret" }}
+{{- with get $values.policies.git $key }}
+git/{{ $folder }}:
+  secret: {secretName: {{ quote . }}, optional: true}
+{{- end }}
+{{- end }}
 {{- end }}
 {{- end }}
 
 {{/* The name of a folder's volume. A Secret's name may be too long for one, or have dots. */}}
 {{- define "fleetgate.volume" -}}
 {{ hasPrefix "secrets/" . | ternary (print "secret-" (sha256sum . | trunc 8)) (replace "/" "-" .) }}
-{{- end }}
-
-{{/* What git-sync's first run and its sidecar share. Takes policies.git. */}}
-{{- define "fleetgate.gitSync" -}}
-image: {{ quote .image }}
-env:
-  - {name: GITSYNC_REPO, value: {{ quote .repository }}}
-  - {name: GITSYNC_REF, value: {{ quote .ref }}}
-  - {name: GITSYNC_ROOT, value: /git}
-  - {name: GITSYNC_LINK, value: current}
-  - {name: GITSYNC_PERIOD, value: {{ quote .period }}}
-  # The gateway may still be reading the commit before.
-  - {name: GITSYNC_STALE_WORKTREE_TIMEOUT, value: 1m}
-  {{- with .passwordSecret }}
-  - name: GITSYNC_USERNAME
-    valueFrom: {secretKeyRef: {name: {{ quote . }}, key: username}}
-  - name: GITSYNC_PASSWORD
-    valueFrom: {secretKeyRef: {name: {{ quote . }}, key: password}}
-  {{- end }}
-resources: {{- toYaml .resources | nindent 2 }}
-securityContext:
-  {{- include "fleetgate.confined" . | nindent 2 }}
-  {{- if .sshSecret }}
-  # ssh needs a user that the image's /etc/passwd has.
-  runAsUser: 65533
-  {{- end }}
-volumeMounts:
-  - {name: policies-git, mountPath: /git}
-  - {name: git-tmp, mountPath: /tmp}
-  {{- if .sshSecret }}
-  - {name: git-ssh, mountPath: /etc/git-secret, readOnly: true}
-  {{- end }}
 {{- end }}

@@ -2,7 +2,6 @@
 {{- $shard := . }}
 {{- $both := dict "root" $ "shard" . }}
 {{- $folders := include "fleetgate.folders" $both | fromYaml }}
-{{- $git := $.Values.policies.git }}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -44,15 +43,8 @@ spec:
             matchLabels: {{- toYaml $shard.labels | nindent 14 }}
         {{- end }}
       {{- end }}
-      {{- if or $git.repository $.Values.extraInitContainers }}
-      initContainers:
-        {{- if $git.repository }}
-        - name: git-clone
-          # While git is down, the gateway must still start, from its last good state.
-          command: [sh, -c, "/git-sync --one-time --sync-timeout=60s || echo 'going on without a checkout'"]
-          {{- include "fleetgate.gitSync" $git | nindent 10 }}
-        {{- end }}
-        {{- with $.Values.extraInitContainers }}{{ toYaml . | nindent 8 }}{{ end }}
+      {{- with $.Values.extraInitContainers }}
+      initContainers: {{- toYaml . | nindent 8 }}
       {{- end }}
       containers:
         - name: fleetgate
@@ -89,12 +81,6 @@ spec:
             - {name: {{ include "fleetgate.volume" $folder }}, mountPath: /etc/fleetgate/{{ $folder }}, readOnly: true}
             {{- end }}
             {{- with $.Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
-        {{- if $git.repository }}
-        - name: git-sync
-          # If it gave up, the Pod would not be ready.
-          args: [--max-failures=-1]
-          {{- include "fleetgate.gitSync" $git | nindent 10 }}
-        {{- end }}
       volumes:
         - {name: tmp, emptyDir: {}}
         {{- if not $.Values.persistence.enabled }}
@@ -103,13 +89,6 @@ spec:
         {{- range $folder, $volume := $folders }}
         - name: {{ include "fleetgate.volume" $folder }}
           {{- toYaml $volume | nindent 10 }}
-        {{- end }}
-        {{- if $git.repository }}
-        - {name: git-tmp, emptyDir: {}}
-        {{- with $git.sshSecret }}
-        - name: git-ssh
-          secret: {secretName: {{ quote . }}, defaultMode: 288} # 0440
-        {{- end }}
         {{- end }}
         {{- with $.Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
   {{- if $.Values.persistence.enabled }}

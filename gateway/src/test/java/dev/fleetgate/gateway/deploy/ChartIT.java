@@ -8,6 +8,7 @@ import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.GitRepository;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.source.Problems;
@@ -42,7 +43,6 @@ class ChartIT {
           "fleetgate_native_state");
 
   private static final String EVERYTHING = "config/chart/ci/everything-values.yaml";
-  private static final String COMMIT = "0123456789abcdef0123456789abcdef01234567";
 
   // Its own, as what is installed here stays, and would show in other tests' audits.
   private static ControlPlane api;
@@ -245,11 +245,14 @@ class ChartIT {
   void aReplicaServesItsShardAndExportsWhatTheDashboardAndAlertsUse() throws Exception {
     createWhatTheValuesReferTo();
     Workspace root = new Workspace(folder);
+    GitRepository repository = GitRepository.create(folder.resolve("repository"));
+    String commit = repository.write("fleet/git.yaml", harmless("git")).commit();
     Path values =
         root.write(
             "values.yaml",
             Files.readString(Programs.ROOT.resolve(EVERYTHING))
-                .replace("fleetgate-eu.example.com", "127.0.0.1"));
+                .replace("fleetgate-eu.example.com", "127.0.0.1")
+                .replace("git@git.example.com:platform/policies.git", repository.url()));
     JsonNode pod =
         install(
                 "served",
@@ -260,11 +263,6 @@ class ChartIT {
             .path("spec");
     runJob("served");
     List<String> arguments = new PodFiles(api, "served", root).mount(pod);
-    root.write(
-        "etc/fleetgate/policies/git/.worktrees/" + COMMIT + "/fleet/git.yaml", harmless("git"));
-    root.write("etc/fleetgate/policies/git/.worktrees/" + COMMIT + "/.git", "");
-    Files.createSymbolicLink(
-        folder.resolve("etc/fleetgate/policies/git/current"), Path.of(".worktrees", COMMIT));
     root.write("kept/ca.crt", Files.readString(folder.resolve("etc/fleetgate/tls/tls.crt")));
 
     try (Jar jar = new Jar(folder, Jar.QUICK_START, arguments.toArray(String[]::new))) {
@@ -281,7 +279,7 @@ class ChartIT {
       assertThat(gateway.verdict("spoke", "default", "gold", "Authorization", "Bearer " + token))
           .contains("a Pod needs an owner");
       assertThat(gateway.admin("/metrics").body())
-          .contains(COMMIT)
+          .contains(commit, "fleetgate_policy_set_git_up{set=\"git\"} 1")
           .doesNotContain("cluster=\"lab\"");
 
       // The spoke is the cluster that the chart is installed in.
