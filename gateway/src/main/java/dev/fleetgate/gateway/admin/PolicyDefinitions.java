@@ -1,13 +1,13 @@
 package dev.fleetgate.gateway.admin;
 
-import com.google.common.base.Ascii;
-import dev.fleetgate.policies.model.source.Location;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.primitives.Bytes;
 import dev.fleetgate.gateway.decisions.store.DecisionRecord;
 import dev.fleetgate.gateway.policyset.ClusterLinker;
 import dev.fleetgate.gateway.policyset.SetVersion;
+import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
@@ -62,16 +62,24 @@ final class PolicyDefinitions {
     }
     List<SourceFile> files = set.bundle().files();
     Stream<Location> places =
-        Stream.concat(policy.at("findings").items().stream().map(finding -> finding.at("check")), Stream.of(policy.at("location")))
-            .map(place -> new Location(place.at("file").text(), (int) ReplicaReports.number(place.at("line"))));
+        Stream.concat(
+                policy.at("findings").items().stream().map(finding -> finding.at("check")),
+                Stream.of(policy.at("location")))
+            .map(
+                place ->
+                    new Location(
+                        place.at("file").text(), (int) ReplicaReports.number(place.at("line"))));
     // A result that could not be retraced names only a constraint, and not its template.
     boolean untraced = policy.at("checks").isNull() && !policy.at("why").isNull();
     List<MapValue> definitions =
-        Stream.concat(places, untraced ? namesakes(files, policy.at("policy").text()) : Stream.empty())
+        Stream.concat(
+                places, untraced ? namesakes(files, policy.at("policy").text()) : Stream.empty())
             .distinct()
-            .flatMap(place -> files.stream()
-                .filter(file -> file.name().equals(place.file()))
-                .flatMap(file -> definitionAt(file, place.line()).stream()))
+            .flatMap(
+                place ->
+                    files.stream()
+                        .filter(file -> file.name().equals(place.file()))
+                        .flatMap(file -> definitionAt(file, place.line()).stream()))
             .distinct()
             .toList();
     definitions.forEach(definition -> left -= definition.at("text").text().length());

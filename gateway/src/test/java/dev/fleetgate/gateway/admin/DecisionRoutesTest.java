@@ -305,7 +305,8 @@ class DecisionRoutesTest {
   @Test
   void aRuleThatReadASecretIsShownThoughItCannotBeRetraced() {
     Value policy = explained("e", "Owned/pods");
-    assertThat(column(policy.at("definitions"), "name")).containsExactly("Owned \"pods\"", "ConstraintTemplate \"owned\"");
+    assertThat(column(policy.at("definitions"), "name"))
+        .containsExactly("Owned \"pods\"", "ConstraintTemplate \"owned\"");
     assertThat(Json.text(policy)).doesNotContain("c2VzYW1l");
   }
 

@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.dialect.krail;
 
-import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.language.cel.runtime.Inputs;
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.ReadLog;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.dialect.kyverno.context;
 
-import dev.fleetgate.policies.spi.policy.LinkContext;
-import dev.fleetgate.policies.model.source.Location;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSetMultimap;
@@ -9,10 +7,12 @@ import dev.fleetgate.policies.dialect.kyverno.variable.RequestRoles;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
+import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.FieldProjection;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.support.budget.Steps;
@@ -87,7 +87,9 @@ public final class UserRoles {
     if (!context.tenant().isEmpty() && needs.reads().containsAll(REQUIREMENTS.reads())) {
       context
           .problems()
-          .warn(policy, "a tenant cannot read the whole cluster's role bindings, so the roles that this rule needs are always unavailable");
+          .warn(
+              policy,
+              "a tenant cannot read the whole cluster's role bindings, so the roles that this rule needs are always unavailable");
     }
   }
 
