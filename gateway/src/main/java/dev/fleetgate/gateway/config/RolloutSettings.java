@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param written as the configuration has it
  */
 public record RolloutSettings(List<Stage> stages, Value written) {
-  public static final int UNLIMITED = Integer.MAX_VALUE;
+  private static final int MAX_COUNT = 1_000_000_000;
   private static final int MAX_STAGES = 20;
 
   /**
@@ -27,7 +27,7 @@ public record RolloutSettings(List<Stage> stages, Value written) {
       LabelSelector clusterSelector,
       Duration trial,
       int maxNewDenials,
-      int maxChangedMutations,
+      long maxChangedMutations,
       int minRequests,
       boolean approval) {}
 
@@ -66,9 +66,11 @@ public record RolloutSettings(List<Stage> stages, Value written) {
     return new Stage(
         LabelSelector.read(item.get("clusterSelector")),
         time,
-        item.get("maxNewDenials").integer(0, UNLIMITED, 0),
-        item.get("maxChangedMutations").integer(0, UNLIMITED, UNLIMITED),
-        item.get("minRequests").integer(0, UNLIMITED, 0),
+        item.get("maxNewDenials").integer(0, MAX_COUNT, 0),
+        item.has("maxChangedMutations")
+            ? item.get("maxChangedMutations").integer(0, MAX_COUNT, 0)
+            : Long.MAX_VALUE,
+        item.get("minRequests").integer(0, MAX_COUNT, 0),
         item.get("approval").flag());
   }
 

@@ -83,11 +83,15 @@ final class TrialProgress {
       if (trialIn(cluster).isEmpty()) {
         return "the trial has yet to start in cluster \"" + cluster.name() + "\"";
       }
-      if (!support.isRegistered().test(cluster)) {
-        return "the registration of cluster \"" + cluster.name() + "\" is not in step";
-      }
     }
-    return "";
+    // A large fleet always has a cluster that is away, which must not stop the others' changes.
+    List<ClusterContext> unregistered =
+        clusters.stream().filter(support.isRegistered().negate()).toList();
+    return 2 * unregistered.size() > clusters.size()
+        ? "most of the stage's registrations are not in step, such as that of cluster \""
+            + unregistered.get(0).name()
+            + "\""
+        : "";
   }
 
   private Optional<TrialPolicies> trialIn(ClusterContext cluster) {

@@ -91,9 +91,7 @@ class DatabaseTest {
     HistorySettings settings = kind.create();
     try (Database database = Database.open(settings, folder);
         Database later = Database.open(settings, folder)) {
-      database.write(
-          LIMIT,
-          sql -> sql.update("UPDATE fleetgate_schema SET version = '99' WHERE version = '1'"));
+      database.write(LIMIT, sql -> sql.update("UPDATE fleetgate_schema SET version = '99'"));
       for (Database each : List.of(database, later)) {
         assertThatThrownBy(() -> each.write(LIMIT, sql -> sql.update(ADD, "a")))
             .hasMessageContainingAll("it has version 99 of the schema", "upgrade Fleetgate");

@@ -34,12 +34,17 @@ import tools.jackson.databind.node.ObjectNode;
 /** The Helm chart on a real API server, and a replica that is run from what it installed. */
 @SuppressWarnings("NullAway.Init") // JUnit sets the fields.
 class ChartIT {
-  /** They need a removed cluster, a tenant, an agent or native policies, which other tests have. */
+  /**
+   * They need a removed cluster, a tenant, an agent, native policies or a rollout, which other
+   * tests have.
+   */
   private static final List<String> WITHOUT_SERIES =
       List.of(
           "fleetgate_removed_cluster",
           "fleetgate_tenant_cache_state",
           "fleetgate_agent_tunnels",
+          "fleetgate_rollout_state",
+          "fleetgate_rollout_paused",
           "fleetgate_native_state");
 
   private static final String EVERYTHING = "config/chart/ci/everything-values.yaml";

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Databases;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
@@ -293,6 +294,35 @@ class RolloutIT {
         .contains("a rollout needs history.url");
   }
 
+  @Test
+  void aSetThatARevisionInForceNeedsIsHeldBackAlsoAfterARestart() throws Exception {
+    commitWithTemplate("Old");
+    configure(
+        "fleetgate",
+        "",
+        stages("trial: 1h", "trial: 1h") + "}, {name: templates, path: templates.yaml",
+        snapshot("staging"),
+        snapshot("prod"));
+    Gateway.start(config).close();
+    commitWithTemplate("Renamed");
+    Gateway.start(config).close();
+    try (Gateway gateway = Gateway.start(config)) {
+      Endpoint endpoint = Endpoint.of(gateway);
+      eventually(() -> assertThat(seenBy(endpoint).at("cause").text()).contains("does not link"));
+      rollout("--promote").expect(0);
+      eventually(() -> assertThat(verdict(endpoint, "staging", "web")).endsWith("Renamed"));
+      assertThat(verdict(endpoint, "prod", "web")).endsWith("Old");
+    }
+  }
+
+  /** A constraint that denies with its kind's name, and its template in another set. */
+  private void commitWithTemplate(String kind) {
+    String both = Constraints.rego(kind, "msg := \"" + kind + "\"", "");
+    int split = both.lastIndexOf("---", both.indexOf("constraints.gatekeeper"));
+    workspace.write("templates.yaml", both.substring(0, split));
+    commit(both.substring(split));
+  }
+
   private static int unusedPort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
@@ -317,10 +347,14 @@ class RolloutIT {
       assertThat(endpoint.verdict("staging", "unknown", "gold")).isEqualTo("allowed");
 
       configure("fleetgate", "", "", snapshot("staging"));
-      eventually(() -> assertThat(verdict(endpoint, "staging", "bad")).contains("no bad pods"));
       eventually(() -> assertThat(folder.resolve("kept/rollouts")).isEmptyDirectory());
+      eventually(() -> assertThat(verdict(endpoint, "staging", "bad")).contains("no bad pods"));
       configure("fleetgate", "", stages("trial: 1h", "trial: 1h"), snapshot("staging"));
-      eventually(() -> assertThat(steps()).endsWith("trial_started", "initial"));
+      eventually(
+          () ->
+              assertThat(steps())
+                  .containsSubsequence("trial_started", "initial")
+                  .endsWith("initial"));
       assertThat(verdict(endpoint, "staging", "bad")).contains("no bad pods");
     }
   }

@@ -54,12 +54,11 @@ final class TrialComparison {
 
   void compare() {
     Decision.Verdict verdict = answered.decision().verdict();
-    if (verdict == Decision.Verdict.UNKNOWN_NAMESPACE) {
+    // It failed for no policy's verdict, so neither revision can be said to deny it.
+    if (verdict == Decision.Verdict.UNKNOWN_NAMESPACE || verdict == Decision.Verdict.UNAVAILABLE) {
       return;
     }
-    if (verdict == Decision.Verdict.UNAVAILABLE) {
-      undetermined = true;
-    } else if (answered.phase() == Phase.MUTATE) {
+    if (answered.phase() == Phase.MUTATE) {
       compareMutation();
     } else {
       compareValidation();

@@ -313,6 +313,37 @@ class ConsoleIT {
   }
 
   @Test
+  @Order(Integer.MAX_VALUE - 2)
+  void aHaltedRolloutNamesWhoWouldHaveBeenDenied() throws IOException {
+    Workspace workspace = new Workspace(folder);
+    String config = Files.readString(folder.resolve("fleetgate.yaml"));
+    workspace.write(
+        "fleetgate.yaml",
+        config.replace("path: policies}", "path: policies, rollout: {stages: [{trial: 1h}]}}"));
+    await().atMost(Jar.TIMEOUT).until(() -> admin("/api/v1/rollouts").body().contains("complete"));
+    Path strict = workspace.write("policies/strict.yaml", Workspace.denyAll("none at all"));
+    await()
+        .atMost(Jar.TIMEOUT)
+        .until(
+            () -> {
+              gateway.validate("clean", Reviews.request("shop", "gold"));
+              return admin("/api/v1/rollouts").body().contains("halted");
+            });
+
+    browser.visit("#/rollouts");
+    browser.shows(
+        "#content", "it would have denied", "developer", "CREATE Pod shop/web", "none at all");
+    Files.delete(strict);
+    workspace.write("fleetgate.yaml", config);
+    await()
+        .atMost(Jar.TIMEOUT)
+        .until(
+            () ->
+                !admin("/api/v1/rollouts").body().contains("stages")
+                    && !admin("/api/v1/policies").body().contains("deny/deny"));
+  }
+
+  @Test
   @Order(Integer.MAX_VALUE - 1)
   void brokenSetsAreNamedAndAnUnavailableOneDegradesItsCluster() throws IOException {
     Workspace workspace = new Workspace(folder);
