@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * The configuration's four {@code exclude} lists. An item with {@code !} before it keeps its users
+ * The configuration's four lists of exclusions. An item with {@code !} before it keeps its users
  * in, whichever list would exclude them.
  */
 record ExcludedUsers(Users excluded, Users included) {
