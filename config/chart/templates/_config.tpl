@@ -1,5 +1,8 @@
 {{/* The key git of a policy set. Takes policies.git. */}}
 {{- define "fleetgate.git" -}}
+{{- if regexMatch (.passwordSecret | empty | ternary "^https?://[^/]*@" "^https?://[^/]*:[^/]*@") .repository }}
+{{- fail "policies.git.repository must hold no password or token; use policies.git.passwordSecret" }}
+{{- end -}}
 url: {{ quote .repository }}
 ref: {{ quote .ref }}
 interval: {{ quote .period }}
@@ -7,6 +10,9 @@ interval: {{ quote .period }}
 {{- if .passwordSecret }}
 usernameFile: /etc/fleetgate/git/login/username
 tokenFile: /etc/fleetgate/git/login/password
+{{- if hasPrefix "http://" .repository }}
+allowUnencryptedToken: true
+{{- end }}
 {{- end }}
 {{- if .caSecret }}
 caFile: /etc/fleetgate/git/ca/ca.crt
@@ -107,7 +113,7 @@ history:
     {{- $_ := set . "path" (trimPrefix $repository $path | trimPrefix "/" | default ".") }}
   {{- end }}
 {{- end }}
-{{- if and $values.policies.git.repository (contains $repository (toJson (list $values.clusters $sources))) }}
+{{- if and $values.policies.git.repository (contains "policies/git/current" (toJson (list $values.clusters $sources))) }}
   {{- fail (print "only policySets can read " $repository "; put other files in a Secret or a volume") }}
 {{- end }}
 {{- $settings := dict "policySets" $sets }}

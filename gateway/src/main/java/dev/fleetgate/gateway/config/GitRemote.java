@@ -34,7 +34,7 @@ public record GitRemote(String url, Login login) {
   public record Ssh(Path keyFile, Path knownHostsFile) implements Login {}
 
   private static final List<String> HTTP_KEYS =
-      List.of("username", "usernameFile", "tokenFile", "caFile");
+      List.of("username", "usernameFile", "tokenFile", "allowUnencryptedToken", "caFile");
   private static final List<String> SSH_KEYS = List.of("sshKeyFile", "knownHostsFile");
   static final List<String> KEYS =
       Stream.of(List.of("url"), HTTP_KEYS, SSH_KEYS).flatMap(List::stream).toList();
@@ -76,9 +76,10 @@ public record GitRemote(String url, Login login) {
     if (scheme.equals("ssh")) {
       return new GitRemote(url, ssh(git, folder));
     }
+    boolean unencryptedToken = git.get("allowUnencryptedToken").flag();
     if (host != null && List.of("http", "git").contains(scheme) && !Hosts.isLoopback(host)) {
-      if (git.has("tokenFile")) {
-        field.error("would send the token unencrypted; use https");
+      if (git.has("tokenFile") && !unencryptedToken) {
+        field.error("would send the token unencrypted; use https, or set allowUnencryptedToken");
       } else {
         field.warn("lets anyone on the network path replace the policies; use https or ssh");
       }
@@ -93,7 +94,7 @@ public record GitRemote(String url, Login login) {
   }
 
   private static Http http(Field git, String userInUrl, Folder folder) {
-    for (String key : List.of("username", "usernameFile")) {
+    for (String key : List.of("username", "usernameFile", "allowUnencryptedToken")) {
       if (git.has(key) && !git.has("tokenFile")) {
         git.get(key).error("has no use without tokenFile");
       }

@@ -58,6 +58,7 @@ class GitSettingsTest {
           url: "file:///.git"                                  | ../a | leads out of the repository
           ref: main                                            | a    | must be a URL
           url: "http://h.example/p", tokenFile: t              | a    | unencrypted
+          url: "http://h/p", tokenFile: t, allowUnencryptedToken: true | a | replace the policies
           url: "http://h.example/p"                            | a    | replace the policies
           url: "git@h.example:p", sshKeyFile: k                | a    | knownHostsFile
           url: "https://h.example/p", sshKeyFile: k            | a    | has no use without an ssh
