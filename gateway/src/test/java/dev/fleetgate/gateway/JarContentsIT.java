@@ -3,7 +3,11 @@ package dev.fleetgate.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.fleetgate.gateway.git.HttpsGitServer;
+import dev.fleetgate.gateway.git.SshGitServer;
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.GitRepository;
+import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.LiveCluster;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -60,6 +64,45 @@ class JarContentsIT {
     assertThat(MISSING.matcher(exceptions).results().map(match -> match.group(1)).distinct())
         .isNotEmpty()
         .allMatch(name -> name.matches(OPTIONAL));
+  }
+
+  /** JSch loads its algorithms by name, and takes Ed25519 from the jar's part for Java 15. */
+  @Test
+  void fetchesFromGitOverEveryTransport(@TempDir Path folder) throws Exception {
+    Workspace workspace = new Workspace(folder);
+    GitRepository repository = GitRepository.create(folder.resolve("repository"));
+    repository
+        .write("a.yaml", Workspace.policy("a", "Deny", "validations: [{expression: 'true'}]"))
+        .commit();
+    Identity authority = Identity.authority("git");
+    workspace.write("ca.crt", authority.pem());
+    workspace.write("cluster.yaml", Workspace.shop("gold"));
+    String host = SshGitServer.generateKey(folder.resolve("host"), "ed25519", "");
+    Path authorized =
+        workspace.write(
+            "authorized",
+            SshGitServer.generateKey(folder.resolve("ed25519"), "ed25519", "")
+                + SshGitServer.generateKey(folder.resolve("rsa"), "rsa", ""));
+    try (HttpsGitServer https = new HttpsGitServer(repository, authority.server("CN=git"));
+        SshGitServer ssh = new SshGitServer(repository, folder.resolve("host"), authorized)) {
+      workspace.write("hosts", ssh.knownAs() + " " + host);
+      workspace.write(
+          "fleetgate.yaml",
+          """
+          version: 1
+          clusters: [{name: one, snapshot: cluster.yaml, auth: none}]
+          policySets:
+            - {name: file, git: {url: "%1$s"}}
+            - {name: https, namespaces: [a], git: {url: "%2$s", caFile: ca.crt}}
+            - {name: rsa, namespaces: [b], git: {url: "%3$s", sshKeyFile: rsa, knownHostsFile: hosts}}
+            - {name: ed, namespaces: [c], git: {url: "%3$s", sshKeyFile: ed25519, knownHostsFile: hosts}}
+          """
+              .formatted(repository.url(), https.url(), ssh.url()));
+      try (Jar jar = new Jar(folder, "check", "--config", "fleetgate.yaml")) {
+        assertThat(jar.exitStatus()).as(jar.out() + jar.err()).isZero();
+        assertThat(jar.out() + jar.err()).doesNotContain("cannot be fetched");
+      }
+    }
   }
 
   private static void awaitVerdict(

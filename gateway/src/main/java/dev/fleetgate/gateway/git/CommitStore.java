@@ -102,6 +102,8 @@ public final class CommitStore {
       try {
         build(commit, base, download);
         return;
+      } catch (GitException.LargeDeltas tooLarge) {
+        LOG.debug("a large file has changed; downloading all of {}", commit, tooLarge);
       } catch (GitException.Refused refused) {
         throw refused;
       } catch (GitException error) {

@@ -43,7 +43,10 @@ public final class CommitTree implements FileTree, AutoCloseable {
   private static final int MAX_LINKS = 40;
   private static final int MAX_LINK_BYTES = 4096;
   private static final int MAX_DEPTH = 100;
+
+  /** Of all folders that are read. Hidden entries count too, as they take memory. */
   private static final int MAX_FOLDER_BYTES = 8 << 20;
+
   private static final byte[] LFS_POINTER =
       "version https://git-lfs.github.com/spec/".getBytes(UTF_8);
   private static final String LEAVES = "leads out of the repository";
@@ -66,6 +69,7 @@ public final class CommitTree implements FileTree, AutoCloseable {
   private final Node root;
   private final Instant committed;
   private final Map<ObjectId, Map<String, Entry>> folders = new HashMap<>();
+  private int folderBytes;
 
   private CommitTree(Repository repository, RevCommit commit, Path name) {
     this.repository = repository;
@@ -156,16 +160,21 @@ public final class CommitTree implements FileTree, AutoCloseable {
   private Map<String, Entry> entriesOf(Node folder) throws IOException {
     Map<String, Entry> entries = folders.get(folder.entry.id);
     if (entries == null) {
-      byte[] content = load(folder.entry.id, Constants.OBJ_TREE, MAX_FOLDER_BYTES);
+      byte[] content = load(folder.entry.id, Constants.OBJ_TREE, MAX_FOLDER_BYTES - folderBytes);
       if (content == null) {
-        throw new GitException("is in a folder with too many entries");
+        throw new GitException("is among folders with too many entries");
       }
       entries = new HashMap<>();
       CanonicalTreeParser tree = new CanonicalTreeParser();
       for (tree.reset(content); !tree.eof(); tree.next(1)) {
-        entries.put(
-            tree.getEntryPathString(), new Entry(tree.getEntryFileMode(), tree.getEntryObjectId()));
+        String name = tree.getEntryPathString();
+        // JGit reads a name that is not UTF-8 as Latin-1, so one file could hide another.
+        if (entries.put(name, new Entry(tree.getEntryFileMode(), tree.getEntryObjectId()))
+            != null) {
+          throw new GitException("is in a folder with two files whose names read as " + name);
+        }
       }
+      folderBytes += content.length;
       folders.put(folder.entry.id, entries);
     }
     return entries;

@@ -25,7 +25,6 @@ import javax.net.ssl.SSLException;
 import org.eclipse.jgit.errors.IncorrectObjectTypeException;
 import org.eclipse.jgit.errors.MissingObjectException;
 import org.eclipse.jgit.errors.NoRemoteRepositoryException;
-import org.eclipse.jgit.errors.TooLargeObjectInPackException;
 import org.eclipse.jgit.errors.TransportException;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.NullProgressMonitor;
@@ -64,7 +63,10 @@ final class GitClient {
         FetchConnection connection = transport.openFetch(List.of(), names)) {
       return connection.getRefsMap();
     } catch (IOException | URISyntaxException error) {
-      throw explained(error);
+      GitException why = explained(error);
+      throw why instanceof GitException.Refused
+          ? new GitException("the server lists too many branches and tags; delete old ones")
+          : why;
     }
   }
 
@@ -167,15 +169,16 @@ final class GitClient {
     if (deadline.passed()) {
       throw new GitException(limits.timedOut());
     }
+    GitLimits sizes = local == null ? limits.forListing() : limits;
     URIish uri = new URIish(remote.url());
     Transport transport = local == null ? Transport.open(uri) : Transport.open(local, uri);
     transport.setTimeout((int) limits.step().toSeconds());
     transport.setTagOpt(TagOpt.NO_TAGS);
     if (remote.login() instanceof GitRemote.Http login) {
       ((TransportHttp) transport)
-          .setHttpConnectionFactory(new HttpConnections(remote.url(), login, limits, deadline));
+          .setHttpConnectionFactory(new HttpConnections(remote.url(), login, sizes, deadline));
     } else if (remote.login() instanceof GitRemote.Ssh login) {
-      ((SshTransport) transport).setSshSessionFactory(new SshSessions(login, limits, deadline));
+      ((SshTransport) transport).setSshSessionFactory(new SshSessions(login, sizes, deadline));
     }
     return transport;
   }
@@ -186,10 +189,6 @@ final class GitClient {
     for (Throwable cause : causes) {
       if (cause instanceof GitException own) {
         return own;
-      }
-      if (cause instanceof TooLargeObjectInPackException) {
-        return new GitException.Refused(
-            "the commit has a file that is larger than " + (limits.objectBytes() >> 20) + " MiB");
       }
     }
     Throwable root = Throwables.getRootCause(error);

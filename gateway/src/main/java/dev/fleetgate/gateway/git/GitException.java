@@ -9,8 +9,15 @@ class GitException extends IOException {
   }
 
   /** The server answered, and what it has cannot be used. Asking again would not help. */
-  static final class Refused extends GitException {
+  static class Refused extends GitException {
     Refused(String message) {
+      super(message);
+    }
+  }
+
+  /** The download's deltas do not fit in memory. One that builds on no earlier commit may. */
+  static final class LargeDeltas extends Refused {
+    LargeDeltas(String message) {
       super(message);
     }
   }

@@ -105,6 +105,12 @@ final class HttpConnections implements HttpConnectionFactory {
       super(url, proxy);
     }
 
+    /** JGit would inflate an answer after its bytes were counted. Packs are compressed anyway. */
+    @Override
+    public void setRequestProperty(String name, String value) {
+      super.setRequestProperty(name, name.equals("Accept-Encoding") ? "identity" : value);
+    }
+
     @Override
     public int getResponseCode() throws IOException {
       int status = super.getResponseCode();

@@ -50,6 +50,8 @@ final class IsolatedSystemReader extends SystemReader.Delegate {
   private static final class FixedConfig extends FileBasedConfig {
     FixedConfig(@Nullable Config parent, FS fs) {
       super(parent, null, fs);
+      // For a file URL, this process is the server too, and would search for deltas in its heap.
+      setBoolean("pack", null, "deltacompression", false);
     }
 
     /** Without these, JGit measures each file system for seconds, by writing to repositories. */

@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.config.GitRemote;
 import dev.fleetgate.gateway.config.GitSettings;
 import dev.fleetgate.gateway.support.Deadline;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ final class RepositoryFetch {
 
   /** By commit, so that one which is too large is not downloaded at every interval. */
   private Map<String, GitException> refused = Map.of();
+
+  /** How long each ref took last time. They share a deadline, so a slow one must go last. */
+  private final Map<String, Long> nanosTaken = new HashMap<>();
 
   RepositoryFetch(GitRemote remote, CommitStore store, GitLimits limits) {
     this.remote = remote;
@@ -44,12 +48,14 @@ final class RepositoryFetch {
           Maps.toMap(moving, ref -> requireNonNull(before.get(ref)).failed(messageOf(error))));
     }
     Map<String, GitException> stillRefused = new HashMap<>();
-    for (Map.Entry<String, RefState> each : before.entrySet()) {
-      String ref = each.getKey();
-      RefState state = each.getValue();
-      if (after.containsKey(ref)) {
-        continue;
-      }
+    nanosTaken.keySet().retainAll(before.keySet());
+    for (String ref :
+        before.keySet().stream()
+            .filter(each -> !after.containsKey(each))
+            .sorted(Comparator.comparingLong(each -> nanosTaken.getOrDefault(each, 0L)))
+            .toList()) {
+      RefState state = requireNonNull(before.get(ref));
+      long start = System.nanoTime();
       try {
         Ref wanted = GitClient.find(ref, listed);
         String commit = GitClient.commitOf(wanted);
@@ -77,6 +83,7 @@ final class RepositoryFetch {
       } catch (GitException error) {
         after.put(ref, state.failed(messageOf(error)));
       }
+      nanosTaken.put(ref, System.nanoTime() - start);
     }
     if (!listed.isEmpty() || moving.isEmpty()) {
       refused = stillRefused;

@@ -334,14 +334,40 @@ class GitPolicySetsIT {
       for (int i = 0; i < 100; i++) {
         entries.append(entry).append('\t').append(i).append('\n');
       }
-      File listing = workspace.write("entries", entries.toString()).toFile();
-      Process git = repository.command("mktree").redirectInput(listing).start();
-      tree = git.inputReader().readLine();
+      tree = treeOf(entries.toString());
       entry = "040000 tree " + tree;
     }
     repository.git("update-ref", "HEAD", repository.git("commit-tree", "-m", "many", tree));
     configure(local("fleet", "include: '*.yaml'"));
     assertThat(check().errors()).singleElement().asString().contains("100000 files and folders");
+  }
+
+  @Test
+  void refusesFoldersWhoseHiddenEntriesTogetherWouldFillTheHeap() throws IOException {
+    String blob = "100644 blob " + repository.git("rev-parse", "HEAD:fleet/a.yaml");
+    StringBuilder entries = new StringBuilder();
+    for (int i = 0; i < 20_000; i++) {
+      entries.append(blob).append("\t.").append("x".repeat(200)).append(i).append('\n');
+    }
+    String inner = treeOf(entries.toString());
+    String outer = treeOf(entries + "040000 tree " + inner + "\tinner\n");
+    repository.git("update-ref", "HEAD", repository.git("commit-tree", "-m", "wide", outer));
+    configure(local("team", "namespaces: [a]"));
+    assertThat(check().errors()).singleElement().asString().contains("too many entries");
+  }
+
+  @Test
+  void refusesTwoNamesThatDifferOnlyInTheirEncoding() throws IOException {
+    String blob = "100644 blob " + repository.git("rev-parse", "HEAD:fleet/a.yaml") + "\t";
+    String tree = treeOf(blob + "\"\\351.yaml\"\n" + blob + "\"\\303\\251.yaml\"\n");
+    repository.git("update-ref", "HEAD", repository.git("commit-tree", "-m", "twice", tree));
+    configure(local("fleet", "path: ."));
+    assertThat(check().errors()).singleElement().asString().contains("two files whose names");
+  }
+
+  private String treeOf(String entries) throws IOException {
+    File listing = workspace.write("entries", entries).toFile();
+    return repository.command("mktree").redirectInput(listing).start().inputReader().readLine();
   }
 
   @Test

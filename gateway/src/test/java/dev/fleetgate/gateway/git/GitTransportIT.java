@@ -1,8 +1,10 @@
 package dev.fleetgate.gateway.git;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.config.GitRemote;
 import dev.fleetgate.gateway.config.GitSettings;
 import dev.fleetgate.gateway.git.HttpsGitServer.Behaviour;
@@ -11,7 +13,9 @@ import dev.fleetgate.gateway.testing.GitRepository;
 import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.source.Problems;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -20,6 +24,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -32,6 +37,7 @@ class GitTransportIT {
   private static final Identity CA = Identity.authority("git");
   private static final Identity SERVER = CA.server("CN=git");
   private static final Duration MINUTE = Duration.ofMinutes(1);
+  private static final Duration ONE_SECOND = Duration.ofSeconds(1);
 
   @TempDir private Path folder;
   private Workspace workspace;
@@ -205,10 +211,9 @@ class GitTransportIT {
 
   @Test
   void endsAFetchThatIsSilentOrTrickles() throws Exception {
-    Duration second = Duration.ofSeconds(1);
     try (HttpsGitServer server = new HttpsGitServer(repository, SERVER);
         ServerSocket silent = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
-      limits = new GitLimits(second, MINUTE, 1 << 20, 1 << 20, 100);
+      limits = new GitLimits(ONE_SECOND, MINUTE, 1 << 20, 1 << 20, 100, 0);
       SshGitServer.generateKey(folder.resolve("key"), "ed25519", "");
       workspace.write("hosts", "# none");
       String address = "://127.0.0.1:" + silent.getLocalPort() + "/policies.git";
@@ -217,7 +222,7 @@ class GitTransportIT {
           .containsOnly("the server did not answer within 1 s");
 
       server.behaviour = Behaviour.TRICKLE;
-      limits = new GitLimits(MINUTE, second, 1 << 20, 1 << 20, 100);
+      limits = new GitLimits(MINUTE, ONE_SECOND, 1 << 20, 1 << 20, 100, 0);
       assertThat(fetch(https(server.url(), false, "main")))
           .isEqualTo("the fetch took longer than 1 s");
       await()
@@ -232,12 +237,12 @@ class GitTransportIT {
   @Test
   void refusesACommitThatIsTooLargeAndDoesNotDownloadItAgain() throws Exception {
     repository.write("big.bin", noise(1_500_000)).commit();
-    limits = new GitLimits(MINUTE, MINUTE, 8 << 20, 1 << 20, 100);
+    limits = new GitLimits(MINUTE, MINUTE, 8 << 20, 1 << 20, 100, 0);
     assertThat(fetch(local("main"))).isEqualTo("the commit has a file that is larger than 1 MiB");
-    limits = new GitLimits(MINUTE, MINUTE, 8 << 20, 8 << 20, 3);
+    limits = new GitLimits(MINUTE, MINUTE, 8 << 20, 8 << 20, 3, 0);
     assertThat(fetch(local("main"))).startsWith("the download has more than 3 files");
 
-    limits = new GitLimits(MINUTE, MINUTE, 1 << 20, 8 << 20, 100);
+    limits = new GitLimits(MINUTE, MINUTE, 1 << 20, 8 << 20, 100, 0);
     String tooLarge = fetch(local("main"));
     assertThat(tooLarge).startsWith("the download is larger than 1 MiB");
     try (HttpsGitServer server = new HttpsGitServer(repository, SERVER);
@@ -247,6 +252,88 @@ class GitTransportIT {
       repository.git("reset", "--quiet", "--hard", first);
       expect(all, git, first);
       assertThat(server.packSizes).filteredOn(size -> size > 1 << 20).hasSize(1);
+    }
+  }
+
+  @Test
+  void refusesACommitThatWouldExhaustMemoryOrTheDiskButNotAChangeToALargeFile() throws Exception {
+    String large = noise(3_200_000);
+    String one = repository.write("one.bin", large).commit();
+    limits = new GitLimits(MINUTE, MINUTE, 16 << 20, 16 << 20, 100, 0);
+    try (HttpsGitServer server = new HttpsGitServer(repository, SERVER);
+        GitRepositories all = new GitRepositories(folder.resolve("git"), limits, false)) {
+      GitSettings git = https(server.url(), false, "main");
+      expect(all, git, one);
+      expect(all, git, repository.write("one.bin", large + "changed").commit());
+
+      repository.write("similar.bin", large + "other").commit();
+      assertThat(fetch(git)).contains("take more than 4 MiB of memory");
+    }
+    limits = new GitLimits(MINUTE, MINUTE, 16 << 20, 16 << 20, 100, 1L << 60);
+    assertThat(fetch(local("main"))).contains("free on the disk");
+    assertThat(fetch(local(first))).isEqualTo(first);
+
+    repository.git("reset", "--quiet", "--hard", first);
+    repository.write("blank.bin", " ".repeat(9 << 20)).commit();
+    limits = new GitLimits(MINUTE, MINUTE, 1 << 20, 16 << 20, 100, 0);
+    assertThat(fetch(local("main"))).startsWith("the download unpacks to more than 8 MiB");
+  }
+
+  @Test
+  void refusesAListOfRefsThatIsTooLong() throws Exception {
+    StringBuilder tags = new StringBuilder();
+    for (int i = 0; i < 2000; i++) {
+      tags.append(first).append(" refs/tags/main-").append(i).append('\n');
+    }
+    repository.write(".git/packed-refs", tags.toString());
+    try (HttpsGitServer server = new HttpsGitServer(repository, SERVER)) {
+      GitSettings git = https(server.url(), false, "main");
+      assertThat(fetch(git)).isEqualTo(first);
+      limits = new GitLimits(MINUTE, MINUTE, 1 << 20, 1 << 20, 100, 0);
+      assertThat(fetch(git)).startsWith("the server lists too many branches and tags");
+    }
+  }
+
+  @Test
+  void scansEveryPackThatGitWritesAndRefusesADamagedOne() throws IOException {
+    Random random = new Random(1);
+    StringBuilder text = new StringBuilder(noise(20_000));
+    for (int i = 0; i < 60; i++) {
+      text.insert(random.nextInt(text.length()), noise(random.nextInt(3000)));
+      repository.write(i + ".txt", text.toString()).write("small/" + i, noise(i));
+    }
+    repository.commit();
+    for (String deltas : List.of("--delta-base-offset", "--no-delta-base-offset")) {
+      Process git = repository.command("pack-objects", "-q", "--all", "--stdout", deltas).start();
+      git.getOutputStream().close();
+      byte[] pack = git.getInputStream().readAllBytes();
+      Deadline due = Deadline.in(MINUTE);
+      assertThat(PackScan.memoryFor(new ByteArrayInputStream(pack), limits, due))
+          .isBetween((long) text.length(), 60L * text.length());
+      for (int i = 0; i < 20; i++) {
+        InputStream cut = new ByteArrayInputStream(pack, 0, random.nextInt(pack.length - 20));
+        assertThatThrownBy(() -> PackScan.memoryFor(cut, limits, due))
+            .hasMessage("the download is damaged or incomplete");
+      }
+    }
+  }
+
+  @Test
+  void aRefWhoseDownloadNeverEndsDoesNotStarveTheOthers() throws Exception {
+    repository.git("branch", "quick");
+    String slow = repository.write("a.yaml", "slow").commit();
+    try (HttpsGitServer server = new HttpsGitServer(repository, SERVER)) {
+      server.slowCommit = slow;
+      GitRemote remote = https(server.url(), false, "main").remote();
+      RepositoryFetch fetch =
+          new RepositoryFetch(remote, new CommitStore(folder.resolve("git"), remote.url()), limits);
+      Map<String, RefState> refs =
+          Maps.toMap(List.of("main", "quick"), ref -> new RefState(null, "", "", null));
+      await()
+          .atMost(MINUTE)
+          .until(
+              () -> summary(fetch.run(refs, Set.of(), Deadline.in(ONE_SECOND)).get("quick")),
+              first::equals);
     }
   }
 

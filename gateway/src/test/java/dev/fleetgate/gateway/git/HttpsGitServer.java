@@ -24,7 +24,7 @@ import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLContext;
 
 /** Serves one repository over HTTPS on loopback, through the real git program. */
-final class HttpsGitServer implements AutoCloseable {
+public final class HttpsGitServer implements AutoCloseable {
   enum Behaviour {
     SERVE,
     FAIL,
@@ -39,12 +39,13 @@ final class HttpsGitServer implements AutoCloseable {
   volatile Behaviour behaviour = Behaviour.SERVE;
   volatile String login = "";
   volatile String redirectTo = "";
+  volatile String slowCommit = "none";
 
   private final GitRepository repository;
   private final HttpsServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  HttpsGitServer(GitRepository repository, Identity identity)
+  public HttpsGitServer(GitRepository repository, Identity identity)
       throws IOException, GeneralSecurityException {
     this.repository = repository;
     SSLContext tls = SSLContext.getInstance("TLS");
@@ -56,7 +57,7 @@ final class HttpsGitServer implements AutoCloseable {
     server.start();
   }
 
-  String url() {
+  public String url() {
     return "https://127.0.0.1:" + server.getAddress().getPort() + "/policies.git";
   }
 
@@ -92,7 +93,8 @@ final class HttpsGitServer implements AutoCloseable {
 
   private void trickle(OutputStream out) throws IOException {
     out.write("fff0#".getBytes(UTF_8));
-    while (behaviour == Behaviour.TRICKLE && !Thread.currentThread().isInterrupted()) {
+    Behaviour before = behaviour;
+    while (behaviour == before && !Thread.currentThread().isInterrupted()) {
       out.write(' ');
       out.flush();
       LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
@@ -106,11 +108,16 @@ final class HttpsGitServer implements AutoCloseable {
             ? repository.command("upload-pack", "--stateless-rpc", "--advertise-refs", ".")
             : repository.command("upload-pack", "--stateless-rpc", ".");
     command.environment().put("GIT_PROTOCOL", "version=2");
-    Process git = command.redirectError(ProcessBuilder.Redirect.DISCARD).start();
     InputStream body = exchange.getRequestBody();
     boolean zipped = exchange.getRequestHeaders().containsKey("Content-Encoding");
+    byte[] request = (zipped ? new GZIPInputStream(body) : body).readAllBytes();
+    if (new String(request, UTF_8).contains("want " + slowCommit)) {
+      trickle(respond(exchange, "application/x-git-upload-pack-result"));
+      return;
+    }
+    Process git = command.redirectError(ProcessBuilder.Redirect.DISCARD).start();
     try (OutputStream in = git.getOutputStream()) {
-      (zipped ? new GZIPInputStream(body) : body).transferTo(in);
+      in.write(request);
     }
     byte[] answer = git.getInputStream().readAllBytes();
     if (new String(answer, UTF_8).contains("packfile\n")) {

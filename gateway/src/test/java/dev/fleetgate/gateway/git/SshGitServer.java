@@ -15,11 +15,12 @@ import org.apache.sshd.server.command.AbstractCommandSupport;
 import org.apache.sshd.server.config.keys.AuthorizedKeysAuthenticator;
 
 /** Serves one repository over SSH on loopback, through the real git program. */
-final class SshGitServer implements AutoCloseable {
+public final class SshGitServer implements AutoCloseable {
   private final SshServer server = SshServer.setUpDefaultServer();
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  SshGitServer(GitRepository repository, Path hostKey, Path authorizedKeys) throws IOException {
+  public SshGitServer(GitRepository repository, Path hostKey, Path authorizedKeys)
+      throws IOException {
     server.setHost("127.0.0.1");
     server.setKeyPairProvider(new FileKeyPairProvider(hostKey));
     server.setPublickeyAuthenticator(new AuthorizedKeysAuthenticator(authorizedKeys));
@@ -28,7 +29,7 @@ final class SshGitServer implements AutoCloseable {
   }
 
   /** Makes a key as users do, and returns the line of its public half. */
-  static String generateKey(Path file, String type, String passphrase) throws IOException {
+  public static String generateKey(Path file, String type, String passphrase) throws IOException {
     String program = Binaries.find("ssh-keygen").toString();
     new ProcessBuilder(program, "-q", "-t", type, "-N", passphrase, "-C", "test", "-f", "" + file)
         .start()
@@ -37,11 +38,11 @@ final class SshGitServer implements AutoCloseable {
     return Files.readString(Path.of(file + ".pub"));
   }
 
-  String url() {
+  public String url() {
     return "ssh://git@127.0.0.1:" + server.getPort() + "/policies.git";
   }
 
-  String knownAs() {
+  public String knownAs() {
     return "[127.0.0.1]:" + server.getPort();
   }
 
