@@ -151,7 +151,16 @@ class CommandsTest {
             Json.parse(
                 """
                 {"valid": true, "problems": [{"severity": "warning", "file": "policies/notes.txt", "line": 0,
-                  "message": "not used: only .yaml, .yml and .json files are read"}]}
+                  "message": "not used: only .yaml, .yml and .json files are read"}],
+                 "summary": {"kinds": [
+                   {"kind": "ValidatingAdmissionPolicy", "runs": 1, "refused": 0, "invalid": 0},
+                   {"kind": "ValidatingAdmissionPolicyBinding", "runs": 1, "refused": 0, "invalid": 0}],
+                  "refusals": [],
+                  "policies": [
+                   {"kind": "ValidatingAdmissionPolicy", "name": "tier", "file": "policies/tier.yaml", "line": 1,
+                    "status": "runs", "repeated": false, "refusals": []},
+                   {"kind": "ValidatingAdmissionPolicyBinding", "name": "tier", "file": "policies/tier.yaml", "line": 13,
+                    "status": "runs", "repeated": false, "refusals": []}]}}
                 """));
   }
 

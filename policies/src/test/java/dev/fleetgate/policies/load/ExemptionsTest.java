@@ -32,6 +32,7 @@ class ExemptionsTest {
               callsOfPolicies++;
               return switch (method.getName()) {
                 case "name" -> "policy" + number;
+                case "shortNames" -> List.of("policy" + number);
                 case "requirements" -> Requirements.NONE;
                 case "matchRules" -> List.of();
                 default -> throw new UnsupportedOperationException(method.getName());
