@@ -23,7 +23,10 @@ public final class SshGitServer implements AutoCloseable {
       throws IOException {
     server.setHost("127.0.0.1");
     server.setKeyPairProvider(new FileKeyPairProvider(hostKey));
-    server.setPublickeyAuthenticator(new AuthorizedKeysAuthenticator(authorizedKeys));
+    // An authenticator refuses every key while it loads its file, so logins must not share one.
+    server.setPublickeyAuthenticator(
+        (user, key, session) ->
+            new AuthorizedKeysAuthenticator(authorizedKeys).authenticate(user, key, session));
     server.setCommandFactory((channel, command) -> new UploadPack(command, repository));
     server.start();
   }
