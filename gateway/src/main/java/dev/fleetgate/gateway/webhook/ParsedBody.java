@@ -69,6 +69,11 @@ final class ParsedBody implements RequestMemory {
     return size().kept();
   }
 
+  /** It does not read the body. */
+  long parsedSizeAtMost() {
+    return (size != null ? size : ParsedSize.ofDensest(body.bytes().length)).kept();
+  }
+
   @Override
   public boolean retain() {
     if (taken == 0) {

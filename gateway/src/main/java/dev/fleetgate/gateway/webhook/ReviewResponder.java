@@ -82,7 +82,7 @@ record ReviewResponder(
                 decision,
                 reads.get(),
                 cluster.facts());
-        cluster.quota().trials().offer(trial, answered, body::parsedSize);
+        cluster.quota().trials().offer(trial, answered, body.parsedSizeAtMost(), body::parsedSize);
       }
     }
   }

@@ -36,6 +36,11 @@ public final class RecordQueue<T> {
     return true;
   }
 
+  /** Whether it would still be nearly empty with so many bytes more. */
+  public synchronized boolean hasAmpleRoomFor(long size) {
+    return bytes + size <= limit / 8;
+  }
+
   /** An item counts until the next call, since it stays in memory while it is worked on. */
   public synchronized @Nullable T poll() {
     Item<T> done = current;

@@ -110,6 +110,9 @@ final class TrialComparison {
   private void judge(Run run, Decision before) {
     noteChangedPolicies(run);
     undetermined |= run.decision.verdict() == Decision.Verdict.UNAVAILABLE;
+    if (run.decision.results().isEmpty() && allows(before)) {
+      return;
+    }
     for (PolicyResult result : run.decision.results()) {
       if (isError(result)
           && before.results().stream()

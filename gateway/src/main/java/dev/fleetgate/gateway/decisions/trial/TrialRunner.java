@@ -64,15 +64,21 @@ public final class TrialRunner implements AutoCloseable {
     return change.added().all().stream().map(TrialComparison::nameOf);
   }
 
-  /** Never waits. {@code bytes} gives the parsed size of the review. */
-  public void offer(TrialPolicies trial, AnsweredRequest answered, LongSupplier bytes) {
+  /**
+   * Never waits.
+   *
+   * @param atMost a bound on the parsed size of the review, which serves while few requests wait
+   * @param bytes gives that size, at the cost of reading the body again
+   */
+  public void offer(
+      TrialPolicies trial, AnsweredRequest answered, long atMost, LongSupplier bytes) {
     TrialTally tally = tally(trial.set(), trial.trial());
     long now = System.nanoTime();
+    Lane lane = trial.tenant() ? tenants : fleet;
     long size =
         OVERHEAD
-            + bytes.getAsLong()
+            + (lane.queue.hasAmpleRoomFor(atMost) ? atMost : bytes.getAsLong())
             + RecordSizeEstimator.of(answered.decision().results(), answered.reads());
-    Lane lane = trial.tenant() ? tenants : fleet;
     tally.queued(now);
     lane.start();
     if (!lane.queue.offer(new Job(answered, trial.change(), tally, now), trial.set(), size)) {

@@ -229,7 +229,8 @@ class TrialComparisonTest {
   void aRequestForWhichThereIsNoRoomIsCountedAsDropped() throws InvalidReviewException {
     change(GOLD, OWNED);
     try (TrialRunner runner = new TrialRunner(4096)) {
-      runner.offer(trial, answered(Phase.VALIDATE, Reviews.request("shop", "gold")), () -> 8192);
+      runner.offer(
+          trial, answered(Phase.VALIDATE, Reviews.request("shop", "gold")), 16384, () -> 8192);
       assertThat(runner.tally("all", 1).take().evidence().count(TrialCount.DROPPED)).isEqualTo(1);
     }
   }

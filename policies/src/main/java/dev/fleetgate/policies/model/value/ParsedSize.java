@@ -13,12 +13,17 @@ public record ParsedSize(long kept, long scratch) {
   /** The heap for each byte of the densest JSON: lists that hold one list each. */
   private static final int MAX_HEAP_PER_BYTE = 24;
 
+  /** For any document of this length. */
+  public static ParsedSize ofDensest(int length) {
+    return new ParsedSize((long) MAX_HEAP_PER_BYTE * length, 0);
+  }
+
   /** Reads the document once. If it is not JSON, this covers what is parsed before the error. */
   public static ParsedSize of(byte[] json) {
     // The parser also takes UTF-16 and UTF-32, which it detects by such bytes.
     for (int i = 0; i < Math.min(4, json.length); i++) {
       if (json[i] == 0 || json[i] == (byte) 0xFE || json[i] == (byte) 0xFF) {
-        return new ParsedSize((long) MAX_HEAP_PER_BYTE * json.length, 0);
+        return ofDensest(json.length);
       }
     }
     return new Scanner(json).scan();
