@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -87,7 +88,8 @@ public final class ClusterLinker {
   private final Map<Map<String, String>, ClusterLinker> variants =
       CacheBuilder.newBuilder().weakValues().<Map<String, String>, ClusterLinker>build().asMap();
 
-  private volatile boolean provisional;
+  /** Shared with the variants, as only a reload asks again for a link that was late. */
+  private final AtomicBoolean provisional;
 
   /**
    * Without {@code tenants}, it links every set on the caller's thread, however long that takes.
@@ -97,6 +99,16 @@ public final class ClusterLinker {
       Map<String, SetVersion> versions,
       SetCache cache,
       @Nullable TenantLinker tenants) {
+    this(sets, versions, cache, tenants, new AtomicBoolean());
+  }
+
+  private ClusterLinker(
+      List<PolicySetConfig> sets,
+      Map<String, SetVersion> versions,
+      SetCache cache,
+      @Nullable TenantLinker tenants,
+      AtomicBoolean provisional) {
+    this.provisional = provisional;
     this.tenants = tenants;
     sets.forEach(set -> this.sets.put(set.name(), set));
     this.versions = Map.copyOf(versions);
@@ -135,7 +147,8 @@ public final class ClusterLinker {
     }
     List<PolicySetConfig> rest =
         sets.values().stream().filter(set -> !added.contains(set.name())).toList();
-    return variants.computeIfAbsent(key, unused -> new ClusterLinker(rest, mixed, cache, tenants));
+    return variants.computeIfAbsent(
+        key, unused -> new ClusterLinker(rest, mixed, cache, tenants, provisional));
   }
 
   /** With these versions of some sets. The same linker if it has them already. */
@@ -148,11 +161,17 @@ public final class ClusterLinker {
             key.put(set, version.bundle().digest() + version.bundle().commit());
           }
         });
-    // A tenant's link that was late would stay missing, as only a reload asks for it again.
     return key.isEmpty()
         ? this
         : variants.computeIfAbsent(
-            key, unused -> new ClusterLinker(List.copyOf(sets.values()), mixed, cache, null));
+            key,
+            unused ->
+                new ClusterLinker(
+                    List.copyOf(sets.values()),
+                    mixed,
+                    cache,
+                    tenants == null ? null : tenants.forRevisions(key),
+                    provisional));
   }
 
   SetCache.Index indexOf(List<String> names, LinkContext.Purpose purpose) {
@@ -162,7 +181,7 @@ public final class ClusterLinker {
 
   /** Whether it continued without a tenant's link that was late. */
   boolean isProvisional() {
-    return provisional;
+    return provisional.get();
   }
 
   SetCache cache() {
@@ -335,7 +354,7 @@ public final class ClusterLinker {
       }
       TenantLinker.Result result = tenants.link(use, uses);
       if (result.late()) {
-        provisional = true;
+        provisional.set(true);
       }
       TenantLinker.Linked both = result.linked();
       return both == null

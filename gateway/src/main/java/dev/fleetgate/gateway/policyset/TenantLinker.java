@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.policyset;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.support.Threads;
 import dev.fleetgate.policies.load.LinkedSet;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -51,20 +53,40 @@ final class TenantLinker {
   private final Executor threads;
   private final Map<JobKey, Job> jobs = new HashMap<>();
   private final Set<JobKey> asked = new HashSet<>();
-  private final Set<CompletableFuture<Linked>> late = new HashSet<>();
+  private final Set<CompletableFuture<Linked>> late;
+  private final Map<Map<String, String>, TenantLinker> variants =
+      CacheBuilder.newBuilder().weakValues().<Map<String, String>, TenantLinker>build().asMap();
   private final Map<String, Long> nanosWaited = new HashMap<>();
   private Duration withoutFallback = WITHOUT_FALLBACK;
 
   TenantLinker(SetCache cache, Executor threads) {
+    this(cache, threads, ConcurrentHashMap.newKeySet());
+  }
+
+  private TenantLinker(SetCache cache, Executor threads, Set<CompletableFuture<Linked>> late) {
     this.cache = cache;
     this.threads = threads;
+    this.late = late;
+  }
+
+  /**
+   * The linker for the clusters that a rollout gives these revisions, by set. It has jobs of its
+   * own, so that no cluster falls back on a link with a revision that is on trial elsewhere.
+   */
+  synchronized TenantLinker forRevisions(Map<String, String> revisions) {
+    return variants.computeIfAbsent(revisions, unused -> new TenantLinker(cache, threads, late));
   }
 
   /** Begins a poll, which may wait longer than usual. True if a late link has ended. */
   synchronized boolean poll(Duration timeout) {
+    resetWaits(timeout);
+    return late.removeIf(CompletableFuture::isDone);
+  }
+
+  private synchronized void resetWaits(Duration timeout) {
     withoutFallback = Comparators.max(timeout, WITHOUT_FALLBACK);
     nanosWaited.clear();
-    return late.removeIf(CompletableFuture::isDone);
+    variants.values().forEach(variant -> variant.resetWaits(timeout));
   }
 
   /** Forgets the finished links that nothing has asked for since the last call. */
@@ -72,6 +94,14 @@ final class TenantLinker {
     jobs.entrySet()
         .removeIf(job -> job.getValue().result.isDone() && !asked.contains(job.getKey()));
     asked.clear();
+    variants.values().forEach(TenantLinker::dropUnusedIfAsked);
+  }
+
+  /** A reload that changes nothing does not ask a variant, which still needs its links. */
+  private synchronized void dropUnusedIfAsked() {
+    if (!asked.isEmpty()) {
+      dropUnused();
+    }
   }
 
   /** {@code uses} are the cluster's sets. It throws if linking did. */

@@ -8,9 +8,11 @@ import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.source.Problem;
 import dev.fleetgate.policies.model.source.Problems;
+import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -105,6 +107,43 @@ class SetLoaderTest {
     } finally {
       released.get().complete(null);
     }
+  }
+
+  @Test
+  void aTenantWhoseLinkingHangsHoldsUpNoClusterOnAnOlderRevision() {
+    Workspace workspace = new Workspace(folder);
+    workspace.write("fleet/a.yaml", policy("older"));
+    workspace.write("team/a.yaml", policy("own"));
+    AtomicReference<CompletableFuture<Void>> released =
+        new AtomicReference<>(CompletableFuture.completedFuture(null));
+    UnaryOperator<Runnable> held = task -> () -> released.get().thenRun(task).join();
+    try (SetLoader loader = new SetLoader(FolderSource::new, held)) {
+      expect(loader, "enforce", "ENFORCE older/older", "ENFORCE own/own");
+      Map<String, SetVersion> older = Map.of("fleet", inForce.linker().versionOf("fleet"));
+      workspace.write("fleet/a.yaml", policy("newer"));
+      expect(loader, "enforce", "ENFORCE newer/newer", "ENFORCE own/own");
+      ClusterLinker staged = inForce.linker().withVersions(older);
+      assertThat(policiesOf(staged)).containsExactly("ENFORCE older/older", "ENFORCE own/own");
+
+      released.set(new CompletableFuture<>());
+      expect(loader, "warn", "WARN newer/newer", "ENFORCE own/own");
+      ClusterLinker late = inForce.linker().withVersions(older);
+      assertThat(policiesOf(late)).containsExactly("WARN older/older", "ENFORCE own/own");
+      assertThat(late.isProvisional()).as("a reload asks for the link again").isTrue();
+      Reference.reachabilityFence(staged);
+    } finally {
+      released.get().complete(null);
+    }
+  }
+
+  private Stream<String> policiesOf(ClusterLinker linker) {
+    return linker
+        .clusterPolicies(inForce.clusters().get(0).config())
+        .engine()
+        .policies()
+        .all()
+        .stream()
+        .map(each -> each.scope().mode() + " " + each.policy().name());
   }
 
   private static String policy(String name) {
