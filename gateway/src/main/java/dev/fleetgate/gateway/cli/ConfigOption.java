@@ -56,7 +56,8 @@ final class ConfigOption {
   CompiledConfig loadInForce(Problems problems) throws CannotRunException {
     RevisionsInForce.Found found = RevisionsInForce.of(loadFiles(problems), problems);
     if (!found.unknown().isEmpty()) {
-      throw new CannotRunException(found.unknown().get(0));
+      throw new CannotRunException(
+          found.unknown().get(0) + "; --files uses the files, tried or not");
     }
     return found.compiled();
   }

@@ -5,7 +5,7 @@ import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.policies.model.source.Problems;
 import picocli.CommandLine.Option;
 
-/** The {@code --files} option of the commands that evaluate a cluster's policies. */
+/** The {@code --files} option of the commands that use a cluster's policies. */
 final class FilesOption {
   @Option(
       names = "--files",
@@ -14,5 +14,10 @@ final class FilesOption {
 
   CompiledConfig load(ConfigOption config, Problems problems) throws CannotRunException {
     return files ? config.loadFiles(problems) : config.load(problems);
+  }
+
+  /** For a command whose result reaches clusters. */
+  CompiledConfig loadInForce(ConfigOption config, Problems problems) throws CannotRunException {
+    return files ? config.loadFiles(problems) : config.loadInForce(problems);
   }
 }

@@ -21,6 +21,7 @@ import picocli.CommandLine.Mixin;
 final class JoinCommand extends Subcommand {
   @Mixin private ConfigOption config;
   @Mixin private JoinOptions options;
+  @Mixin private FilesOption files;
   @Mixin private OutputOption output;
 
   /** {@code report} is empty after an error, and in a dry run. */
@@ -30,7 +31,7 @@ final class JoinCommand extends Subcommand {
   public Integer call() throws CannotRunException {
     options.validate();
     Problems problems = new Problems();
-    CompiledConfig compiled = config.loadInForce(problems);
+    CompiledConfig compiled = files.loadInForce(config, problems);
     printWarnings(problems);
     String prefix = options.cluster + ": ";
     ChangeLog log =

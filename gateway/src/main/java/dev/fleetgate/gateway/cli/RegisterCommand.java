@@ -36,6 +36,7 @@ import picocli.CommandLine.Mixin;
 final class RegisterCommand extends Subcommand {
   @Mixin private ConfigOption config;
   @Mixin private RegisterOptions options;
+  @Mixin private FilesOption files;
 
   private final List<MapValue> printed = new ArrayList<>();
   private final List<MapValue> results = new ArrayList<>();
@@ -63,7 +64,8 @@ final class RegisterCommand extends Subcommand {
   private void withPolicies() throws CannotRunException {
     RbacSubject subject = options.subject == null ? null : RbacSubject.parse(options.subject);
     Problems problems = new Problems();
-    CompiledConfig compiled = options.rbac ? config.load(problems) : config.loadInForce(problems);
+    CompiledConfig compiled =
+        options.rbac ? files.load(config, problems) : files.loadInForce(config, problems);
     if (compiled.clusters().stream().anyMatch(policies -> !policies.unavailableSets().isEmpty())) {
       printWarnings(problems);
     }

@@ -49,6 +49,12 @@ public record Fleet(
     return sources.stream().allMatch(SourceStatus::known);
   }
 
+  /** False while a cluster is left out, as its policies are unknown or do not fit together. */
+  public boolean servesAll() {
+    return compiled.clusters().stream()
+        .allMatch(cluster -> clusters.containsKey(cluster.config().name()));
+  }
+
   public boolean isValidExceptTenants() {
     Set<Problem> others = new HashSet<>(errors);
     policySets.forEach(set -> set.errors().forEach(others::remove));

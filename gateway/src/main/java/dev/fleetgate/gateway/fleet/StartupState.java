@@ -70,16 +70,22 @@ public record StartupState(
    */
   public Map<String, SetVersion> storedVersions() {
     List<PolicySetConfig> sets = compiled().config().policySets();
-    Problems ignored = new Problems();
-    ClusterLinker stored =
-        sets.stream().allMatch(set -> set.rollout() == null)
-            ? null
-            : new LastGoodStore(settings.stateDir())
-                .open(configFile, ignored)
-                .link(compiled(), "", ignored);
     Map<String, SetVersion> versions = new HashMap<>();
+    if (sets.stream().allMatch(set -> set.rollout() == null)) {
+      return versions;
+    }
+    Problems ignored = new Problems();
+    StoredState state = new LastGoodStore(settings.stateDir()).open(configFile, ignored);
+    ClusterLinker stored = state.link(compiled(), "", ignored);
     if (stored != null) {
       sets.forEach(set -> versions.compute(set.name(), (name, none) -> stored.versionOf(name)));
+    }
+    ConfigVersion earlier = state.config(ignored);
+    if (earlier != null) {
+      // The last good files of a set that had a rollout may be untried, or halted.
+      earlier.config().policySets().stream()
+          .filter(set -> set.rollout() != null)
+          .forEach(set -> versions.remove(set.name()));
     }
     return versions;
   }

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.fleet;
 import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig.ClusterPolicies;
 import dev.fleetgate.gateway.policyset.ConfigSources;
@@ -11,11 +12,13 @@ import dev.fleetgate.gateway.policyset.SetVersion;
 import dev.fleetgate.gateway.policyset.StagedConfig;
 import dev.fleetgate.gateway.policyset.StagedSet;
 import dev.fleetgate.policies.model.source.Problems;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,9 +52,19 @@ final class VersionPlacer {
             ? staged
             : new StagedConfig(compiled, sets, earlier);
     Map<String, StagedConfig.Placed> next = new LinkedHashMap<>();
+    Set<String> unknown = rollouts.unknown();
+    for (PolicySetConfig set : compiled.config().policySets()) {
+      if (unknown.contains(set.name())) {
+        problems.error(
+            set.location(),
+            "cannot tell yet which revisions of policy set \"%s\" are in force, so its clusters are not served"
+                .formatted(set.name()));
+      }
+    }
     for (ClusterPolicies cluster : clusters) {
-      config
-          .place(cluster, problems)
+      Optional.of(cluster)
+          .filter(each -> Collections.disjoint(each.policySets(), unknown))
+          .flatMap(each -> config.place(each, problems))
           .or(() -> asBefore(cluster.config()))
           .ifPresent(found -> next.put(cluster.config().name(), found));
     }

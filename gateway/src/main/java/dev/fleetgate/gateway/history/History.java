@@ -109,7 +109,9 @@ public final class History implements AuditRecorder, AutoCloseable {
         !database.isShared()
             && config.server().leaseNamespace() != null
             && hasOtherReplicas.getAsBoolean();
-    writer.update(spans.of(fleet, audits, registrations, replicated), fleet.isComplete());
+    writer.update(
+        spans.of(fleet, audits, registrations, replicated),
+        fleet.isComplete() && fleet.servesAll());
     audits.forEach(
         (cluster, audit) ->
             registrations

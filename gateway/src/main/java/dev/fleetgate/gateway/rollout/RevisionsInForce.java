@@ -43,15 +43,18 @@ public final class RevisionsInForce {
       for (PolicySetConfig set : sets) {
         RolloutFolder folder = new RolloutFolder(server.stateDir(), set);
         Optional<Rollout> rollout;
+        // Only a shared database can show that no gateway has the set yet.
+        String cause = database.isShared() ? "" : "no gateway has run it with this state folder";
         try {
-          rollout = store.read(set).map(RolloutStore.Snapshot::rollout);
+          rollout = store.read(set).map(RolloutStore.Snapshot::rollout).or(folder::read);
         } catch (DatabaseException error) {
           rollout = folder.read();
-          if (rollout.isEmpty() && !error.isEmptyDatabase()) {
-            unknown.add(
-                "cannot tell which revisions of policy set \"%s\" are in force: %s"
-                    .formatted(set.name(), error.getMessage()));
-          }
+          cause = error.isEmptyDatabase() ? cause : String.valueOf(error.getMessage());
+        }
+        if (rollout.isEmpty() && !cause.isEmpty()) {
+          unknown.add(
+              "cannot tell which revisions of policy set \"%s\" are in force: %s"
+                  .formatted(set.name(), cause));
         }
         if (rollout.isPresent()) {
           StagedSet found =

@@ -10,6 +10,7 @@ import dev.fleetgate.gateway.database.Transaction;
 import dev.fleetgate.gateway.rollout.state.Revision;
 import dev.fleetgate.gateway.rollout.state.Rollout;
 import dev.fleetgate.gateway.rollout.state.RolloutJson;
+import dev.fleetgate.gateway.rollout.state.RolloutPhase;
 import dev.fleetgate.gateway.rollout.state.RolloutStep;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
 import dev.fleetgate.policies.model.value.EnumNames;
@@ -47,6 +48,12 @@ public final class RolloutStore {
 
     /** Whether it has been part of the rollout before this start or reload. */
     boolean isResumed();
+
+    /** Whether its copy of the rollout has steps that the database has lost. */
+    boolean isAheadOf(Rollout stored);
+
+    /** Null unless the set's own files have loaded. */
+    @Nullable Revision own();
 
     void applyTo(Rollout rollout, Instant now);
 
@@ -135,10 +142,18 @@ public final class RolloutStore {
     List<RolloutStep> steps = new ArrayList<>();
     if (rollout == null
         || (requireNonNull(row).removed && !replica.isResumed() && !rollout.hasLiveReplica(now))) {
-      rollout = replica.seed();
+      Revision own = replica.own();
+      Rollout renamed = own == null || replica.isResumed() ? null : takeOver(sql, set, own, now);
+      rollout = renamed != null ? renamed : replica.seed();
       steps.add(
-          new RolloutStep(
-              RolloutStep.Type.INITIAL, rollout.base().name(), 0, "in force without a trial"));
+          initial(
+              rollout,
+              renamed != null
+                  ? "taken over from another set with the same files"
+                  : "in force without a trial"));
+    } else if (replica.isAheadOf(rollout)) {
+      rollout = replica.seed();
+      steps.add(initial(rollout, "the database had lost steps, and took a replica's copy"));
     }
     replica.applyTo(rollout, now);
     steps.addAll(rollout.takeSteps());
@@ -149,6 +164,38 @@ public final class RolloutStore {
     }
     keepFiles(sql, set, rollout, replica);
     return new Changed(snapshot, steps);
+  }
+
+  private static RolloutStep initial(Rollout rollout, String detail) {
+    return new RolloutStep(RolloutStep.Type.INITIAL, rollout.base().name(), 0, detail);
+  }
+
+  /**
+   * Copies another set's unfinished rollout of these files, so that a new name does not put them in
+   * force. Null if there is none. A digest covers the set's path, and whether it is a tenant's.
+   */
+  private static @Nullable Rollout takeOver(
+      Transaction sql, PolicySetConfig set, Revision own, Instant now) throws SQLException {
+    List<Map.Entry<String, Row>> others =
+        sql.list(
+            "SELECT r.set_key, r.state FROM rollouts r JOIN rollout_revisions v"
+                + " ON v.set_key = r.set_key WHERE v.digest = ? AND r.removed = 0 AND r.set_key <> ?",
+            row -> Map.entry(row.getString(1), new Row(row.getString(2), false)),
+            own.digest(),
+            keyOf(set));
+    for (Map.Entry<String, Row> other : others) {
+      Rollout rollout = parse(other.getValue());
+      if (rollout.phase() != RolloutPhase.COMPLETE && rollout.latest().hasSameFiles(own)) {
+        sql.update(
+            "INSERT INTO rollout_revisions SELECT ?, digest, files FROM rollout_revisions"
+                + " WHERE set_key = ? ON CONFLICT DO NOTHING",
+            keyOf(set),
+            other.getKey());
+        rollout.takeOver(now);
+        return rollout;
+      }
+    }
+    return null;
   }
 
   private static void keepFiles(

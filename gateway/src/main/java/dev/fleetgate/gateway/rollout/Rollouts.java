@@ -22,7 +22,6 @@ import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.SetVersion;
 import dev.fleetgate.gateway.policyset.StagedConfig;
 import dev.fleetgate.gateway.policyset.StagedSet;
-import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.support.Threads;
 import dev.fleetgate.gateway.telemetry.metrics.Metrics;
 import dev.fleetgate.policies.model.value.EnumNames;
@@ -36,6 +35,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,6 +63,7 @@ public final class Rollouts implements StagedVersions, AutoCloseable {
   private final TrialSupport support;
   private final Map<String, TrackedRollout> tracked = new ConcurrentHashMap<>();
   private final Queue<TrackedRollout> dropped = new ConcurrentLinkedQueue<>();
+  private final Set<String> unknown = ConcurrentHashMap.newKeySet();
   private final CountDownLatch closing = new CountDownLatch(1);
   private final Thread thread = Threads.create("rollouts", this::run);
   private volatile CompiledConfig latest;
@@ -87,18 +88,13 @@ public final class Rollouts implements StagedVersions, AutoCloseable {
   }
 
   /** Finds out which revisions are in force. It opens the database only if a set has a rollout. */
-  public static Rollouts open(StartupState startup, TrialRunner runner) throws CannotRunException {
+  public static Rollouts open(StartupState startup, TrialRunner runner) {
     Rollouts rollouts = new Rollouts(startup, runner);
-    try {
-      rollouts.load(startup.storedVersions());
-      return rollouts;
-    } catch (CannotRunException refused) {
-      rollouts.close();
-      throw refused;
-    }
+    rollouts.load(startup.storedVersions());
+    return rollouts;
   }
 
-  private void load(Map<String, SetVersion> stored) throws CannotRunException {
+  private void load(Map<String, SetVersion> stored) {
     for (PolicySetConfig set : latest.config().policySets()) {
       if (set.rollout() == null) {
         continue;
@@ -113,11 +109,7 @@ public final class Rollouts implements StagedVersions, AutoCloseable {
         rollout.assumeFirst(latest);
       }
       if (rollout.staged() == null && latest.linker().versionOf(set.name()) != null) {
-        RolloutStatus status = rollout.status();
-        throw new CannotRunException(
-            "cannot start without knowing which revisions of policy set \"%s\" are in force: %s"
-                .formatted(
-                    set.name(), status == null ? database.health().cause() : status.problem()));
+        unknown.add(set.name());
       }
     }
   }
@@ -138,13 +130,12 @@ public final class Rollouts implements StagedVersions, AutoCloseable {
         keys.add(RolloutStore.keyOf(set));
         StagedSet known =
             tracked
-                .computeIfAbsent(
-                    RolloutStore.keyOf(set), key -> add(set, compiled, earlier.get(set.name())))
+                .computeIfAbsent(RolloutStore.keyOf(set), key -> add(set, compiled, earlier))
                 .staged();
         // A tenant's first version may load later, and the one after it must not pass untried.
         SetVersion first =
             earlier.getOrDefault(set.name(), compiled.linker().versionOf(set.name()));
-        if (known != null || first != null) {
+        if (known != null || (first != null && !unknown.contains(set.name()))) {
           staged.put(
               set.name(), known != null ? known : StagedSet.of(stages, requireNonNull(first)));
         }
@@ -153,22 +144,45 @@ public final class Rollouts implements StagedVersions, AutoCloseable {
     for (String key : List.copyOf(Sets.difference(tracked.keySet(), keys))) {
       dropped.add(requireNonNull(tracked.remove(key)));
     }
+    unknown.removeIf(
+        name ->
+            staged.containsKey(name)
+                || compiled.config().policySets().stream()
+                    .noneMatch(set -> set.rollout() != null && set.name().equals(name)));
     latest = compiled;
     return staged;
   }
 
+  @Override
+  public Set<String> unknown() {
+    return Set.copyOf(unknown);
+  }
+
   private TrackedRollout add(
-      PolicySetConfig set, CompiledConfig compiled, @Nullable SetVersion earlier) {
+      PolicySetConfig set, CompiledConfig compiled, Map<String, SetVersion> earlier) {
     // A copy from an earlier rollout of the set is not what is in force now.
     new RolloutFolder(settings.stateDir(), set).delete();
     TrackedRollout rollout = new TrackedRollout(set, settings.stateDir(), store, support);
-    // A set that is new here may be in the middle of a rollout on the other replicas.
-    if (!rollout.resume(compiled, earlier)
+    boolean resumed = rollout.resume(compiled, earlier.get(earlierName(set, earlier.keySet())));
+    // A set that is new here may be in the middle of a rollout, elsewhere or by another name.
+    if (!(resumed && earlier.containsKey(set.name()))
         && database.health().state() != DatabaseHealth.State.DOWN) {
       rollout.sync(set, compiled, null, "");
     }
     rollout.assumeFirst(compiled);
     return rollout;
+  }
+
+  /** A new name for the same files goes on from the version that was in force under the old. */
+  private String earlierName(PolicySetConfig set, Set<String> loaded) {
+    return loaded.contains(set.name())
+        ? set.name()
+        : latest.config().policySets().stream()
+            .filter(old -> Objects.equals(old.path(), set.path()))
+            .filter(old -> Objects.equals(old.git(), set.git()))
+            .map(PolicySetConfig::name)
+            .findFirst()
+            .orElse(set.name());
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.config.RolloutSettings;
@@ -28,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -245,17 +247,24 @@ final class TrackedRollout implements RolloutStore.Contribution {
             0, "", Duration.ZERO, Duration.ZERO, new TrialEvidence(), false, false);
     if (candidate != null && fleet != null && known != null) {
       progress = progress == null ? new TrialProgress(set.name(), candidate, support) : progress;
+      Predicate<ClusterConfig> inStage =
+          each ->
+              set.clusterSelector().matches(each.labels())
+                  && settings.stageOf(each.labels()) == candidate.stage();
       boolean elsewhere =
-          config.clusters().stream()
-              .anyMatch(
-                  each ->
-                      !config.serves(each)
-                          && set.clusterSelector().matches(each.labels())
-                          && settings.stageOf(each.labels()) == candidate.stage());
+          config.clusters().stream().anyMatch(each -> !config.serves(each) && inStage.test(each));
+      // A stage whose clusters are left out must not pass for an empty one.
+      String leftOut =
+          fleet.compiled().clusters().stream()
+              .map(CompiledConfig.ClusterPolicies::config)
+              .filter(each -> inStage.test(each) && !fleet.clusters().containsKey(each.name()))
+              .map(each -> "a replica does not serve cluster \"" + each.name() + "\" yet")
+              .findFirst()
+              .orElse(problem);
       String obstacle =
           !fleet.isComplete()
               ? "a cluster source has not been listed yet"
-              : connected.isZero() ? "a replica has just connected to the database" : problem;
+              : connected.isZero() ? "a replica has just connected to the database" : leftOut;
       part =
           progress.take(
               byStage.get(candidate.stage()),
@@ -309,6 +318,16 @@ final class TrackedRollout implements RolloutStore.Contribution {
   @Override
   public boolean isResumed() {
     return resumed || reported != null;
+  }
+
+  @Override
+  public boolean isAheadOf(Rollout stored) {
+    return known != null && known.isAheadOf(stored, reported != null);
+  }
+
+  @Override
+  public @Nullable Revision own() {
+    return ownFirst;
   }
 
   @Override

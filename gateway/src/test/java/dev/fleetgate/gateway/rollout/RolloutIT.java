@@ -1,7 +1,6 @@
 package dev.fleetgate.gateway.rollout;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.fleetgate.gateway.cli.Ran;
@@ -140,6 +139,13 @@ class RolloutIT {
         .body();
   }
 
+  private static String nativePolicies(LiveCluster cluster) {
+    return cluster
+        .api()
+        .get("/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies")
+        .body();
+  }
+
   private static String createConfigMap(LiveCluster cluster, String name) {
     return LiveCluster.outcome(
         cluster
@@ -156,12 +162,13 @@ class RolloutIT {
     configure(
         "fleetgate",
         "",
-        stages("trial: 2s, minRequests: 1", "trial: 1s"),
+        stages("trial: 2s, minRequests: 1", "trial: 1s, approval: true"),
         staging.configured(
             workspace,
             staging.api().admin().kubeconfig(),
-            "register: true, labels: {env: staging}"),
-        prod.configured(workspace, prod.api().admin().kubeconfig(), "register: true"));
+            "register: true, native: true, labels: {env: staging}"),
+        prod.configured(
+            workspace, prod.api().admin().kubeconfig(), "register: true, native: true"));
     try (Gateway gateway = Gateway.start(config);
         SteadyWrites inStaging = new SteadyWrites(staging);
         SteadyWrites inProd = new SteadyWrites(prod)) {
@@ -183,21 +190,23 @@ class RolloutIT {
               + denying("maps", "configmaps", "object.metadata.name != 'worse'", "no such maps"));
       eventually(() -> assertThat(webhooks(staging)).contains("trial.fleetgate.dev", "configmaps"));
       assertThat(webhooks(prod)).doesNotContain("configmaps");
-      String withUrl = "admission: {url: '" + endpoint.url("") + "'}";
-      Path forCommands =
-          workspace.write(
-              "url.yaml", Files.readString(config).replace("admission: {port: 0}", withUrl));
-      assertThat(Ran.command("register", forCommands, "--cluster", "two").expect(0).out())
-          .contains("pods")
-          .doesNotContain("configmaps");
+      eventually(() -> assertThat(nativePolicies(staging)).contains("no bad pods"));
+      assertThat(nativePolicies(staging)).doesNotContain("no pods at all", "no such maps");
       eventually(
           () -> {
             assertThat(createConfigMap(staging, "fine")).isEqualTo("allowed");
-            assertThat(seenBy(endpoint).at("state").text()).isEqualTo("complete");
+            assertThat(seenBy(endpoint).at("state").text()).isEqualTo("awaiting_approval");
           });
+      eventually(() -> assertThat(nativePolicies(staging)).contains("no such maps"));
+      assertThat(nativePolicies(prod)).contains("no bad pods").doesNotContain("no such maps");
+      assertThat(printedRegistration(endpoint, "two"))
+          .contains("no bad pods", "trial.fleetgate.dev")
+          .doesNotContain("no such maps");
+      rollout("--promote").expect(0);
       for (LiveCluster cluster : List.of(staging, prod)) {
         eventually(() -> assertThat(createConfigMap(cluster, "worse")).contains("no such maps"));
         eventually(() -> assertThat(webhooks(cluster)).doesNotContain("trial.fleetgate.dev"));
+        eventually(() -> assertThat(nativePolicies(cluster)).contains("no such maps"));
       }
       assertThat(steps())
           .containsExactly(
@@ -208,11 +217,27 @@ class RolloutIT {
               "trial_started",
               "promoted",
               "trial_started",
+              "awaiting_approval",
               "promoted",
               "completed");
     } finally {
-      staging.unregister();
-      prod.unregister();
+      disconnect(staging, prod);
+    }
+  }
+
+  private String printedRegistration(Endpoint gateway, String cluster) throws IOException {
+    String withUrl = "admission: {url: '" + gateway.url("") + "'}";
+    Path file =
+        workspace.write(
+            "url.yaml", Files.readString(config).replace("admission: {port: 0}", withUrl));
+    return Ran.command("register", file, "--cluster", cluster).expect(0).out();
+  }
+
+  private void disconnect(LiveCluster... clusters) {
+    Ran.command("register", config, "--all", "--remove");
+    for (LiveCluster cluster : clusters) {
+      cluster.unregister();
+      eventually(() -> assertThat(createConfigMap(cluster, "worse")).isEqualTo("allowed"));
     }
   }
 
@@ -283,15 +308,60 @@ class RolloutIT {
             .isEqualTo(history.isEmpty() ? 0 : 1);
       }
     }
-    assertThatThrownBy(() -> Gateway.start(configure("fresh", down, stages, snapshot("staging"))))
-        .hasMessageContaining("cannot start without knowing which revisions");
-    assertThat(Ran.command("register", config, "--all").expect(2).err())
-        .contains("cannot tell which revisions");
+    for (String history : List.of("", down)) {
+      configure("elsewhere", history, stages, snapshot("staging"));
+      assertThat(Ran.command("register", config, "--all").expect(2).err())
+          .contains("cannot tell which revisions");
+    }
+    workspace.write(
+        "elsewhere.yaml",
+        Files.readString(config).replace("{port: 0}\nadmin", "{url: 'https://gate.test'}\nadmin"));
+    workspace.write("elsewhere/ca.crt", Files.readString(folder.resolve("kept/ca.crt")));
+    assertThat(Ran.command("register", config, "--all", "--files").expect(0).out())
+        .contains("pods");
     assertThat(
             Ran.command("check", configure("alone", "replicas: {}", stages, snapshot("staging")))
                 .expect(1)
                 .out())
         .contains("a rollout needs history.url");
+  }
+
+  @Test
+  void aHaltOutlastsANewNameARestoredDatabaseAndANewReplicaThatMustWaitForIt() throws Exception {
+    Postgres server = Databases.server();
+    String database = server.newDatabase();
+    String history = "history: {url: '" + server.url(database) + "'}";
+    String stages = stages("trial: 1h", "trial: 1h");
+    configure("fleetgate", history, stages, snapshot("staging"));
+    try (Gateway gateway = Gateway.start(config)) {
+      Endpoint endpoint = Endpoint.of(gateway);
+      commit(NO_PODS);
+      awaitObserved(endpoint);
+      server.execute(database, "CREATE TABLE backup AS SELECT state FROM rollouts");
+      assertThat(verdict(endpoint, "staging", "web")).isEqualTo("allowed");
+      awaitState(endpoint, "halted");
+      server.execute(database, "UPDATE rollouts SET state = (SELECT state FROM backup)");
+      eventually(() -> assertThat(steps()).endsWith("halted", "initial"));
+      assertThat(rollout().expect(1).out()).contains("halted in stage 1");
+
+      workspace.write("fleetgate.yaml", Files.readString(config).replace("name: all", "name: new"));
+      eventually(() -> assertThat(seenBy(endpoint).at("set").text()).isEqualTo("new"));
+      assertThat(seenBy(endpoint).at("state").text()).isEqualTo("halted");
+      assertThat(verdict(endpoint, "staging", "web")).isEqualTo("allowed");
+    }
+    server.execute(database, "ALTER TABLE rollouts RENAME TO away");
+    // This also gives the set its old name again.
+    configure("second", history, stages, snapshot("staging"));
+    // The first start leaves the halted files as its last good state.
+    Gateway.start(config).close();
+    try (Gateway gateway = Gateway.start(config)) {
+      Endpoint endpoint = Endpoint.of(gateway);
+      assertThat(Json.text(endpoint.status())).contains("cannot tell yet which revisions");
+      assertThat(endpoint.admin("/readyz").statusCode()).isEqualTo(503);
+      server.execute(database, "ALTER TABLE away RENAME TO rollouts");
+      assertThat(verdict(endpoint.whenReady(), "staging", "web")).isEqualTo("allowed");
+      assertThat(verdict(endpoint, "staging", "bad")).contains("no bad pods");
+    }
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.fleetgate.gateway.rollout.state;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.config.RolloutSettings;
 import dev.fleetgate.gateway.decisions.trial.TrialEvidence;
 import java.time.Instant;
@@ -111,6 +111,27 @@ public final class Rollout {
 
   public String cause() {
     return cause;
+  }
+
+  /**
+   * Whether this copy has steps that the database has lost, since it was restored from a backup, or
+   * was emptied and then begun again by a new replica.
+   *
+   * @param current this copy was read by a replica that is still running
+   */
+  public boolean isAheadOf(Rollout stored, boolean current) {
+    boolean restored =
+        since.toEpochMilli() > stored.since.toEpochMilli()
+            && (latest.hasSameFiles(stored.latest) || superseded.contains(stored.latest.digest()));
+    return trial.number != 0 && (restored || (current && stored.trial.number == 0));
+  }
+
+  /** For a set that was renamed. A running trial starts again, as its evidence has the old name. */
+  public void takeOver(Instant now) {
+    participants.byId.clear();
+    if (phase.hasTrial()) {
+      startNextStage(now);
+    }
   }
 
   /** The steps since the last call. */
@@ -235,9 +256,15 @@ public final class Rollout {
   }
 
   private void startNextStage(Instant now) {
-    int next = Iterables.indexOf(inForce, each -> !each.hasSameFiles(latest));
+    int next =
+        IntStream.range(0, inForce.size())
+            .filter(stage -> !inForce.get(stage).hasSameFiles(latest) && !passed.containsKey(stage))
+            .findFirst()
+            // The stages that are left after a change of the settings may all have been skipped.
+            .orElse(isUntried() ? inForce.size() - 1 : -1);
     if (next < 0) {
       base = latest;
+      Collections.fill(inForce, latest);
       enter(RolloutPhase.COMPLETE, "", now);
       step(RolloutStep.Type.COMPLETED, 0, "in force in every cluster");
       return;
@@ -248,6 +275,10 @@ public final class Rollout {
             Math.max(trial.number + 1, now.toEpochMilli()), next, new TrialEvidence(), now);
     enter(RolloutPhase.TRIAL, "the trial is starting", now);
     step(RolloutStep.Type.TRIAL_STARTED, next + 1, "beside " + inForce.get(next).name());
+  }
+
+  private boolean isUntried() {
+    return inForce.stream().noneMatch(latest::hasSameFiles);
   }
 
   private void judge(Instant now) {
@@ -294,11 +325,7 @@ public final class Rollout {
   }
 
   private void passEmptyStage(RolloutSettings.Stage limits, Instant now) {
-    boolean untried =
-        trial.stage == inForce.size() - 1
-            && IntStream.range(0, trial.stage)
-                .allMatch(stage -> participants.serving(stage).isEmpty());
-    if (untried) {
+    if (trial.stage == inForce.size() - 1 && isUntried()) {
       awaitApproval("no stage has a cluster, so the revision cannot be tried", now);
     } else if (limits.approval()) {
       awaitApproval("the stage has no cluster, and needs a person's approval", now);
@@ -315,7 +342,10 @@ public final class Rollout {
   }
 
   private void promote(RolloutStep.Type type, String detail, Instant now) {
-    inForce.set(trial.stage, latest);
+    // A cluster may yet join a skipped stage, which so gets the revision only with a later one.
+    if (type != RolloutStep.Type.SKIPPED) {
+      Collections.fill(inForce.subList(0, trial.stage + 1), latest);
+    }
     passed.put(trial.stage, detail);
     step(type, trial.stage + 1, detail);
     startNextStage(now);
@@ -352,7 +382,7 @@ public final class Rollout {
   private void enter(RolloutPhase next, String why, Instant now) {
     phase = next;
     cause = why;
-    since = now;
+    since = Comparators.max(since, now);
   }
 
   private void step(RolloutStep.Type type, int stage, String detail) {

@@ -324,7 +324,56 @@ class RolloutTest {
     assertThat(steps).contains("skipped b1");
     one.clusters = List.of(0, 0);
     pass(60, one);
-    assertThat(state()).isEqualTo("awaiting_approval ba");
+    assertThat(state()).isEqualTo("awaiting_approval aa");
+  }
+
+  @Test
+  void aClusterThatJoinsASkippedStageGetsNoUntriedRevision() {
+    one.clusters = List.of(0, 1);
+    one.sees("b");
+    pass(2, one);
+    one.finds(TrialCount.NEW_DENIALS, 1);
+    assertThat(state()).isEqualTo("halted aa");
+
+    one.sees("c");
+    pass(2, one);
+    one.clusters = List.of(1, 0);
+    pass(5, one);
+    assertThat(state()).isEqualTo("awaiting_approval aa");
+
+    one.clusters = List.of(0, 1);
+    one.sees("d");
+    pass(25, one);
+    assertThat(state()).isEqualTo("complete dd");
+  }
+
+  @Test
+  void removingTheOnlyStageWithClustersCompletesNothing() {
+    one.clusters = List.of(0, 1);
+    one.sees("b");
+    pass(2, one);
+    one.settings = stages(TWO_STAGES.replace(", {trial: 20s}", ""));
+    one.clusters = List.of(0);
+    pass(5, one);
+    assertThat(state()).isEqualTo("awaiting_approval a");
+  }
+
+  @Test
+  void aCopyIsAheadOfABackupAndOfANewBeginningButNotOfLaterSteps() {
+    one.sees("b");
+    pass(12, one);
+    Rollout backup = RolloutJson.read(RolloutJson.write(rollout));
+    clock.pass(Duration.ofSeconds(1));
+    rollout.abortBy("ana", clock.instant());
+    assertThat(rollout.isAheadOf(backup, false)).isTrue();
+    assertThat(backup.isAheadOf(rollout, true)).isFalse();
+    assertThat(rollout.isAheadOf(rollout, true)).isFalse();
+
+    clock.pass(Duration.ofSeconds(1));
+    Rollout anew = Rollout.first(rollout.settings(), rollout.latest(), clock.instant());
+    assertThat(rollout.isAheadOf(anew, true)).isTrue();
+    assertThat(rollout.isAheadOf(anew, false)).as("an old state folder").isFalse();
+    assertThat(anew.isAheadOf(rollout, true)).isFalse();
   }
 
   @Test
