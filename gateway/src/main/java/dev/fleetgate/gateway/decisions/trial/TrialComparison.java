@@ -77,12 +77,20 @@ final class TrialComparison {
     Value after = objectOf(run.decision);
     if (!before.equals(after)) {
       tally.count(TrialCount.CHANGED_MUTATIONS, () -> changedMutation(run, before, after));
-      // The request's validation will show only what the mutators in force made of the object.
-      Run validated = run(change.unchangedValidators(), Phase.VALIDATE, withObject(after));
+      validateBoth(before, after);
+    }
+  }
+
+  /** The request's own validation shows only what the mutators in force made of the object. */
+  private void validateBoth(Value before, Value after) {
+    for (PolicyIndex validators : List.of(change.unchangedValidators(), change.added())) {
+      Run validated = run(validators, Phase.VALIDATE, withObject(after));
       if (!allows(validated.decision)) {
-        countNewDenial(
-            validated,
-            run(change.unchangedValidators(), Phase.VALIDATE, withObject(before)).decision);
+        Decision earlier = run(validators, Phase.VALIDATE, withObject(before)).decision;
+        undetermined =
+            allows(earlier) && validated.decision.verdict() == Decision.Verdict.UNAVAILABLE;
+        countNewDenial(validated, earlier);
+        return;
       }
     }
   }

@@ -189,6 +189,13 @@ class TrialComparisonTest {
   }
 
   @Test
+  void aChangedValidatorMissesWhatARemovedMutatorAdded() throws InvalidReviewException {
+    change(OWNER + OWNED, validating("owned", "has(object.metadata.labels.owner)"));
+    assertThat(found(Phase.MUTATE, "gold"))
+        .containsExactly(TrialCount.NEW_DENIALS, TrialCount.CHANGED_MUTATIONS);
+  }
+
+  @Test
   void aPolicyThatMatchesNoRequestStaysUnseen() throws InvalidReviewException {
     change(
         GOLD,
