@@ -233,7 +233,7 @@ class KyvernoIT {
     assertThat(ask(one, "computed", "serviceaccounts")).contains("found=absent;");
     assertThat(ask(one, "computed", "limitranges"))
         .startsWith("503")
-        .contains("missing permission get on limitranges")
+        .contains("LimitRange of cluster \"one\" is unavailable")
         .doesNotContain("found=");
   }
 

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.fleet.discovery.SourceStatus;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
@@ -31,6 +32,11 @@ public record Fleet(
 
   public String revision() {
     return compiled.revision();
+  }
+
+  /** A view of the clusters that are no snapshots. */
+  public Map<String, ClusterContext> liveClusters() {
+    return Maps.filterValues(clusters, cluster -> !cluster.policies().config().isSnapshot());
   }
 
   /** The clusters that left the configuration, and are served because they may still call. */

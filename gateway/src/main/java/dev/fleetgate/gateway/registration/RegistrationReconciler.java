@@ -2,7 +2,6 @@ package dev.fleetgate.gateway.registration;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
 import dev.fleetgate.gateway.config.ServerSettings;
@@ -82,8 +81,7 @@ public final class RegistrationReconciler implements AutoCloseable {
   }
 
   private void check(Fleet fleet, Leadership leadership, int admissionPort) {
-    Map<String, ClusterContext> live =
-        Maps.filterValues(fleet.clusters(), cluster -> !cluster.policies().config().isSnapshot());
+    Map<String, ClusterContext> live = fleet.liveClusters();
     clusters.keySet().retainAll(live.keySet());
     natives.keySet().retainAll(live.keySet());
     outages.keySet().retainAll(live.keySet());

@@ -67,8 +67,7 @@ final class LeaderTasks implements AutoCloseable {
                 .collect(Collectors.toMap(ClusterContext::name, cluster -> cluster.api())));
       }
       if (fleet.audit().scheduled()) {
-        fleet.clusters().values().stream()
-            .filter(cluster -> !cluster.policies().config().isSnapshot())
+        fleet.liveClusters().values().stream()
             .filter(registrations::takeEndedOutage)
             .forEach(cluster -> audits.request(cluster.name()));
       }

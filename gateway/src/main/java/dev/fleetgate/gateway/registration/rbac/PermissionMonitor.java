@@ -2,7 +2,6 @@ package dev.fleetgate.gateway.registration.rbac;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.config.AuditSettings;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.fleet.ClusterContext;
@@ -76,8 +75,7 @@ public final class PermissionMonitor {
 
   /** For one thread at a time. It may link policies, but waits for no cluster. */
   public void tick(Fleet fleet, long now) {
-    Map<String, ClusterContext> live =
-        Maps.filterValues(fleet.clusters(), cluster -> !cluster.policies().config().isSnapshot());
+    Map<String, ClusterContext> live = fleet.liveClusters();
     clusters.keySet().retainAll(live.keySet());
     live.forEach((name, cluster) -> update(name, Inputs.of(cluster), now));
     long running = clusters.values().stream().filter(each -> each.check != null).count();

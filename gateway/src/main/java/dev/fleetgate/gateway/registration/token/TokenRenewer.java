@@ -141,11 +141,9 @@ public final class TokenRenewer {
         "1 while the token that join issued for a cluster cannot be renewed or stored",
         List.of(Metrics.CLUSTER),
         rows -> {
-          for (ClusterContext cluster : fleet.get().clusters().values()) {
+          for (ClusterContext cluster : fleet.get().liveClusters().values()) {
             TokenRenewal renewal = renewals.get(cluster.name());
-            if (!cluster.policies().config().isSnapshot()) {
-              rows.add(renewal != null && renewal.isFailing() ? 1 : 0, cluster.name());
-            }
+            rows.add(renewal != null && renewal.isFailing() ? 1 : 0, cluster.name());
           }
         });
     metrics.gauge(
