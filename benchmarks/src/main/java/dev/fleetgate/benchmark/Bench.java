@@ -31,7 +31,7 @@ final class Bench implements AutoCloseable {
   static final List<String> ONE_GIBIBYTE = List.of("-Xmx1g");
 
   /** A gateway, and the time from its launch until it was ready. */
-  record Started(Server server, Endpoint endpoint, Duration untilReady) {}
+  record Started(Server server, Workspace files, Endpoint endpoint, Duration untilReady) {}
 
   record WithAgent(Started gateway, Server agent) {}
 
@@ -201,7 +201,7 @@ final class Bench implements AutoCloseable {
             .mapToObj(i -> new Route(port, "/clusters/c" + i + "/validate", token(i)))
             .toList();
     return new Started(
-        new Server(jar.process(), workspace.authority(), routes), endpoint, untilReady);
+        new Server(jar.process(), workspace.authority(), routes), workspace, endpoint, untilReady);
   }
 
   static String token(int cluster) {

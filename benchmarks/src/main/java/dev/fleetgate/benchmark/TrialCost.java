@@ -18,7 +18,7 @@ final class TrialCost {
   static void measure(Bench bench, Report report) throws IOException {
     String policies = Rules.cel(20);
     Bench.Started gateway = bench.start(1, policies, Bench.ONE_GIBIBYTE);
-    Workspace files = new Workspace(gateway.server().authority().getParent().getParent());
+    Workspace files = gateway.files();
     String config = Files.readString(files.folder().resolve("fleetgate.yaml"));
     files.write(
         "fleetgate.yaml",
