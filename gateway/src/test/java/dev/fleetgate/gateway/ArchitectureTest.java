@@ -85,7 +85,14 @@ class ArchitectureTest {
   @Test
   void thePoliciesPackagesImportOneWay() {
     importOneWay(
-        POLICIES, "export", "load", "dialect engine", "language", "spi", "model", "support");
+        POLICIES,
+        "export simulation",
+        "load",
+        "dialect engine",
+        "language",
+        "spi",
+        "model",
+        "support");
   }
 
   @Test
