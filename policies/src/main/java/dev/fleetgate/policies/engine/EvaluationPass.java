@@ -285,6 +285,11 @@ final class EvaluationPass implements Evaluation {
   }
 
   @Override
+  public boolean isEnforced() {
+    return !engine.observe() && requireNonNull(running).scope().mode() == Mode.ENFORCE;
+  }
+
+  @Override
   public Instant now() {
     return input.now();
   }

@@ -197,9 +197,12 @@ public final class PolicyIndex {
 
   private <P extends Policy> List<ScopedPolicy<P>> find(
       Class<P> type, Target target, boolean tenantsFirst) {
+    Comparator<ScopedPolicy<Policy>> byOwner =
+        Comparator.comparing(scoped -> scoped.scope().namespaces().isEmpty() == tenantsFirst);
     return policies.stream()
         .sorted(
-            Comparator.comparing(scoped -> scoped.scope().namespaces().isEmpty() == tenantsFirst))
+            byOwner.thenComparing(
+                scoped -> scoped.policy() instanceof Mutator mutator && mutator.runsLast()))
         .filter(scoped -> type.isInstance(scoped.policy()) && scoped.policy().evaluates(target))
         .map(scoped -> scoped.as(type))
         .toList();

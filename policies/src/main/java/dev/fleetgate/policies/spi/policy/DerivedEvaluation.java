@@ -40,6 +40,11 @@ record DerivedEvaluation(
   }
 
   @Override
+  public boolean isEnforced() {
+    return parent.isEnforced();
+  }
+
+  @Override
   public Instant now() {
     return parent.now();
   }

@@ -17,6 +17,14 @@ public interface Evaluation extends FactReader {
 
   Steps steps();
 
+  /**
+   * False if the running policy's set only warns or shadows, or its cluster is only observed. No
+   * change of the set's mutators is then applied.
+   */
+  default boolean isEnforced() {
+    return true;
+  }
+
   /** {@link Tracer#NONE}, unless the request is being explained. */
   Tracer tracer();
 

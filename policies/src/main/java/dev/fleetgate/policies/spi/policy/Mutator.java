@@ -20,6 +20,14 @@ public non-sealed interface Mutator extends Policy, Mutation.Round {
     return false;
   }
 
+  /**
+   * Whether it must see the object as the other mutators leave it, as one that pins images does. A
+   * tenant's mutator still runs before the fleet's.
+   */
+  default boolean runsLast() {
+    return false;
+  }
+
   /** Whether it leaves alone every request that the API server converted from another version. */
   default boolean ignoresConvertedRequests() {
     return false;
