@@ -142,7 +142,7 @@ class ArchitectureTest {
         "decisions security database",
         "telemetry",
         "evaluation",
-        "policyset",
+        "policyset image",
         "facts git",
         "config",
         "support");

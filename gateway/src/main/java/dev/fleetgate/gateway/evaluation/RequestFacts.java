@@ -83,6 +83,10 @@ final class RequestFacts implements Facts {
    * other set waits in that queue, or finds the fact unavailable because of it.
    */
   @Nullable Future<Fact> fetchWithin(SetQuotas.Quota quota, FactKey key, Deadline deadline) {
+    if (router.isExternal(key)) {
+      // Its provider has queues of its own. Here a slow one would hold up the cluster's lookups.
+      return fetch(key, deadline.arrival());
+    }
     Queued place = new Queued(quota, key);
     Future<Fact> known = asked.getOrDefault(key, queued.get(place));
     if (known != null) {

@@ -18,11 +18,13 @@ public final class CommandConnections implements AutoCloseable {
   private final Connector connector = new Connector(vertx);
 
   private final FactProviders providers = new FactProviders();
+  private final ProviderContext providerContext;
   private final ServerSettings settings;
   private Optional<HostConnection> host = Optional.empty();
 
   public CommandConnections(ServerSettings settings) {
     this.settings = settings;
+    this.providerContext = new ProviderContext(vertx, settings, FactMetrics.NONE);
   }
 
   /** Connects on first use. Empty without {@code admission.hostKubeconfig}. */
@@ -43,7 +45,7 @@ public final class CommandConnections implements AutoCloseable {
 
   /** The facts of an open cluster, with those from outside it. */
   public FactRouter facts(ClusterConfig cluster, ClusterState state) {
-    return providers.forCluster(cluster.name(), state, vertx);
+    return providers.forCluster(cluster.name(), state, providerContext);
   }
 
   public Vertx vertx() {
@@ -62,6 +64,7 @@ public final class CommandConnections implements AutoCloseable {
   @Override
   public synchronized void close() {
     host.ifPresent(HostConnection::close);
+    providerContext.close();
     connector.close();
     vertx.close();
   }

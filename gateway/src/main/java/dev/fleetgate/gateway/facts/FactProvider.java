@@ -22,6 +22,16 @@ public interface FactProvider<K extends FactKey> {
    */
   Future<Lookup<Value>> fetch(K key, long arrival);
 
+  /** As {@link #fetch}, for an audit or a replay, which no write waits for. */
+  default Future<Lookup<Value>> fetchInBackground(K key, long arrival) {
+    return fetch(key, arrival);
+  }
+
+  /** Whether it asks a service outside the cluster, and so takes none of the cluster's slots. */
+  default boolean isExternal() {
+    return false;
+  }
+
   /**
    * An answer that needs no lookup, or null. A search through a cache is paid for with the steps.
    */

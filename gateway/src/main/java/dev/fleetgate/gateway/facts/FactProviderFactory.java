@@ -4,13 +4,12 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.registry.Lookup;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.List;
 
 /**
  * Adds a kind of fact. {@link java.util.ServiceLoader} makes one instance for a gateway or a
- * command, so it can hold the clients and caches that all clusters share.
+ * command, whether or not a policy needs it, so its constructor must do no work.
  */
 public interface FactProviderFactory<K extends FactKey> {
   /** The very class of the keys, and not a supertype. */
@@ -20,12 +19,12 @@ public interface FactProviderFactory<K extends FactKey> {
   Duration timeout();
 
   /**
-   * Called again whenever the cluster is opened anew, and must not block. A provider is never
-   * closed, but {@code vertx} closes its clients at the end.
+   * Called when a policy of the cluster first asks for such a key, and again after the cluster is
+   * opened anew. It must not block. A provider is never closed.
    *
    * @param clusterFacts the cluster's own objects
    */
-  FactProvider<K> forCluster(String cluster, FactRouter clusterFacts, Vertx vertx);
+  FactProvider<K> forCluster(String cluster, FactRouter clusterFacts, ProviderContext context);
 
   /** The answer in {@code fleetgate test}, from a case's inventory alone. */
   Lookup<Value> inTest(K key, List<MapValue> inventory);

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.facts;
 
+import com.google.common.base.Suppliers;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.Fact;
@@ -7,12 +8,12 @@ import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.Lookup;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link FactProviderFactory} services of one gateway or command. Safe on any thread. */
@@ -25,10 +26,10 @@ public final class FactProviders {
   }
 
   /** The cluster's own facts, and those of every service. */
-  public FactRouter forCluster(String cluster, ClusterState state, Vertx vertx) {
+  public FactRouter forCluster(String cluster, ClusterState state, ProviderContext context) {
     FactRouter router = state.facts();
     for (FactProviderFactory<?> factory : factories) {
-      router = withLive(router, factory, cluster, state, vertx);
+      router = withLive(router, factory, cluster, state, context);
     }
     return router;
   }
@@ -47,10 +48,12 @@ public final class FactProviders {
       FactProviderFactory<K> factory,
       String cluster,
       ClusterState state,
-      Vertx vertx) {
+      ProviderContext context) {
+    FactRouter own = state.facts();
     return router.with(
         factory.keyType(),
-        new TimeLimited<>(factory.forCluster(cluster, state.facts(), vertx), factory.timeout()));
+        new Contributed<>(
+            Suppliers.memoize(() -> factory.forCluster(cluster, own, context)), factory.timeout()));
   }
 
   private static <K extends FactKey> FactRouter withOffline(
@@ -60,13 +63,26 @@ public final class FactProviders {
         (key, arrival) -> Future.succeededFuture(factory.inTest(key, inventory)));
   }
 
-  /** A lookup that never ended would hold its set's slot for good, and stall an audit. */
-  private record TimeLimited<K extends FactKey>(FactProvider<K> provider, Duration timeout)
-      implements FactProvider<K> {
+  /** Makes the provider on first use, and ends a lookup that would stall an audit. */
+  private record Contributed<K extends FactKey>(
+      Supplier<FactProvider<K>> provider, Duration timeout) implements FactProvider<K> {
     @Override
     public Future<Lookup<Value>> fetch(K key, long arrival) {
-      return provider
-          .fetch(key, arrival)
+      return limited(provider.get().fetch(key, arrival));
+    }
+
+    @Override
+    public Future<Lookup<Value>> fetchInBackground(K key, long arrival) {
+      return limited(provider.get().fetchInBackground(key, arrival));
+    }
+
+    @Override
+    public boolean isExternal() {
+      return true;
+    }
+
+    private Future<Lookup<Value>> limited(Future<Lookup<Value>> lookup) {
+      return lookup
           .timeout(timeout)
           .recover(
               error ->
@@ -79,17 +95,17 @@ public final class FactProviders {
 
     @Override
     public @Nullable Fact cached(K key, Steps steps) {
-      return provider.cached(key, steps);
+      return provider.get().cached(key, steps);
     }
 
     @Override
     public boolean isKnownAbsent(K key) {
-      return provider.isKnownAbsent(key);
+      return provider.get().isKnownAbsent(key);
     }
 
     @Override
     public Object failureGroup(K key) {
-      return provider.failureGroup(key);
+      return provider.get().failureGroup(key);
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.fleetgate.registry.Lookup;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,17 +60,31 @@ public final class FactRouter {
     return lookUp(key, arrival).map(FactRouter::fact);
   }
 
+  /** See {@link FactProvider#isExternal}. */
+  public boolean isExternal(FactKey key) {
+    return providerOf(key).isExternal();
+  }
+
   /** As {@link #fetch}, for a caller that may ask again. */
-  Future<Lookup<Value>> lookUp(FactKey key, long arrival) {
-    return Future.succeededFuture(key)
-        .compose(asked -> providerOf(asked).fetch(asked, arrival))
+  public Future<Lookup<Value>> lookUp(FactKey key, long arrival) {
+    return guarded(() -> providerOf(key).fetch(key, arrival));
+  }
+
+  /** See {@link FactProvider#fetchInBackground}. */
+  Future<Lookup<Value>> lookUpInBackground(FactKey key, long arrival) {
+    return guarded(() -> providerOf(key).fetchInBackground(key, arrival));
+  }
+
+  private static Future<Lookup<Value>> guarded(Supplier<Future<Lookup<Value>>> lookup) {
+    return Future.succeededFuture(lookup)
+        .compose(Supplier::get)
         .map(Objects::requireNonNull)
         // The error's message could quote the key or a credential.
         .otherwise(
             error -> new Lookup.Unavailable<>("internal error: " + error.getClass().getName()));
   }
 
-  static Fact fact(Lookup<Value> lookup) {
+  public static Fact fact(Lookup<Value> lookup) {
     if (lookup instanceof Lookup.Found<Value> found) {
       return new Fact.Found(found.value());
     }
@@ -84,6 +99,16 @@ public final class FactRouter {
     @Override
     public Future<Lookup<Value>> fetch(FactKey key, long arrival) {
       return provider.fetch(plain, arrival);
+    }
+
+    @Override
+    public Future<Lookup<Value>> fetchInBackground(FactKey key, long arrival) {
+      return provider.fetchInBackground(plain, arrival);
+    }
+
+    @Override
+    public boolean isExternal() {
+      return provider.isExternal();
     }
 
     @Override

@@ -59,7 +59,7 @@ public final class RetryingFactFetcher {
     Object type = router.providerOf(key).failureGroup(key);
     Failures failures = failuresByType.getOrDefault(type, Failures.NONE);
     for (int tries = 0; tries < TRIES && !failures.isOpen(ticker.read()); tries++) {
-      Lookup<Value> answer = client.await(() -> router.lookUp(key, System.nanoTime()));
+      Lookup<Value> answer = client.await(() -> router.lookUpInBackground(key, System.nanoTime()));
       // A 403 comes at once, and says nothing of other namespaces or names.
       if (!(answer instanceof Lookup.Unavailable<Value> failure) || failure.forbidden()) {
         failuresByType.remove(type);

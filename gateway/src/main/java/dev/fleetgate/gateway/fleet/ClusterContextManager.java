@@ -83,7 +83,7 @@ final class ClusterContextManager {
       AgentTokenOwners agentTokens) {
     // A new connection must be checked against the UID that the old one has just learnt.
     syncPins();
-    shared.recorder().configure(compiled.config().decisions());
+    shared.configure(compiled.config());
     Map<String, Running> next = new HashMap<>();
     Map<String, ClusterContext> contexts = new LinkedHashMap<>();
     Map<List<Object>, Set<Read>> readsByPolicies = new HashMap<>();

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.fleet;
 
+import dev.fleetgate.gateway.config.Config;
 import dev.fleetgate.gateway.decisions.store.DecisionRecorder;
 import dev.fleetgate.gateway.decisions.store.RecordCounters;
 import dev.fleetgate.gateway.decisions.trial.TrialRunner;
@@ -7,6 +8,7 @@ import dev.fleetgate.gateway.evaluation.SetQuotas;
 import dev.fleetgate.gateway.facts.ClusterState;
 import dev.fleetgate.gateway.facts.FactProviders;
 import dev.fleetgate.gateway.facts.FactRouter;
+import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.facts.StateSource;
 import dev.fleetgate.gateway.fleet.discovery.ClusterDiscovery;
 import dev.fleetgate.gateway.fleet.quota.BytesInFlight;
@@ -43,6 +45,7 @@ public final class SharedResources implements AutoCloseable {
   private final Path stateDir;
   private final Connector connector;
   private final FactProviders providers = new FactProviders();
+  private final ProviderContext providerContext;
   private final DecisionRecorder recorder;
   private final TrialRunner trials;
 
@@ -64,6 +67,7 @@ public final class SharedResources implements AutoCloseable {
     this.metrics = metrics;
     this.stateDir = first.settings().stateDir();
     this.connector = new Connector(vertx);
+    this.providerContext = new ProviderContext(vertx, first.settings(), metrics);
     this.recorder =
         new DecisionRecorder(
             stateDir,
@@ -91,8 +95,9 @@ public final class SharedResources implements AutoCloseable {
         new SecretGenerations(new GenerationFile(stateDir, cluster).read()));
   }
 
-  DecisionRecorder recorder() {
-    return recorder;
+  void configure(Config config) {
+    recorder.configure(config.decisions());
+    providerContext.configure(config.server());
   }
 
   ClusterState open(@Nullable StateSource source, Pin pin) {
@@ -100,7 +105,7 @@ public final class SharedResources implements AutoCloseable {
   }
 
   FactRouter facts(String cluster, ClusterState state) {
-    return providers.forCluster(cluster, state, vertx);
+    return providers.forCluster(cluster, state, providerContext);
   }
 
   ClusterDiscovery newDiscovery() {
@@ -118,6 +123,7 @@ public final class SharedResources implements AutoCloseable {
     parsers.close();
     evaluators.close();
     setWorkers.close();
+    providerContext.close();
     connector.close();
   }
 

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.recalls;
 import dev.fleetgate.gateway.facts.FactProvider;
 import dev.fleetgate.gateway.facts.FactProviderFactory;
 import dev.fleetgate.gateway.facts.FactRouter;
+import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
@@ -10,7 +11,6 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.registry.Lookup;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,7 +30,8 @@ public final class RecallProviders implements FactProviderFactory<Recall> {
   }
 
   @Override
-  public FactProvider<Recall> forCluster(String cluster, FactRouter clusterFacts, Vertx vertx) {
+  public FactProvider<Recall> forCluster(
+      String cluster, FactRouter clusterFacts, ProviderContext context) {
     return (key, arrival) -> {
       LOOKUPS.incrementAndGet();
       if (key.subject().equals("broken")) {

@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.telemetry.metrics;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.fleetgate.gateway.facts.FactMetrics;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.value.EnumNames;
 import io.micrometer.core.instrument.Counter;
@@ -27,7 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The process's metrics. Safe on any thread. */
-public final class Metrics implements AutoCloseable {
+public final class Metrics implements FactMetrics, AutoCloseable {
   public static final String CLUSTER = "cluster";
 
   /** Takes a gauge's series, with the values of its labels in their order. */
@@ -68,7 +69,7 @@ public final class Metrics implements AutoCloseable {
     return Counter.builder("fleetgate." + name).description(help).tags(tags).register(registry);
   }
 
-  /** One counter for each constant, each starting at zero. */
+  @Override
   public <E extends Enum<E>> ObjIntConsumer<E> counters(
       String name, String help, String label, Class<E> type) {
     Map<E, Counter> counters =
@@ -114,6 +115,7 @@ public final class Metrics implements AutoCloseable {
         .register(registry.getPrometheusRegistry());
   }
 
+  @Override
   public void gauge(String name, String help, LongSupplier value) {
     gauge(name, help, List.of(), rows -> rows.add((double) value.getAsLong()));
   }

@@ -1,0 +1,92 @@
+package dev.fleetgate.gateway.image.http;
+
+import com.google.common.net.InetAddresses;
+import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
+import dev.fleetgate.gateway.support.WorkerPool;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Resolves a host to the addresses that the gateway may call. The caller must connect to one of
+ * those, since a second lookup of the name could give another. Safe on any thread.
+ */
+public final class AddressGuard {
+  /** Asks DNS, and may block. */
+  @FunctionalInterface
+  public interface Resolver {
+    InetAddress[] resolve(String name) throws UnknownHostException;
+  }
+
+  /** One for each lookup that can run, since a name server may keep a thread waiting. */
+  private static final int THREADS = 256;
+
+  /** Resolvers read a name such as {@code 0x7f.1} as an address, and not all in the same way. */
+  private static final Pattern ENDS_IN_NUMBER =
+      Pattern.compile("(?i)(?:^|\\.)(?:\\d++|0x\\p{XDigit}*+)\\.?$");
+
+  private final Vertx vertx;
+  private final WorkerPool.Lane lookups;
+  private final Resolver resolver;
+
+  public AddressGuard(ProviderContext context, Resolver resolver) {
+    this.vertx = context.vertx();
+    this.lookups = context.newWorkers("dns", THREADS, THREADS).lane(THREADS);
+    this.resolver = resolver;
+  }
+
+  public static AddressGuard of(ProviderContext context) {
+    return context.shared(
+        AddressGuard.class, unused -> new AddressGuard(context, InetAddress::getAllByName));
+  }
+
+  /**
+   * At least one address, or a {@link RemoteFailure}. The caller sets the deadline.
+   *
+   * @param host as in a URL, without the port
+   * @param named whether the configuration or a fleet's policy names it, so that it may be private
+   */
+  public Future<List<InetAddress>> resolve(String host, boolean named) {
+    return addressesOf(host)
+        .map(
+            all -> {
+              List<InetAddress> allowed =
+                  all.stream().filter(each -> named || PublicAddresses.contains(each)).toList();
+              if (allowed.isEmpty()) {
+                throw new RemoteFailure(
+                    Reason.REFUSED,
+                    host
+                        + " is at a private address, and neither the configuration nor a fleet's"
+                        + " policy names its host and port in full");
+              }
+              return allowed;
+            });
+  }
+
+  private Future<List<InetAddress>> addressesOf(String host) {
+    if (InetAddresses.isUriInetAddress(host)) {
+      return Future.succeededFuture(List.of(InetAddresses.forUriString(host)));
+    }
+    if (host.isEmpty() || host.contains(":") || ENDS_IN_NUMBER.matcher(host).find()) {
+      return Future.failedFuture(
+          new RemoteFailure(Reason.REFUSED, host + " is no address in its usual spelling"));
+    }
+    Future<List<InetAddress>> found = lookups.submit(vertx.getOrCreateContext(), () -> ask(host));
+    return found != null
+        ? found
+        : Future.failedFuture(
+            new RemoteFailure(Reason.UNREACHABLE, "too many names are waiting for DNS"));
+  }
+
+  private List<InetAddress> ask(String name) {
+    try {
+      return List.of(resolver.resolve(name));
+    } catch (UnknownHostException unknown) {
+      throw new RemoteFailure(Reason.UNREACHABLE, "DNS gives no address for " + name);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.fleetgate.gateway.image.http;
+
+import dev.fleetgate.registry.Lookup;
+import java.time.Duration;
+
+/**
+ * Why a service gave no usable answer. It makes a fact unavailable, never absent. The message
+ * quotes no credential, and of a URL only its host.
+ */
+public final class RemoteFailure extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** What went wrong. */
+  public enum Reason {
+    /** The host is unknown, down or slow, or answers with an error. */
+    UNREACHABLE,
+    THROTTLED,
+    UNAUTHORIZED,
+    /** The gateway may not call the address. */
+    REFUSED,
+    TOO_LARGE,
+    /** The content is malformed, or does not match its digest. */
+    CORRUPT
+  }
+
+  private final Reason reason;
+  private final Duration retryAfter;
+
+  public RemoteFailure(Reason reason, String message) {
+    this(reason, message, Duration.ZERO);
+  }
+
+  public RemoteFailure(Reason reason, String message, Duration retryAfter) {
+    super(message, null, false, false);
+    this.reason = reason;
+    this.retryAfter = retryAfter;
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+
+  public <V> Lookup<V> toLookup() {
+    boolean retryIsUseless = reason != Reason.UNREACHABLE && reason != Reason.THROTTLED;
+    return new Lookup.Unavailable<>(String.valueOf(getMessage()), retryAfter, retryIsUseless);
+  }
+}
