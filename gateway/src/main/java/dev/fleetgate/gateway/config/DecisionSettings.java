@@ -10,9 +10,15 @@ import java.time.Duration;
  * The {@code decisions} section.
  *
  * @param sample the share of plainly allowed requests that {@code ALL} records
+ * @param consoleUrl without a trailing slash; empty if denials do not link to their records
  */
 public record DecisionSettings(
-    Level record, double sample, long maxBytes, Duration maxAge, boolean stdout) {
+    Level record,
+    double sample,
+    long maxBytes,
+    Duration maxAge,
+    boolean stdout,
+    String consoleUrl) {
   public enum Level {
     NONE,
     /**
@@ -23,7 +29,8 @@ public record DecisionSettings(
   }
 
   static DecisionSettings read(Field root) {
-    Field decisions = root.get("decisions").keys("record", "sample", "maxMiB", "maxAge", "stdout");
+    Field decisions =
+        root.get("decisions").keys("record", "sample", "maxMiB", "maxAge", "stdout", "consoleUrl");
     Level level = decisions.get("record").choice(CaseFormat.LOWER_HYPHEN, Level.DENIED);
     Duration maxAge = Durations.read(decisions.get("maxAge"), Duration.ofDays(7));
     if (maxAge.toSeconds() < 1) {
@@ -34,7 +41,24 @@ public record DecisionSettings(
         sample(decisions.get("sample"), level),
         (long) decisions.get("maxMiB").integer(1, 1 << 20, 256) << 20,
         maxAge,
-        decisions.get("stdout").flag());
+        decisions.get("stdout").flag(),
+        consoleUrl(decisions.get("consoleUrl"), level, root));
+  }
+
+  /** Refuses a configuration in which the links would lead to no record. */
+  private static String consoleUrl(Field field, Level level, Field root) {
+    String url = WebLinks.read(field).replaceFirst("/*(#/?)?$", "");
+    if (url.isEmpty()) {
+      return url;
+    }
+    if (url.contains("?") || url.contains("#")) {
+      field.error("must have no query or fragment");
+    } else if (level == Level.NONE) {
+      field.error("has no use with record: none, since there is no decision to link to");
+    } else if (root.has("replicas") && root.get("replicas").get("peers").list().isEmpty()) {
+      field.error("needs replicas.peers, so that each replica finds the decisions of the others");
+    }
+    return url;
   }
 
   private static double sample(Field field, Level level) {

@@ -1,10 +1,12 @@
 package dev.fleetgate.gateway.config;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.base.CharMatcher;
 import dev.fleetgate.gateway.support.files.FileFilter;
 import dev.fleetgate.gateway.support.files.Folder;
 import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.PolicySetScope;
+import dev.fleetgate.policies.engine.SetContact;
 import dev.fleetgate.policies.load.Dialects;
 import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.match.NameGlob;
@@ -36,6 +38,8 @@ public record PolicySetConfig(
     PolicySetScope scope,
     @Nullable RolloutSettings rollout,
     Location location) {
+  private static final int MAX_OWNER_LENGTH = 200;
+
   static PolicySetConfig read(Field field, Folder folder) {
     Stream<String> keys =
         Stream.of(
@@ -49,6 +53,8 @@ public record PolicySetConfig(
             "mode",
             "mayExempt",
             "noNewViolations",
+            "owner",
+            "helpUrl",
             "rollout");
     field.keys(Stream.concat(keys, Dialects.optionKeys()).toArray(String[]::new));
     // A blank list must not turn a tenant's set into the fleet's.
@@ -66,9 +72,19 @@ public record PolicySetConfig(
             namespaces.stream().map(NameGlob::readNamespace).toList(),
             Dialects.readOptions(field),
             Set.copyOf(field.get("mayExempt").strings()),
-            field.get("noNewViolations").flag()),
+            field.get("noNewViolations").flag(),
+            new SetContact(owner(field.get("owner")), WebLinks.read(field.get("helpUrl")))),
         RolloutSettings.read(field.get("rollout")),
         field.location());
+  }
+
+  /** The API server drops a warning that has a control character. */
+  private static String owner(Field field) {
+    String owner = field.string().strip();
+    if (owner.length() > MAX_OWNER_LENGTH || CharMatcher.javaIsoControl().matchesAnyOf(owner)) {
+      field.error("must be one line of at most " + MAX_OWNER_LENGTH + " characters");
+    }
+    return owner;
   }
 
   private static @Nullable Path path(Field set, @Nullable GitSettings git, Folder folder) {

@@ -46,7 +46,9 @@ record ReviewResponder(
       AdmissionReview review, EvaluatedRequest evaluated, Deadline deadline, ParsedBody body) {
     Decision decision = evaluated.decision();
     Engine engine = cluster.evaluator().engine();
-    byte[] answer = Json.bytes(ReviewResponses.of(review, decision));
+    String console = decision.allowed() ? "" : cluster.compiled().config().decisions().consoleUrl();
+    String link = ResponseTexts.link(console, engine.cluster(), review.request().uid());
+    byte[] answer = Json.bytes(ReviewResponses.of(review, decision, link));
     cluster.quota().metrics().decided(phase, decision, System.nanoTime() - deadline.arrival());
     eventLoop.hits().count(cluster.name(), review.request().namespace(), decision);
     DecisionLog.record(engine, phase, review.request(), decision);

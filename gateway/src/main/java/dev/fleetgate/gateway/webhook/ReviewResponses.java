@@ -13,13 +13,18 @@ final class ReviewResponses {
   private ReviewResponses() {}
 
   static MapValue of(AdmissionReview review, Decision decision) {
+    return of(review, decision, "");
+  }
+
+  /** A denial shows {@code link}, unless that is empty. */
+  static MapValue of(AdmissionReview review, Decision decision, String link) {
     MapValue.Builder response = response(review, decision.allowed());
     if (!decision.allowed()) {
       response.put(
           "status",
           MapValue.builder()
               .put("status", "Failure")
-              .put("message", decision.message())
+              .put("message", ResponseTexts.denial(decision, link))
               .put("reason", decision.status().reason())
               .put("code", decision.status().code())
               .build());
@@ -30,7 +35,7 @@ final class ReviewResponses {
           .put("patch", Base64.getEncoder().encodeToString(Json.bytes(decision.change().patch())));
     }
     if (!decision.warnings().isEmpty()) {
-      response.put("warnings", ListValue.ofStrings(decision.warnings()));
+      response.put("warnings", ListValue.ofStrings(ResponseTexts.warnings(decision)));
     }
     if (!decision.auditAnnotations().isEmpty()) {
       MapValue.Builder annotations = MapValue.builder();

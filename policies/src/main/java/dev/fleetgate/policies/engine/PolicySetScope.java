@@ -22,7 +22,19 @@ public record PolicySetScope(
     List<NameGlob> namespaces,
     Set<Dialect.SetOption> options,
     Set<String> mayExempt,
-    boolean noNewViolations) {
+    boolean noNewViolations,
+    SetContact contact) {
+  /** For a set that names no owner and no help URL. */
+  public PolicySetScope(
+      String set,
+      Mode mode,
+      List<NameGlob> namespaces,
+      Set<Dialect.SetOption> options,
+      Set<String> mayExempt,
+      boolean noNewViolations) {
+    this(set, mode, namespaces, options, mayExempt, noNewViolations, SetContact.NONE);
+  }
+
   public static PolicySetScope everywhere(String set) {
     return new PolicySetScope(set, Mode.ENFORCE, List.of(), Set.of(), Set.of(), false);
   }

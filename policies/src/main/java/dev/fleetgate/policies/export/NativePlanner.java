@@ -105,7 +105,9 @@ public final class NativePlanner {
           (policy instanceof Mutator ? "this kind of mutator" : "this kind of check")
               + " has no native form");
     }
-    NativeForm form = exportable.nativeForm();
+    NativeForm form =
+        ContactMessages.append(
+            exportable.nativeForm(), source.scope().contact().line(source.scope().set()));
     if (target.minorVersion() < NativeTarget.OLDEST_MINOR_VERSION) {
       throw new NotExportableException("native policies need Kubernetes 1.30 or later");
     }

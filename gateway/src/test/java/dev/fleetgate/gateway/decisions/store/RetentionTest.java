@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RetentionTest {
   private static final Duration YEAR = Duration.ofDays(365);
   private static final DecisionSettings WEEK =
-      new DecisionSettings(DecisionSettings.Level.ALL, 1, 1 << 20, Duration.ofDays(7), false);
+      new DecisionSettings(DecisionSettings.Level.ALL, 1, 1 << 20, Duration.ofDays(7), false, "");
 
   @TempDir private Path folder;
   private final TestClock clock = new TestClock(Instant.parse("2030-01-01T00:00:00Z"));
