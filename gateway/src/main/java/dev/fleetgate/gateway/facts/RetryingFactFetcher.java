@@ -23,14 +23,14 @@ public final class RetryingFactFetcher {
   private static final Duration MAX_WAITING = Duration.ofMinutes(2);
 
   /** One type's failures in a row, with the sum of their Retry-After. */
-  private record Failures(int count, Duration waiting, Fact latest, long pauseEnd) {
-    static final Failures NONE = new Failures(0, Duration.ZERO, Fact.ABSENT, 0);
+  private record Failures(int count, Duration waiting, Lookup<Value> latest, long pauseEnd) {
+    static final Failures NONE = new Failures(0, Duration.ZERO, new Lookup.Absent<>(), 0);
 
     Failures and(Lookup.Unavailable<Value> failure, long now) {
       return new Failures(
           count + 1,
           waiting.plus(failure.retryAfter()),
-          FactRouter.fact(failure),
+          failure,
           now + PAUSE.plus(failure.retryAfter()).toNanos());
     }
 
@@ -56,6 +56,11 @@ public final class RetryingFactFetcher {
 
   /** Asks twice, as one lookup has only a second. */
   public Fact fetch(FactKey key) {
+    return FactRouter.fact(lookUp(key));
+  }
+
+  /** As {@link #fetch}, for a caller that treats a missing permission in its own way. */
+  public Lookup<Value> lookUp(FactKey key) {
     Object type = router.providerOf(key).failureGroup(key);
     Failures failures = failuresByType.getOrDefault(type, Failures.NONE);
     for (int tries = 0; tries < TRIES && !failures.isOpen(ticker.read()); tries++) {
@@ -63,7 +68,7 @@ public final class RetryingFactFetcher {
       // A 403 comes at once, and says nothing of other namespaces or names.
       if (!(answer instanceof Lookup.Unavailable<Value> failure) || failure.forbidden()) {
         failuresByType.remove(type);
-        return FactRouter.fact(answer);
+        return answer;
       }
       failures = failures.and(failure, ticker.read());
       failuresByType.put(type, failures);

@@ -1,4 +1,7 @@
-/** Evaluates manifest files as if a cluster's API server had sent them. Blocks its caller. */
+/**
+ * Judges a bundle of manifests as clusters would admit it, and writes the reports for pipelines. It
+ * only reads from a cluster, and blocks its caller.
+ */
 @NullMarked
 package dev.fleetgate.gateway.cli.review;
 

@@ -1,23 +1,19 @@
 package dev.fleetgate.gateway.cli.suite;
 
 import com.google.common.collect.Multimaps;
+import dev.fleetgate.gateway.support.XmlText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
 /** Writes results in the XML that CI systems read, with one {@code testsuite} for each file. */
 public final class JunitReport {
-  /** What XML 1.0 cannot hold, not even escaped. */
-  private static final Pattern UNWRITABLE =
-      Pattern.compile("[^\\t\\n\\r\\x20-\\x{D7FF}\\x{E000}-\\x{FFFD}\\x{10000}-\\x{10FFFF}]");
-
   private JunitReport() {}
 
   public static void write(List<CaseResult> results, Path file) throws IOException {
@@ -46,7 +42,7 @@ public final class JunitReport {
       XMLStreamWriter xml, String element, String name, List<CaseResult> results)
       throws XMLStreamException {
     xml.writeStartElement(element);
-    xml.writeAttribute("name", writable(name));
+    xml.writeAttribute("name", XmlText.writable(name));
     xml.writeAttribute("tests", Integer.toString(results.size()));
     long failures = results.stream().filter(result -> result.outcome().isFailure()).count();
     xml.writeAttribute("failures", Long.toString(failures));
@@ -55,23 +51,19 @@ public final class JunitReport {
 
   private static void write(XMLStreamWriter xml, CaseResult result) throws XMLStreamException {
     xml.writeStartElement("testcase");
-    xml.writeAttribute("classname", writable(result.location().file()));
-    xml.writeAttribute("name", writable(result.title()));
+    xml.writeAttribute("classname", XmlText.writable(result.location().file()));
+    xml.writeAttribute("name", XmlText.writable(result.title()));
     if (result.outcome() == CaseResult.Outcome.SKIPPED) {
       xml.writeEmptyElement("skipped");
     } else if (result.outcome().isFailure()) {
       xml.writeStartElement("failure");
-      xml.writeAttribute("message", writable(result.report().get(0)));
+      xml.writeAttribute("message", XmlText.writable(result.report().get(0)));
       if (result.outcome() == CaseResult.Outcome.REFUSED) {
         xml.writeAttribute("type", "refused");
       }
-      xml.writeCharacters(writable(String.join("\n", result.report())));
+      xml.writeCharacters(XmlText.writable(String.join("\n", result.report())));
       xml.writeEndElement();
     }
     xml.writeEndElement();
-  }
-
-  private static String writable(String text) {
-    return UNWRITABLE.matcher(text).replaceAll(" ");
   }
 }

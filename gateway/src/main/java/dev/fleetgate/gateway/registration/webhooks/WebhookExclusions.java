@@ -43,7 +43,7 @@ public record WebhookExclusions(
           + " && has(object.metadata.annotations)"
           + " && 'kubernetes.io/config.mirror' in object.metadata.annotations";
 
-  static WebhookExclusions of(
+  public static WebhookExclusions of(
       ServerSettings settings, ClusterConfig cluster, boolean ownNamespace) {
     String leaseNamespace = settings.leaseNamespace();
     return new WebhookExclusions(

@@ -61,6 +61,13 @@ public final class UnsentResources {
 
   private UnsentResources() {}
 
+  public static boolean includes(ApiResource resource) {
+    return ALL.stream()
+        .anyMatch(
+            each ->
+                each.group.equals(resource.group()) && each.plural().equals(resource.resource()));
+  }
+
   public static boolean isHiddenFromPolicies(ApiResource resource) {
     return HIDDEN_FROM_POLICIES.stream()
         .filter(hidden -> hidden.coversGroup(resource.group()))

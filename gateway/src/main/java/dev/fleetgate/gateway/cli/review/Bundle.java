@@ -1,0 +1,60 @@
+package dev.fleetgate.gateway.cli.review;
+
+import dev.fleetgate.gateway.support.CannotRunException;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
+import dev.fleetgate.policies.model.kubernetes.AdmissionReview;
+import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.model.source.Location;
+import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.SourceFile;
+import dev.fleetgate.policies.model.value.MapValue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The input of one run, before it meets a cluster. Immutable, so all clusters share it. */
+public record Bundle(List<Item> items) {
+  /** One document of the input, or one item of a {@code List}. */
+  public sealed interface Item {
+    Location location();
+  }
+
+  /** An object to apply. */
+  record ToApply(Location location, MapValue manifest) implements Item {}
+
+  /** An AdmissionReview, which is judged as it is. */
+  record Recorded(Location location, AdmissionRequest request) implements Item {}
+
+  /** Throws if any of the input is invalid, so that nothing is judged on a part of it. */
+  public static Bundle read(List<SourceFile> files, Problems problems) throws CannotRunException {
+    List<Item> items = new ArrayList<>();
+    for (SourceFile file : files) {
+      for (Manifest manifest : Manifest.readAll(file, problems)) {
+        item(manifest).ifPresent(items::add);
+      }
+    }
+    if (problems.hasErrors() || items.isEmpty()) {
+      throw new CannotRunException(
+          problems, problems.hasErrors() ? "the input has errors" : "the input holds no object");
+    }
+    return new Bundle(List.copyOf(items));
+  }
+
+  private static Optional<Item> item(Manifest manifest) {
+    if (!manifest.isObject()) {
+      manifest.root().error("not a Kubernetes object: it lacks apiVersion or kind");
+      return Optional.empty();
+    }
+    if (!manifest.type().kind().equals(AdmissionReview.KIND)) {
+      return Optional.of(new ToApply(manifest.location(), manifest.stored()));
+    }
+    try {
+      AdmissionRequest request = AdmissionReview.of(manifest.root().value()).request();
+      return Optional.of(new Recorded(manifest.location(), request));
+    } catch (InvalidReviewException error) {
+      manifest.root().error(String.valueOf(error.getMessage()));
+      return Optional.empty();
+    }
+  }
+}
