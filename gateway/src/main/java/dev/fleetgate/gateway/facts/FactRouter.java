@@ -40,7 +40,10 @@ public final class FactRouter {
   @SuppressWarnings("unchecked") // A provider is only ever stored under the class of its keys.
   FactProvider<FactKey> providerOf(FactKey key) {
     if (key instanceof FactKey.Computed computed) {
-      return new Redirect(providerOf(computed.plain()), computed.plain());
+      return new Redirect(providerOf(computed.plain()), computed.plain(), true);
+    }
+    if (key instanceof FactKey.Uncached uncached) {
+      return new Redirect(providerOf(uncached.plain()), uncached.plain(), false);
     }
     return (FactProvider<FactKey>) providers.getOrDefault(key.getClass(), NONE);
   }
@@ -94,7 +97,7 @@ public final class FactRouter {
   }
 
   /** Answers with what a provider says of another key. */
-  private record Redirect(FactProvider<FactKey> provider, FactKey plain)
+  private record Redirect(FactProvider<FactKey> provider, FactKey plain, boolean usesCache)
       implements FactProvider<FactKey> {
     @Override
     public Future<Lookup<Value>> fetch(FactKey key, long arrival) {
@@ -113,7 +116,7 @@ public final class FactRouter {
 
     @Override
     public @Nullable Fact cached(FactKey key, Steps steps) {
-      return provider.cached(plain, steps);
+      return usesCache ? provider.cached(plain, steps) : null;
     }
 
     @Override

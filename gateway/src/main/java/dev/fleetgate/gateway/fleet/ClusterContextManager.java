@@ -18,6 +18,7 @@ import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.auth.Authenticator;
 import dev.fleetgate.gateway.telemetry.log.LogKeys;
 import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.OwnerReads;
 import dev.fleetgate.policies.spi.policy.Read;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -133,6 +134,7 @@ final class ClusterContextManager {
 
   private static Set<Read> reads(CompiledConfig compiled, ClusterPolicies policies) {
     Set<Read> reads = new HashSet<>(policies.engine().policies().reads());
+    reads.addAll(OwnerReads.of(policies.engine().policies(), policies.engine()).cached());
     policies.trials().forEach(trial -> reads.addAll(trial.change().added().reads()));
     if (compiled.audit().scheduled()) {
       reads.addAll(policies.auditPolicies().get().reads());

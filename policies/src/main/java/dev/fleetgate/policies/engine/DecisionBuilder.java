@@ -86,9 +86,7 @@ final class DecisionBuilder {
           .findFirst()
           .ifPresent(
               by ->
-                  add(
-                      new PolicyResult.Objected(source, excused.finding()),
-                      new ExemptionMatch(by, null)));
+                  add(new PolicyResult.Objected(source, excused.finding()), ExemptionMatch.by(by)));
     }
     if (source.scope().mode() != Mode.SHADOW) {
       validation.annotations().forEach(annotations::add);

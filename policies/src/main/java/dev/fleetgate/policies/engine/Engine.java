@@ -12,6 +12,7 @@ import dev.fleetgate.policies.spi.policy.Validation;
 import dev.fleetgate.policies.spi.policy.Validator;
 import dev.fleetgate.policies.support.budget.StepSplitter;
 import dev.fleetgate.policies.support.budget.Steps;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Evaluates one cluster's requests. Safe on any thread.
@@ -104,16 +105,40 @@ public record Engine(
       return;
     }
     Value object = pass.request().object();
+    ResultCache.Turn turn = new ResultCache.Turn(scoped, object, object, 0);
+    if (!match.dependsOnOwners()) {
+      validate(scoped, turn, match, canDeny, null, pass);
+      return;
+    }
+    ExemptionMatch.Settled<Validation> settled =
+        match.settle(
+            turn,
+            canDeny,
+            Validation.class,
+            evaluation -> check(validator, evaluation),
+            found -> !found.findings().isEmpty(),
+            pass);
+    if (settled.match() != null) {
+      validate(scoped, turn, settled.match(), canDeny, settled.result(), pass);
+    }
+  }
+
+  /** {@code tried} is what the validator has found already; null if it has yet to run. */
+  private static void validate(
+      ScopedPolicy<Validator> scoped,
+      ResultCache.Turn turn,
+      ExemptionMatch match,
+      boolean canDeny,
+      @Nullable Validation tried,
+      EvaluationPass pass) {
+    Validator validator = scoped.policy();
     Validation validation =
         pass.run(
-            new ResultCache.Turn(scoped, object, object, 0),
+            turn,
             canDeny && match.by() == null,
             Validation.class,
             evaluation -> {
-              Validation found = validator.validate(evaluation);
-              if (evaluation.tracer().wanted()) {
-                completeEvidence(validator, evaluation, found);
-              }
+              Validation found = tried != null ? tried : check(validator, evaluation);
               if (!found.findings().isEmpty()) {
                 match.requireKnown();
               }
@@ -124,6 +149,14 @@ public record Engine(
     if (validation != null) {
       pass.builder.add(scoped, match, validation, validator.deniesOnce());
     }
+  }
+
+  private static Validation check(Validator validator, Evaluation evaluation) {
+    Validation found = validator.validate(evaluation);
+    if (evaluation.tracer().wanted()) {
+      completeEvidence(validator, evaluation, found);
+    }
+    return found;
   }
 
   /** For a dialect that names no failed check, notes what the whole policy reads of the objects. */

@@ -220,7 +220,18 @@ final class EvaluationPass implements Evaluation {
 
   @Override
   public @Nullable Value read(FactKey key) {
-    String refusal = running == null ? null : refusal(running, key);
+    return read(key, running == null ? null : refusal(running, key));
+  }
+
+  /**
+   * For an exemption, which reads only in the request's namespace. No policy sees the owner, so
+   * none has to declare it.
+   */
+  @Nullable Value readOwner(FactKey key) {
+    return read(key, null);
+  }
+
+  private @Nullable Value read(FactKey key, @Nullable String refusal) {
     Fact fact = refusal == null ? fact(key) : new Fact.Unavailable(refusal);
     if (trace != null) {
       trace.read(key, fact);

@@ -10,6 +10,7 @@ import dev.fleetgate.policies.spi.policy.Validation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the mutators on one request's object. Only enforced ones without an exemption change it. */
 final class MutationRounds {
@@ -19,7 +20,11 @@ final class MutationRounds {
    * {@code own} leads from the mutator's input to its result, and {@code whole} from the request's
    * object.
    */
-  private record Result(Mutation mutation, ListValue own, ListValue whole) {}
+  private record Result(Mutation mutation, ListValue own, ListValue whole) {
+    boolean matters() {
+      return own.size() > 0 || !mutation.findings().isEmpty();
+    }
+  }
 
   private final EvaluationPass pass;
   private final MapValue original;
@@ -56,12 +61,15 @@ final class MutationRounds {
     pass.startRound(object);
     boolean changed = false;
     List<Turn> next = new ArrayList<>();
-    for (Turn turn : turns) {
+    for (Turn planned : turns) {
       ResultCache.Turn attempt =
-          new ResultCache.Turn(turn.source, pass.request().object(), object, rounds);
-      Result result =
-          pass.run(
-              attempt, turn.match.by() == null, Result.class, evaluation -> take(turn, evaluation));
+          new ResultCache.Turn(planned.source, pass.request().object(), object, rounds);
+      ExemptionMatch.Settled<Result> settled = settle(planned, attempt);
+      if (settled.match() == null) {
+        continue;
+      }
+      Turn turn = new Turn(planned.source, settled.match(), planned.round);
+      Result result = run(turn, attempt, settled.result());
       if (result == null) {
         continue;
       }
@@ -81,6 +89,35 @@ final class MutationRounds {
       }
     }
     return changed && builder.allows() && !pass.decisiveOpen() ? next : List.of();
+  }
+
+  private ExemptionMatch.Settled<Result> settle(Turn turn, ResultCache.Turn attempt) {
+    return turn.match.dependsOnOwners()
+        ? turn.match.settle(
+            attempt,
+            true,
+            Result.class,
+            evaluation -> take(turn, evaluation),
+            Result::matters,
+            pass)
+        : new ExemptionMatch.Settled<>(turn.match, null);
+  }
+
+  /** {@code tried} is the mutator's result; null if it has yet to run. */
+  private @Nullable Result run(Turn turn, ResultCache.Turn attempt, @Nullable Result tried) {
+    return pass.run(
+        attempt,
+        turn.match.by() == null,
+        Result.class,
+        evaluation -> {
+          if (tried == null) {
+            return take(turn, evaluation);
+          }
+          if (tried.matters()) {
+            turn.match.requireKnown();
+          }
+          return tried;
+        });
   }
 
   /** The differences are taken here, so that they are paid for with the mutator's steps. */

@@ -30,6 +30,15 @@ public final class ResultCache {
       this.round = round;
     }
 
+    /** Another turn of the same policy on the same object. */
+    Turn inRound(int other) {
+      return new Turn(source, atStart, object, other);
+    }
+
+    int round() {
+      return round;
+    }
+
     ScopedPolicy<?> source() {
       return source;
     }

@@ -12,7 +12,6 @@ import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.export.RequestTerms;
 import dev.fleetgate.policies.spi.policy.Policy;
-import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.support.golang.GoGlob;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,12 +35,9 @@ final class ExemptionTerms {
       ScopedPolicy<?> policy, Engine engine, Instant now) {
     return policy.exemptions().stream()
         .filter(
-            each -> {
-              ExemptionScope scope = each.exemption().scope();
-              return each.exemption().isActive(now)
-                  && scope.clusters().matches(engine.cluster(), Steps.unlimited())
-                  && scope.clusterSelector().matches(engine.labels());
-            })
+            each ->
+                each.exemption().isActive(now)
+                    && each.exemption().scope().includesCluster(engine.cluster(), engine.labels()))
         .toList();
   }
 
@@ -93,22 +89,24 @@ final class ExemptionTerms {
   }
 
   private static String covers(ExemptionScope scope) {
-    Patterns groups = scope.groups();
     return all(
         matches(scope.namespaces(), RequestTerms.NAMESPACE),
         matches(scope.kinds(), RequestTerms.KIND),
         matches(scope.users(), "request.userInfo.?username.orValue('')"),
         matches(scope.names(), NAME),
-        groups == null
-            ? CelSource.TRUE
-            : "request.userInfo.?groups.orValue([]).exists(group, "
-                + matches(groups, "group")
-                + ")",
+        hasGroup(scope),
         selectsNamespace(scope));
   }
 
+  static String hasGroup(ExemptionScope scope) {
+    Patterns groups = scope.groups();
+    return groups == null
+        ? CelSource.TRUE
+        : "request.userInfo.?groups.orValue([]).exists(group, " + matches(groups, "group") + ")";
+  }
+
   /** Only by stored labels, so that a Namespace cannot exempt itself. */
-  private static String selectsNamespace(ExemptionScope scope) {
+  static String selectsNamespace(ExemptionScope scope) {
     if (scope.namespaceSelector().isEmpty()) {
       return CelSource.TRUE;
     }
@@ -121,7 +119,7 @@ final class ExemptionTerms {
             RequestTerms.selects(scope.namespaceSelector(), "oldObject")));
   }
 
-  private static String matches(Patterns patterns, String subject) {
+  static String matches(Patterns patterns, String subject) {
     if (patterns.texts().contains("*")) {
       return CelSource.TRUE;
     }

@@ -75,7 +75,10 @@ public final class NativePlanner {
       return new NativeOutcome.NotEnforced(source, idle.get());
     }
     try {
-      return new NativeOutcome.Exported(source, objects(source));
+      List<ScopedPolicy.ScopedExemption> exemptions = ExemptionTerms.active(source, engine, now);
+      OwnerTerms owners = new OwnerTerms(source.policy(), exemptions);
+      return new NativeOutcome.Exported(
+          source, objects(source, exemptions, owners), owners.undecided());
     } catch (NotExportableException refused) {
       return new NativeOutcome.Refused(source, refused.reason());
     }
@@ -95,7 +98,9 @@ public final class NativePlanner {
         : Optional.empty();
   }
 
-  private List<MapValue> objects(ScopedPolicy<Policy> source) throws NotExportableException {
+  private List<MapValue> objects(
+      ScopedPolicy<Policy> source, List<ScopedPolicy.ScopedExemption> exemptions, OwnerTerms owners)
+      throws NotExportableException {
     Policy policy = source.policy();
     if (policy instanceof UnavailablePolicy) {
       throw new NotExportableException("its set could not be loaded");
@@ -120,8 +125,8 @@ public final class NativePlanner {
               + " with those of the old object");
     }
     List<NamedExpression> filters =
-        new ArrayList<>(
-            ExemptionTerms.filters(source.policy(), ExemptionTerms.active(source, engine, now)));
+        new ArrayList<>(ExemptionTerms.filters(source.policy(), exemptions));
+    filters.addAll(owners.filters());
     if (policy instanceof Mutator && source.scope().namespaces().isEmpty()) {
       filters.add(SharedRequests.notMutatedByTenants(policy, mutators));
     }

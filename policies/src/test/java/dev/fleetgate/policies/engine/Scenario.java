@@ -188,6 +188,9 @@ final class Scenario implements Facts {
     if (key instanceof FactKey.Computed computed) {
       return get(computed.plain(), steps);
     }
+    if (key instanceof FactKey.Uncached uncached) {
+      return get(uncached.plain(), steps);
+    }
     if (key instanceof FactKey.KindMapping mapping) {
       String kind = description.at("kinds").at(mapping.resource().toString()).text();
       return kind.isEmpty() ? Fact.ABSENT : new Fact.Found(FactKey.KindMapping.answer(kind, true));

@@ -29,7 +29,8 @@ record DesiredPolicies(
   static final int MAX_POLICIES = 1000;
 
   /** One policy's objects, in the order in which they are written. */
-  record Entry(ScopedPolicy<Policy> source, List<NativeObject> objects, String digest) {}
+  record Entry(
+      ScopedPolicy<Policy> source, List<NativeObject> objects, String digest, String undecided) {}
 
   /** The fleet's policies come first, and then small sets, so that no tenant crowds others out. */
   static DesiredPolicies of(NativePlan plan, String cluster) {
@@ -56,7 +57,7 @@ record DesiredPolicies(
         String digest =
             NativeObject.digest(
                 ListValue.ofStrings(objects.stream().map(NativeObject::stamp).toList()));
-        entries.add(new Entry(outcome.source(), objects, digest));
+        entries.add(new Entry(outcome.source(), objects, digest, exported.undecided()));
       }
     }
     return new DesiredPolicies(List.copyOf(entries), List.copyOf(others), plan.nextChange());

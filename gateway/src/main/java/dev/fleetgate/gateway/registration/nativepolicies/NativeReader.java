@@ -9,11 +9,13 @@ import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.export.NativePlanner;
 import dev.fleetgate.policies.export.NativeTarget;
+import dev.fleetgate.policies.spi.export.CelSource;
 import dev.fleetgate.policies.spi.policy.Policy;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -112,13 +114,19 @@ final class NativeReader {
     return plan(
         () -> {
           Set<ScopedPolicy<Policy>> enforced = Collections.newSetFromMap(new IdentityHashMap<>());
-          desired.entries().stream()
-              .filter(entry -> digests.contains(entry.digest()))
-              .forEach(entry -> enforced.add(entry.source()));
+          List<String> undecided = new ArrayList<>();
+          for (DesiredPolicies.Entry entry : desired.entries()) {
+            if (digests.contains(entry.digest())) {
+              enforced.add(entry.source());
+              undecided.add(entry.undecided());
+            }
+          }
           Registration registration =
               wanted.withNative(
                   new NativeCoverage(
-                      digests, engine.policies().only(each -> !enforced.contains(each))));
+                      digests,
+                      engine.policies().only(each -> !enforced.contains(each)),
+                      CelSource.any(undecided)));
           covered = new Covered(inputs, registration);
           return registration;
         });

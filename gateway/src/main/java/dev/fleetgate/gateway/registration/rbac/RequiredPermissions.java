@@ -16,6 +16,7 @@ import dev.fleetgate.gateway.registration.webhooks.CollectionReader;
 import dev.fleetgate.gateway.registration.webhooks.Probe;
 import dev.fleetgate.gateway.registration.webhooks.RegistrationException;
 import dev.fleetgate.gateway.registration.webhooks.WebhookKind;
+import dev.fleetgate.policies.engine.OwnerReads;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -95,6 +96,14 @@ public final class RequiredPermissions {
     }
     if (compiled.audit().scheduled()) {
       cached.addAll(policies.auditPolicies().get().reads());
+    }
+    List<PolicyIndex> exempted = comingPolicies(compiled, policies);
+    exempted.add(policies.engine().policies());
+    for (PolicyIndex index : exempted) {
+      OwnerReads owners = OwnerReads.of(index, policies.engine());
+      cached.addAll(owners.cached());
+      read(owners.named(), List.of("get"));
+      read(owners.listed(), List.of("list"));
     }
     read(cached, CACHING);
     policies.engine().policies().all().forEach(this::allowAccess);

@@ -18,8 +18,10 @@ import java.util.Set;
  * It is there, if only empty, for as long as the cluster may hold native objects.
  *
  * @param others the policies whose requests must still fail closed
+ * @param undecided CEL for the further requests that must, since an exemption may cover them
+ *     through an owner, which a native policy cannot read
  */
-public record NativeCoverage(Set<String> digests, PolicyIndex others) {
+public record NativeCoverage(Set<String> digests, PolicyIndex others, String undecided) {
   static final String ANNOTATION = "fleetgate.dev/native";
 
   public NativeCoverage {

@@ -160,7 +160,16 @@ public final class Registration {
       return plan;
     }
     WebhookSplit split = WebhookSplit.forNative(RequiredRules.of(coverage.others(), hook));
-    List<WebhookPlan.Webhook> divided = plan.stream().flatMap(split::split).toList();
+    OwnedRequests owned = new OwnedRequests(coverage.undecided());
+    List<WebhookPlan.Webhook> divided = new ArrayList<>();
+    for (WebhookPlan.Webhook whole : plan) {
+      if (whole.advisory()) {
+        divided.add(whole);
+      } else {
+        split.split(whole).flatMap(owned::keepClosed).forEach(divided::add);
+      }
+    }
+    undivided.addAll(owned.undivided());
     undivided.addAll(split.undivided());
     return divided;
   }

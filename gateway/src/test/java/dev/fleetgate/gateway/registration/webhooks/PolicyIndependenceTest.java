@@ -118,7 +118,8 @@ class PolicyIndependenceTest {
       PolicyIndex rest = whole.engine.policies().only(policy -> random.nextInt(3) == 0);
       Cluster split =
           new Cluster(
-              whole.registration.withNative(new NativeCoverage(Set.of("a"), rest)), whole.engine);
+              whole.registration.withNative(new NativeCoverage(Set.of("a"), rest, "false")),
+              whole.engine);
       for (WebhookKind hook : WebhookKind.values()) {
         for (Write write : WRITES) {
           Supplier<String> what = () -> String.join("\n", write.toString(), main, terms, other);

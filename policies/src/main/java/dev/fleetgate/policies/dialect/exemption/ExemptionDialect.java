@@ -10,6 +10,7 @@ import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
 import dev.fleetgate.policies.spi.exemption.ObjectName;
 import dev.fleetgate.policies.spi.exemption.Patterns;
+import dev.fleetgate.policies.spi.exemption.Workloads;
 import dev.fleetgate.policies.spi.policy.Dialect;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import java.time.Instant;
@@ -60,7 +61,7 @@ public final class ExemptionDialect implements Dialect {
           .get("namespace")
           .error("does not confine an exemption; list it in spec.namespaces");
     }
-    Stream<String> keys = Stream.of("policies", "reason", "owner", "expires");
+    Stream<String> keys = Stream.of("policies", "reason", "owner", "expires", "controllerUsers");
     Field spec =
         root.get("spec").keys(Stream.concat(keys, SUBJECTS.stream()).toArray(String[]::new));
     if (SUBJECTS.stream().noneMatch(spec::has)) {
@@ -69,17 +70,20 @@ public final class ExemptionDialect implements Dialect {
               + String.join(", ", SUBJECTS)
               + "; to cover everything, write namespaces: ['*']");
     }
+    Patterns kinds = patterns(spec, "kinds");
+    Patterns names = patterns(spec, "names");
     ExemptionScope scope =
         new ExemptionScope(
             patterns(spec, "clusters"),
             selector(spec, "clusterSelector"),
             patterns(spec, "namespaces"),
             selector(spec, "namespaceSelector"),
-            patterns(spec, "kinds"),
-            patterns(spec, "names"),
+            kinds,
+            names,
             ObjectName.OWN,
             patterns(spec, "users"),
-            spec.has("groups") ? patterns(spec.get("groups")) : null);
+            spec.has("groups") ? patterns(spec.get("groups")) : null,
+            workloads(spec, kinds, names));
     return List.of(
         new Exemption(
             root.get("metadata").get("name").requiredString(),
@@ -92,6 +96,21 @@ public final class ExemptionDialect implements Dialect {
             exempted -> Optional.empty(),
             ExemptionCondition.NONE,
             MapValue.EMPTY));
+  }
+
+  private static Workloads workloads(Field spec, Patterns kinds, Patterns names) {
+    if (!spec.has("controllerUsers")) {
+      return Workloads.of(kinds, names, List.of());
+    }
+    Field list = spec.get("controllerUsers");
+    List<String> users = list.nonEmptyList().stream().map(Field::requiredString).toList();
+    Workloads workloads = Workloads.of(kinds, names, users);
+    if (workloads.kinds().isEmpty()) {
+      list.error("has no use, since kinds and names do not name a workload");
+    } else if (users.stream().anyMatch(user -> user.contains("*"))) {
+      list.error("takes whole names, and no globs");
+    }
+    return workloads;
   }
 
   private static Patterns patterns(Field spec, String key) {

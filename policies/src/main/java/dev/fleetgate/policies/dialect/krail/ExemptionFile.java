@@ -13,6 +13,7 @@ import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
 import dev.fleetgate.policies.spi.exemption.Patterns;
+import dev.fleetgate.policies.spi.exemption.Workloads;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +85,8 @@ final class ExemptionFile {
                 List.of(name.endsWith("*") ? name : name + "*"), entry.get("resource_name")),
             ControllerName.NAMING,
             glob(entry.get("username")),
-            glob(entry.get("group")));
+            glob(entry.get("group")),
+            Workloads.NONE);
     return new Exemption(
         nameOf(entry),
         policies.isEmpty() ? Patterns.ANY : Patterns.of(policies, entry.get(POLICIES)),

@@ -49,7 +49,7 @@ public record Exemption(
   }
 
   /** Whether it covers a request, its condition aside. */
-  public boolean covers(String cluster, Value clusterLabels, Instant now, Evaluation evaluation) {
-    return isActive(now) && scope.includes(cluster, clusterLabels, evaluation);
+  public Coverage covers(String cluster, Value clusterLabels, Instant now, Evaluation evaluation) {
+    return isActive(now) ? scope.includes(cluster, clusterLabels, evaluation) : Coverage.NO;
   }
 }

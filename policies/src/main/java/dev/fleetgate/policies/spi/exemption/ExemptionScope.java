@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The requests that an exemption covers. Every part must hold.
  *
  * @param groups null for anyone; else the user needs a group that matches, even if it is {@code *}
+ * @param workloads what is made from these counts as matching {@code kinds} and {@code names}
  */
 public record ExemptionScope(
     Patterns clusters,
@@ -26,7 +27,8 @@ public record ExemptionScope(
     Patterns names,
     ObjectName naming,
     Patterns users,
-    @Nullable Patterns groups) {
+    @Nullable Patterns groups,
+    Workloads workloads) {
 
   /** For an exemption whose {@link ExemptionCondition} does all the matching. */
   public static final ExemptionScope EVERYTHING =
@@ -39,23 +41,35 @@ public record ExemptionScope(
           Patterns.ANY,
           ObjectName.OWN,
           Patterns.ANY,
-          null);
+          null,
+          Workloads.NONE);
+
+  public boolean includesCluster(String cluster, Value labels) {
+    return clusters.matches(cluster, Steps.unlimited()) && clusterSelector.matches(labels);
+  }
 
   /** The Namespace is read last, and only if its name does not decide a selector. */
-  boolean includes(String cluster, Value clusterLabels, Evaluation evaluation) {
+  Coverage includes(String cluster, Value clusterLabels, Evaluation evaluation) {
     AdmissionRequest request = evaluation.request();
     Steps steps = evaluation.steps();
     steps.take(1 + request.latestObject().at("metadata").at("ownerReferences").items().size());
-    return clusters.matches(cluster, steps)
-        && namespaces.matches(request.namespace(), steps)
-        && clusterSelector.matches(clusterLabels)
-        && kinds.matches(request.target().type().kind(), steps)
-        && users.matches(request.username(), steps)
-        && names.matches(naming.of(request), steps)
-        && (groups == null
-            || request.raw().at("userInfo").at("groups").items().stream()
-                .anyMatch(group -> groups.matches(group.text(), steps)))
-        && (namespaceSelector.isEmpty() || selectsNamespace(evaluation));
+    if (!clusters.matches(cluster, steps)
+        || !namespaces.matches(request.namespace(), steps)
+        || !clusterSelector.matches(clusterLabels)
+        || !users.matches(request.username(), steps)) {
+      return Coverage.NO;
+    }
+    boolean named =
+        kinds.matches(request.target().type().kind(), steps)
+            && names.matches(naming.of(request), steps);
+    Coverage coverage = named ? Coverage.YES : workloads.coverage(evaluation);
+    boolean included =
+        coverage != Coverage.NO
+            && (groups == null
+                || request.raw().at("userInfo").at("groups").items().stream()
+                    .anyMatch(group -> groups.matches(group.text(), steps)))
+            && (namespaceSelector.isEmpty() || selectsNamespace(evaluation));
+    return included ? coverage : Coverage.NO;
   }
 
   /**
@@ -85,6 +99,9 @@ public record ExemptionScope(
     putUnlessAny(json, "kinds", kinds);
     putUnlessAny(json, "names", names);
     putUnlessAny(json, "users", users);
+    if (!workloads.controllerUsers().isEmpty()) {
+      json.put("controllerUsers", ListValue.ofStrings(workloads.controllerUsers()));
+    }
     return (groups == null ? json : json.put("groups", ListValue.ofStrings(groups.texts())))
         .build();
   }

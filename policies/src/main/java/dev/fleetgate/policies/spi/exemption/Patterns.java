@@ -97,6 +97,18 @@ public final class Patterns {
     return false;
   }
 
+  public boolean matchesAll() {
+    return texts().contains("*");
+  }
+
+  /** The only texts that it matches; none if one of its globs has a wildcard. */
+  public List<String> literals() {
+    boolean literal =
+        texts().stream()
+            .allMatch(text -> ONLY_STARS.matcher(text).matches() && !text.contains("*"));
+    return literal ? texts() : List.of();
+  }
+
   public List<Glob> globs() {
     return globs;
   }

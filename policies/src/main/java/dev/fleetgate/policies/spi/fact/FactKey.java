@@ -265,6 +265,29 @@ public interface FactKey {
     }
   }
 
+  /** Asks the API server, for a reader to whom a cache that lags would give a wrong verdict. */
+  record Uncached(FactKey plain) implements FactKey {
+    @Override
+    public String describe() {
+      return "the current state of " + plain.describe();
+    }
+
+    @Override
+    public MapValue encode() {
+      return MapValue.builder().put("type", "uncached").put("of", plain.encode()).build();
+    }
+
+    @Override
+    public boolean readableBy(Tenant tenant) {
+      return plain.readableBy(tenant);
+    }
+
+    @Override
+    public Sensitivity sensitivity() {
+      return plain.sensitivity();
+    }
+  }
+
   /** What the API server tells every user of itself: {@code /version}, or a page of discovery. */
   record ServerDocument(String path) implements FactKey {
     @Override
