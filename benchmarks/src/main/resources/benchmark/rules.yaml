@@ -1,5 +1,5 @@
-# Twenty rules for Pods, each as the Rego of a Gatekeeper template and as the validations of a
-# Kubernetes policy. Every message holds its rule's name.
+# Twenty rules for Pods, each as the Rego of a Gatekeeper template, as the validations of a
+# Kubernetes policy and as the pattern of a Kyverno rule. Every message holds its rule's name.
 
 # Part of every template.
 rego: |
@@ -32,6 +32,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, !has(c.securityContext) || !has(c.securityContext.privileged) || !c.securityContext.privileged)
+  pattern: {spec: {containers: [&privileged {=(securityContext): {=(privileged): false}}], =(initContainers): [*privileged]}}
 
 - name: escalation
   parameters: {excusedImages: ["registry.example/system/*"]}
@@ -44,6 +45,7 @@ rules:
     forbids_escalation(c) { c.securityContext.allowPrivilegeEscalation == false }
   cel:
   - variables.containers.all(c, c.?securityContext.?allowPrivilegeEscalation.orValue(true) == false)
+  pattern: {spec: {containers: [&escalation {securityContext: {allowPrivilegeEscalation: false}}], =(initContainers): [*escalation]}}
 
 - name: capabilities
   parameters: {mayAdd: [NET_BIND_SERVICE], mustDrop: [ALL], excusedImages: ["registry.example/system/*"]}
@@ -65,6 +67,7 @@ rules:
   cel:
   - variables.containers.all(c, c.?securityContext.?capabilities.?add.orValue([]).all(x, x in ['NET_BIND_SERVICE']))
   - variables.containers.all(c, 'ALL' in c.?securityContext.?capabilities.?drop.orValue([]))
+  pattern: {spec: {containers: [&capabilities {securityContext: {capabilities: {=(add): [NET_BIND_SERVICE], drop: [ALL]}}}], =(initContainers): [*capabilities]}}
 
 - name: read-only-root
   parameters: {excusedImages: ["registry.example/legacy/*"]}
@@ -76,6 +79,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, has(c.securityContext) && has(c.securityContext.readOnlyRootFilesystem) && c.securityContext.readOnlyRootFilesystem)
+  pattern: {spec: {containers: [&read-only-root {securityContext: {readOnlyRootFilesystem: true}}], =(initContainers): [*read-only-root]}}
 
 - name: users
   parameters: {ranges: [{min: 1000, max: 1999}, {min: 10000, max: 65535}]}
@@ -94,6 +98,7 @@ rules:
   cel:
   - variables.containers.all(c, c.?securityContext.?runAsUser.orValue(object.spec.?securityContext.?runAsUser.orValue(0)) >= 1000)
   - object.spec.?securityContext.?runAsGroup.orValue(0) >= 1000
+  pattern: {spec: {securityContext: {runAsUser: ">=1000", runAsGroup: ">=1000"}, containers: [{=(securityContext): {=(runAsUser): ">=1000"}}]}}
 
 - name: seccomp
   parameters: {profiles: [RuntimeDefault, Localhost]}
@@ -110,6 +115,7 @@ rules:
     else = "Unconfined"
   cel:
   - variables.containers.all(c, c.?securityContext.?seccompProfile.?type.orValue(object.spec.?securityContext.?seccompProfile.?type.orValue('Unconfined')) in ['RuntimeDefault', 'Localhost'])
+  pattern: {spec: {securityContext: &s {=(seccompProfile): {type: RuntimeDefault | Localhost}}, containers: [{=(securityContext): *s}]}}
 
 - name: apparmor
   parameters: {profiles: [runtime/default]}
@@ -123,6 +129,7 @@ rules:
     }
   cel:
   - "!has(object.metadata.annotations) || object.metadata.annotations.all(key, !key.startsWith('container.apparmor.security.beta.kubernetes.io/') || object.metadata.annotations[key] == 'runtime/default')"
+  pattern: {metadata: {=(annotations): {"=(container.apparmor.security.beta.kubernetes.io/*)": runtime/default}}}
 
 - name: host-namespaces
   rego: |
@@ -135,6 +142,7 @@ rules:
   - "!has(object.spec.hostPID) || !object.spec.hostPID"
   - "!has(object.spec.hostIPC) || !object.spec.hostIPC"
   - "!has(object.spec.hostNetwork) || !object.spec.hostNetwork"
+  pattern: {spec: {=(hostPID): false, =(hostIPC): false, =(hostNetwork): false}}
 
 - name: host-ports
   parameters: {min: 30000, max: 32767}
@@ -149,6 +157,7 @@ rules:
     outside(port) { port > input.parameters.max }
   cel:
   - variables.containers.all(c, !has(c.ports) || c.ports.all(p, !has(p.hostPort) || (p.hostPort >= 30000 && p.hostPort <= 32767)))
+  pattern: {spec: {containers: [&host-ports {=(ports): [{=(hostPort): 30000-32767}]}], =(initContainers): [*host-ports]}}
 
 - name: volume-types
   parameters: {types: [configMap, secret, emptyDir, projected, downwardAPI, persistentVolumeClaim, hostPath]}
@@ -162,6 +171,7 @@ rules:
     }
   cel:
   - "!has(object.spec.volumes) || object.spec.volumes.all(v, has(v.configMap) || has(v.secret) || has(v.emptyDir) || has(v.projected) || has(v.downwardAPI) || has(v.persistentVolumeClaim) || has(v.hostPath))"
+  pattern: {spec: {=(volumes): [{X(nfs): "null", X(iscsi): "null", X(flexVolume): "null", X(gitRepo): "null"}]}}
 
 - name: host-paths
   parameters: {prefixes: [/var/log, /run/metrics]}
@@ -177,6 +187,7 @@ rules:
     }
   cel:
   - "!has(object.spec.volumes) || object.spec.volumes.filter(v, has(v.hostPath)).all(v, ['/var/log/', '/run/metrics/'].exists(p, (v.hostPath.path + '/').startsWith(p)))"
+  pattern: {spec: {=(volumes): [{=(hostPath): {path: /var/log/* | /run/metrics/*}}]}}
 
 - name: registries
   parameters: {prefixes: [mirror.example/, partners.example/certified/, registry.example/]}
@@ -188,6 +199,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, ['mirror.example/', 'partners.example/certified/', 'registry.example/'].exists(p, c.image.startsWith(p)))
+  pattern: {spec: {containers: [&registries {image: mirror.example/* | partners.example/certified/* | registry.example/*}], =(initContainers): [*registries]}}
 
 - name: tags
   parameters: {banned: [latest, main, dev], excusedImages: ["registry.example/tools/*"]}
@@ -204,6 +216,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, c.image.contains(':') && !['latest', 'main', 'dev'].exists(t, c.image.endsWith(':' + t)))
+  pattern: {spec: {containers: [&tags {image: "*:* & !*:latest & !*:main & !*:dev"}], =(initContainers): [*tags]}}
 
 - name: limits
   parameters: {cpu: "4", memory: 8Gi}
@@ -230,6 +243,7 @@ rules:
   cel:
   - variables.containers.all(c, has(c.resources.limits) && 'cpu' in c.resources.limits && quantity(c.resources.limits.cpu).compareTo(quantity('4')) <= 0)
   - variables.containers.all(c, has(c.resources.limits) && 'memory' in c.resources.limits && quantity(c.resources.limits.memory).compareTo(quantity('8Gi')) <= 0)
+  pattern: {spec: {containers: [&limits {resources: {limits: {cpu: <=4, memory: <=8Gi}}}], =(initContainers): [*limits]}}
 
 - name: requests
   parameters: {resources: [cpu, memory]}
@@ -242,6 +256,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, has(c.resources.requests) && ['cpu', 'memory'].all(r, r in c.resources.requests))
+  pattern: {spec: {containers: [&requests {resources: {requests: {cpu: "?*", memory: "?*"}}}], =(initContainers): [*requests]}}
 
 - name: probes
   parameters: {probes: [readinessProbe, livenessProbe], handlers: [exec, httpGet, tcpSocket, grpc]}
@@ -255,6 +270,7 @@ rules:
     }
   cel:
   - object.spec.containers.all(c, has(c.readinessProbe) && has(c.livenessProbe))
+  pattern: {spec: {containers: [{readinessProbe: {periodSeconds: ">0"}, livenessProbe: {periodSeconds: ">0"}}]}}
 
 - name: labels
   parameters:
@@ -275,6 +291,7 @@ rules:
   cel:
   - has(object.metadata.labels) && ['app.kubernetes.io/name', 'owner'].all(key, key in object.metadata.labels)
   - object.metadata.?labels.?owner.orValue('').matches('^team-[a-z]+$')
+  pattern: {metadata: {labels: {app.kubernetes.io/name: "?*", owner: "team-?*"}}}
 
 - name: secrets-in-env
   parameters: {words: [PASSWORD, TOKEN, SECRET]}
@@ -288,6 +305,7 @@ rules:
     }
   cel:
   - variables.containers.all(c, !has(c.env) || c.env.all(e, !has(e.value) || !['PASSWORD', 'TOKEN', 'SECRET'].exists(w, e.name.contains(w))))
+  pattern: {spec: {containers: [&secrets-in-env {=(env): [{(name): "*PASSWORD* | *TOKEN* | *SECRET*", X(value): "null"}]}], =(initContainers): [*secrets-in-env]}}
 
 - name: service-account
   rego: |
@@ -300,6 +318,7 @@ rules:
     mounts_token(spec) { object.get(spec, "automountServiceAccountToken", true) }
   cel:
   - object.spec.?serviceAccountName.orValue('default') != 'default' || !object.spec.?automountServiceAccountToken.orValue(true)
+  pattern: {spec: {serviceAccountName: "!default"}}
 
 - name: tolerations
   parameters: {reserved: [node-role.kubernetes.io/control-plane, dedicated.example/system]}
@@ -313,3 +332,4 @@ rules:
     reaches(toleration) { toleration.key == input.parameters.reserved[_] }
   cel:
   - "!has(object.spec.tolerations) || object.spec.tolerations.all(t, has(t.key) && !(t.key in ['node-role.kubernetes.io/control-plane', 'dedicated.example/system']))"
+  pattern: {spec: {=(tolerations): [{key: "!node-role.kubernetes.io/control-plane & !dedicated.example/system"}]}}

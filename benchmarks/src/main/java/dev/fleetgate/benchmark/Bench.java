@@ -47,6 +47,15 @@ final class Bench implements AutoCloseable {
   private final String key;
 
   Bench() throws IOException {
+    createNamespaces(api);
+    kubeconfig = api.admin().kubeconfig();
+    Identity server = issuer.server("CN=peer");
+    authority = files.write("ca.crt", issuer.pem());
+    certificate = files.write("peer.crt", server.pem()).toString();
+    key = files.write("peer.key", server.keyPem()).toString();
+  }
+
+  static void createNamespaces(ControlPlane api) {
     for (int i = 0; i < Pods.NAMESPACES; i++) {
       api.post(
               "/api/v1/namespaces",
@@ -54,11 +63,6 @@ final class Bench implements AutoCloseable {
                   .formatted(Pods.namespace(i), i))
           .orFail();
     }
-    kubeconfig = api.admin().kubeconfig();
-    Identity server = issuer.server("CN=peer");
-    authority = files.write("ca.crt", issuer.pem());
-    certificate = files.write("peer.crt", server.pem()).toString();
-    key = files.write("peer.key", server.keyPem()).toString();
   }
 
   ControlPlane api() {
@@ -74,9 +78,10 @@ final class Bench implements AutoCloseable {
     return peer(port, command);
   }
 
-  Server opa() throws IOException {
-    Rules.forOpa().forEach((name, rego) -> files.write("opa/" + name, rego));
+  Server opa(List<RegoTemplate> templates) throws IOException {
     int port = freePort();
+    String folder = "opa-" + port;
+    RegoTemplate.forOpa(templates).forEach((name, rego) -> files.write(folder + "/" + name, rego));
     return peer(
         port,
         List.of(
@@ -89,7 +94,7 @@ final class Bench implements AutoCloseable {
             "--addr=https://127.0.0.1:" + port,
             "--tls-cert-file=" + certificate,
             "--tls-private-key-file=" + key,
-            files.folder().resolve("opa").toString()));
+            files.folder().resolve(folder).toString()));
   }
 
   private Server peer(int port, List<String> command) throws IOException {
@@ -146,6 +151,13 @@ final class Bench implements AutoCloseable {
   /** With the default settings, so it checks tokens, and logs and records what it denies. */
   Started start(int clusters, String policies, List<String> javaOptions) throws IOException {
     return start(Jar.BUILT, clusters, policies, javaOptions);
+  }
+
+  /** One cluster, on an API server of the caller's. */
+  Started start(ControlPlane cluster, String policies) throws IOException {
+    Workspace workspace = new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+    List<String> sources = List.of("kubeconfig: " + cluster.admin().kubeconfig());
+    return start(Jar.BUILT, workspace, sources, policies, ONE_GIBIBYTE);
   }
 
   private Started start(Path jarFile, int clusters, String policies, List<String> javaOptions)

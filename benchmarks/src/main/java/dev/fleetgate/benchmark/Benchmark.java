@@ -34,6 +34,11 @@ final class Benchmark {
     if (library != null) {
       parts.put("kyverno", (bench, report) -> KyvernoComparison.measure(Path.of(library), report));
     }
+    String templates = System.getenv("GATEKEEPER_LIBRARY");
+    if (templates != null) {
+      parts.put("library", GatekeeperLibrary.read(Path.of(templates))::measure);
+    }
+    parts.put("inventory", LargeInventory::measure);
     parts.put("policies", Growth::withPolicies);
     parts.put("clusters", Growth::withClusters);
     parts.put("footprint", Footprint::measure);

@@ -31,6 +31,11 @@ record Fault(String rule, String pattern, String replacement) {
           new Fault("service-account", "(AccountName': ')\\w+", "$1default"),
           new Fault("tolerations", "node.kubernetes.io/not-ready", "dedicated.example/system"));
 
+  /** What the benchmark's own rules say when they deny. */
+  static String denialOf(String rule) {
+    return rule + ": ";
+  }
+
   String applyTo(String review) {
     return review.replaceFirst(pattern.replace('\'', '"'), replacement.replace('\'', '"'));
   }

@@ -16,8 +16,9 @@ final class Peers {
     Subject rego = bench.rego();
     try (Subject floor =
             new Subject(bench.floor(), Pods.USUAL.stream().map(Review::allowed).toList()).warm();
-        Subject opa = new Subject(bench.opa(), Pods.USUAL).warm()) {
-      List<Subject.Cost> costs = Subject.costs(floor, cel, rego, opa);
+        Subject opa = new Subject(bench.opa(Rules.regoTemplates()), Pods.USUAL).warm();
+        Subject kyverno = bench.gateway(1, Rules.patterns()).warm()) {
+      List<Subject.Cost> costs = Subject.costs(floor, cel, rego, opa, kyverno);
       Subject.Cost ofFloor = costs.get(0);
       Subject.Cost ofCel = costs.get(1);
       Subject.Cost ofRego = costs.get(2);
@@ -29,12 +30,8 @@ final class Peers {
           "%.1f times; the floor has %.0f times",
           ofOpa.times(ofRego),
           ofOpa.times(ofFloor));
-      report.target(
-          "CPU per review, 20 CEL policies",
-          "2 times the floor's",
-          ofCel.times(ofFloor) <= 2,
-          "%.2f times",
-          ofCel.times(ofFloor));
+      besideTheFloor("20 CEL policies", 1.6, ofCel.times(ofFloor), report);
+      besideTheFloor("20 Kyverno patterns", 2, costs.get(4).times(ofFloor), report);
       double rate = ofOpa.topRate() / 2;
       report.server("The floor", ofFloor.cpu(), steady(floor, rate));
       report.server("Fleetgate, 20 CEL policies", ofCel.cpu(), steady(cel, rate));
@@ -49,6 +46,15 @@ final class Peers {
           "%.2f times",
           ours.latency(99) / theirs.latency(99));
     }
+  }
+
+  private static void besideTheFloor(String policies, double target, double times, Report report) {
+    report.target(
+        "CPU per review, " + policies,
+        target + " times the floor's",
+        times <= target,
+        "%.2f times",
+        times);
   }
 
   private static Tally steady(Subject subject, double rate) {

@@ -99,7 +99,7 @@ final class Pods {
       if (i % 10 == 9 && !unknown) {
         Fault fault = Fault.ALL.get(i / 10 % Fault.ALL.size());
         text = fault.applyTo(text);
-        denial = fault.rule() + ": ";
+        denial = Fault.denialOf(fault.rule());
       }
       reviews.add(new Review(uid, Buffer.buffer(Json.bytes(Json.parse(text))), denial));
     }

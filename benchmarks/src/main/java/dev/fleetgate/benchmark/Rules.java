@@ -1,5 +1,7 @@
 package dev.fleetgate.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CaseFormat;
 import com.google.common.io.Resources;
 import dev.fleetgate.policies.model.source.Documents;
@@ -8,21 +10,17 @@ import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The benchmark's twenty rules, in the form that each server takes. */
 final class Rules {
-  private static final Value FILE = read();
+  private static final Value FILE = document("rules.yaml");
 
   private static final String POLICY =
       """
@@ -42,56 +40,32 @@ final class Rules {
       ---
       """;
 
-  private static final String TEMPLATE =
+  private static final String CLUSTER_POLICY =
       """
-      apiVersion: templates.gatekeeper.sh/v1
-      kind: ConstraintTemplate
-      metadata: {name: %s}
+      apiVersion: kyverno.io/v1
+      kind: ClusterPolicy
+      metadata: {name: %1$s}
       spec:
-        crd:
-          spec:
-            names: {kind: %s}
-            validation: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-        targets: [{target: admission.k8s.gatekeeper.sh, rego: %s}]
+        rules:
+        - name: pods
+          match: {any: [{resources: {kinds: [Pod]}}]}
+          validate: {failureAction: Enforce, message: "%1$s: not met", pattern: %2$s}
       ---
-      """;
-
-  private static final String CONSTRAINT =
-      """
-      apiVersion: constraints.gatekeeper.sh/v1beta1
-      kind: %s
-      metadata: {name: %s}
-      spec: {match: {kinds: [{apiGroups: ["%s"], kinds: [%s]}]}, parameters: %s}
-      ---
-      """;
-
-  /** OPA is spared the matching, and is asked for all rules in one query. */
-  private static final String ENTRY =
-      """
-      package system
-
-      main := {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
-
-      response := {"uid": input.request.uid, "allowed": true} { count(denials) == 0 }
-      else := {"uid": input.request.uid, "allowed": false, "status": {"code": 403, "message": concat("\\n", denials)}}
-      """;
-
-  private static final String QUERY =
-      """
-      denials[msg] {
-        msg := data.rules.%s.violation[_].msg with input as {"review": input.request, "parameters": %s}
-      }
       """;
 
   private Rules() {}
 
-  private static Value read() {
+  static String text(String resource) {
     try {
-      byte[] content = Resources.toByteArray(Resources.getResource("benchmark/rules.yaml"));
-      return Documents.read(new SourceFile("rules.yaml", content), new Problems()).get(0).value();
+      return Resources.toString(Resources.getResource("benchmark/" + resource), UTF_8);
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
+  }
+
+  static Value document(String resource) {
+    SourceFile file = new SourceFile(resource, text(resource).getBytes(UTF_8));
+    return Documents.read(file, new Problems()).get(0).value();
   }
 
   /** Kubernetes policies that all match a Pod. Past twenty, the rules repeat. */
@@ -115,16 +89,16 @@ final class Rules {
                     : constraint(i / 2, "other-" + i, "example.com", "Thing" + i));
   }
 
-  /** Files by name: the Rego of {@link #rego}, and a default decision that answers a review. */
-  static Map<String, String> forOpa() {
-    Map<String, String> modules = new LinkedHashMap<>();
-    StringBuilder entry = new StringBuilder(ENTRY);
-    for (Value rule : rules()) {
-      modules.put(kind(rule) + ".rego", module(rule));
-      entry.append(QUERY.formatted(kind(rule), parameters(rule)));
-    }
-    modules.put("main.rego", entry.toString());
-    return modules;
+  /** Kyverno policies that all match a Pod. */
+  static String patterns() {
+    return each(
+        rules().size(),
+        i -> CLUSTER_POLICY.formatted(rule(i).at("name").text(), Json.text(rule(i).at("pattern"))));
+  }
+
+  /** Those of {@link #rego}. */
+  static List<RegoTemplate> regoTemplates() {
+    return rules().stream().map(Rules::template).toList();
   }
 
   private static String policy(int index, String name, String group, String resource) {
@@ -147,29 +121,17 @@ final class Rules {
   }
 
   private static String templates() {
-    return each(
-        rules().size(),
-        i ->
-            TEMPLATE.formatted(
-                kind(rule(i)).toLowerCase(Locale.ROOT),
-                kind(rule(i)),
-                Json.text(new StringValue(module(rule(i))))));
+    return each(rules().size(), i -> template(rule(i)).template());
   }
 
   private static String constraint(int index, String name, String group, String kind) {
-    return CONSTRAINT.formatted(kind(rule(index)), name, group, kind, parameters(rule(index)));
+    return template(rule(index)).constraint(name, group, kind);
   }
 
-  private static String module(Value rule) {
-    return "package rules." + kind(rule) + "\n" + FILE.at("rego").text() + rule.at("rego").text();
-  }
-
-  private static String parameters(Value rule) {
-    return rule.at("parameters").isNull() ? "{}" : Json.text(rule.at("parameters"));
-  }
-
-  private static String kind(Value rule) {
-    return CaseFormat.LOWER_HYPHEN.to(CaseFormat.UPPER_CAMEL, rule.at("name").text());
+  private static RegoTemplate template(Value rule) {
+    String kind = CaseFormat.LOWER_HYPHEN.to(CaseFormat.UPPER_CAMEL, rule.at("name").text());
+    String rego = "package rules." + kind + "\n" + FILE.at("rego").text() + rule.at("rego").text();
+    return new RegoTemplate(kind, rego, List.of(), rule.at("parameters"));
   }
 
   private static Value rule(int index) {
