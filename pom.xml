@@ -212,6 +212,23 @@
         <version>2.28.8</version>
       </dependency>
       <dependency>
+        <groupId>dev.sigstore</groupId>
+        <artifactId>sigstore-java</artifactId>
+        <version>2.0.0</version>
+        <!-- The parts that Fleetgate uses need only Guava, Bouncy Castle and Gson. -->
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.13.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.sshd</groupId>
         <artifactId>sshd-osgi</artifactId>
         <version>2.19.0</version>

@@ -16,7 +16,7 @@ public sealed interface Signer {
   record Key(String pem) implements Signer {
     @Override
     public void validate() {
-      Pem.publicKeys(pem);
+      PemText.publicKeys(pem);
     }
 
     @Override
@@ -52,9 +52,9 @@ public sealed interface Signer {
   record Certificate(String pem, String chain) implements Signer {
     @Override
     public void validate() {
-      Pem.certificates(pem);
+      PemText.certificates(pem);
       if (!chain.isEmpty()) {
-        Pem.certificates(chain);
+        PemText.certificates(chain);
       }
     }
 
@@ -68,7 +68,7 @@ public sealed interface Signer {
   record IssuedBy(String authorities) implements Signer {
     @Override
     public void validate() {
-      Pem.certificates(authorities);
+      PemText.certificates(authorities);
     }
 
     @Override

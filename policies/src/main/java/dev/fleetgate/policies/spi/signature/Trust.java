@@ -34,14 +34,20 @@ public record Trust(
   }
 
   void validate() {
+    for (TrustSource source : new TrustSource[] {authorities, logs, certificateLogs, timestamps}) {
+      if (source instanceof TrustSource.Tuf tuf && !TrustSource.Tuf.isMirror(tuf.mirror())) {
+        throw new IllegalArgumentException(
+            "a TUF mirror must be an https, http or file URL without user, query or fragment");
+      }
+    }
     for (TrustSource source : new TrustSource[] {authorities, timestamps}) {
       if (source instanceof TrustSource.Inline inline) {
-        Pem.certificates(inline.pem());
+        PemText.certificates(inline.pem());
       }
     }
     for (TrustSource source : new TrustSource[] {logs, certificateLogs}) {
       if (source instanceof TrustSource.Inline inline) {
-        Pem.publicKeys(inline.pem());
+        PemText.publicKeys(inline.pem());
       }
     }
   }

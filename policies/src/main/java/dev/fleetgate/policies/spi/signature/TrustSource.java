@@ -45,6 +45,10 @@ public sealed interface TrustSource {
   record Tuf(String mirror, String root, String target) implements TrustSource {
     public static final String DEFAULT_TARGET = "trusted_root.json";
 
+    public static boolean isMirror(String url) {
+      return url.matches("(https?://[^/@?#\\s]+|file:/)[^?#\\s]*");
+    }
+
     @Override
     public Value encode() {
       return ListValue.ofStrings(List.of("tuf", mirror, root, target));

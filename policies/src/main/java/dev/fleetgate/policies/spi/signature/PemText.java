@@ -23,10 +23,10 @@ import org.bouncycastle.util.io.pem.PemReader;
  * Reads public keys and certificates. Bad input throws {@link IllegalArgumentException}, with a
  * message that quotes none of it.
  */
-public final class Pem {
+public final class PemText {
   private static final int MAX_BLOCKS = 100;
 
-  private Pem() {}
+  private PemText() {}
 
   /** One or more ECDSA, RSA or Ed25519 keys. */
   public static List<PublicKey> publicKeys(String text) {

@@ -1,0 +1,162 @@
+package dev.fleetgate.gateway.image.sigstore;
+import dev.fleetgate.gateway.image.oci.RegistryClient;
+import java.util.ArrayList;
+import dev.fleetgate.gateway.support.Futures;
+import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.Callable;
+import dev.fleetgate.gateway.image.sigstore.verify.LayerVerifier;
+import org.jspecify.annotations.Nullable;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Set;
+import java.util.LinkedHashSet;
+import dev.fleetgate.policies.spi.signature.Claim;
+import dev.fleetgate.policies.spi.image.ImageReference;
+import java.util.List;
+import dev.fleetgate.policies.spi.signature.Verification;
+import dev.fleetgate.gateway.image.sigstore.verify.Layer;
+import dev.fleetgate.gateway.image.http.RemoteFailure;
+import dev.fleetgate.policies.spi.signature.Verifier;
+
+import dev.fleetgate.gateway.image.sigstore.ListedLayers.Listed;
+import dev.fleetgate.policies.spi.signature.Verification.Signed;
+
+/**
+ * One verification: reads an image's signatures one at a time until one counts, or all of its
+ * attestations if their statements are wanted.
+ */
+final class SignatureSearch {
+  private static final int MAX_LAYERS = 256;
+  private static final int MAX_REASONS = 3;
+  private static final Duration MAX_WORK = Duration.ofSeconds(10);
+
+  /** Runs a job off the event loops. */
+  interface Worker {
+    <T> Future<T> run(Callable<T> job);
+  }
+
+  private final RegistryClient client;
+  private final ImageReference location;
+  private final Verifier verifier;
+  private final LayerVerifier layers;
+  private final Worker worker;
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+
+  // The steps follow each other, so these need no lock.
+  private final List<Signed> verified = new ArrayList<>();
+  private final Set<String> reasons = new LinkedHashSet<>();
+  private int checked;
+  private long workNanos;
+  private String lastDigest = "";
+  private Future<Optional<byte[]>> lastBlob = Future.succeededFuture(Optional.empty());
+
+  SignatureSearch(
+      RegistryClient client,
+      ImageReference location,
+      Verifier verifier,
+      LayerVerifier layers,
+      Worker worker) {
+    this.client = client;
+    this.location = location;
+    this.verifier = verifier;
+    this.layers = layers;
+    this.worker = worker;
+  }
+
+  static boolean wantsStatements(Verifier verifier) {
+    return verifier.claim() instanceof Claim.Attestation wanted && wanted.withStatement();
+  }
+
+  /** Fails if something that could have changed the answer was not read. */
+  Future<Verification> run() {
+    ListedLayers listed = new ListedLayers(client, location, verifier, this::failed);
+    return listed
+        .tagged()
+        .compose(this::checkAll)
+        .compose(
+            unused -> isOver() ? Future.succeededFuture() : listed.referring().compose(this::checkAll))
+        .compose(unused -> answer());
+  }
+
+  private Future<Void> checkAll(List<Listed> listed) {
+    checked = 0;
+    List<Listed> bounded = listed.subList(0, Math.min(listed.size(), MAX_LAYERS + 1));
+    return Futures.inSequence(
+        bounded,
+        each ->
+            isOver()
+                ? Future.succeededFuture()
+                : check(each).onFailure(this::failed).otherwiseEmpty());
+  }
+
+  private Future<Void> check(Listed listed) {
+    if (++checked > MAX_LAYERS || workNanos > MAX_WORK.toNanos()) {
+      return Future.failedFuture(
+          new RemoteFailure(
+              RemoteFailure.Reason.TOO_LARGE,
+              "the image has more than %d signatures, or they take more than %d s to check"
+                  .formatted(MAX_LAYERS, MAX_WORK.toSeconds())));
+    }
+    // Legacy signatures of one image mostly share their payload.
+    if (!listed.blob().digest().equals(lastDigest)) {
+      lastDigest = listed.blob().digest();
+      lastBlob = client.blob(location, listed.blob());
+    }
+    return lastBlob.compose(blob -> worker.run(() -> judge(listed.layer(), blob))).mapEmpty();
+  }
+
+  private boolean judge(Layer layer, Optional<byte[]> blob) {
+    if (blob.isEmpty()) {
+      // A registry may list a layer before it serves it, and a condition must see every statement.
+      throw new RemoteFailure(
+          RemoteFailure.Reason.CORRUPT, "the registry lists a signature that it does not have");
+    }
+    long start = System.nanoTime();
+    try {
+      return layers.verify(layer, blob.get(), location.digest()).map(verified::add).orElse(false);
+    } catch (Rejection rejection) {
+      if (reasons.size() < MAX_REASONS) {
+        reasons.add(rejection.reason());
+      }
+      return false;
+    } finally {
+      workNanos += System.nanoTime() - start;
+    }
+  }
+
+  private void failed(Throwable cause) {
+    failure.accumulateAndGet(cause, (first, next) -> first == null || isThrottled(next) ? next : first);
+  }
+
+  private static boolean isThrottled(@Nullable Throwable cause) {
+    return cause instanceof RemoteFailure remote
+        && remote.reason() == RemoteFailure.Reason.THROTTLED;
+  }
+
+  private boolean isOver() {
+    return wantsStatements(verifier)
+        ? failure.get() != null
+        : !verified.isEmpty() || isThrottled(failure.get());
+  }
+
+  private Future<Verification> answer() {
+    Throwable cause = failure.get();
+    if (cause != null && (verified.isEmpty() || wantsStatements(verifier))) {
+      return Future.failedFuture(cause);
+    }
+    if (!verified.isEmpty()) {
+      return Future.succeededFuture(Verification.verified(verified));
+    }
+    String what = "signatures";
+    if (verifier.claim() instanceof Claim.Attestation wanted) {
+      String type = wanted.predicateType();
+      what = type.isEmpty() ? "attestations" : "attestations of type " + type;
+    }
+    return Future.succeededFuture(
+        reasons.isEmpty()
+            ? Verification.unsigned("no " + what + " found")
+            : Verification.rejected("no matching " + what + ": " + String.join("; ", reasons)));
+  }
+}

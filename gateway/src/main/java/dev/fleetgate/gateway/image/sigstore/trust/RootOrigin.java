@@ -1,0 +1,22 @@
+package dev.fleetgate.gateway.image.sigstore.trust;
+import org.jspecify.annotations.Nullable;
+import java.time.Instant;
+import java.io.IOException;
+
+/** A place outside the policies from which a trusted root is read again and again. */
+interface RootOrigin {
+  /**
+   * @param refreshAt from then on, a use starts the next read
+   * @param expiry from then on, a use waits for that read
+   */
+  record Loaded(TrustedRoot root, Instant refreshAt, Instant expiry) {}
+
+  /** Names it in messages. */
+  String describe();
+
+  /** It blocks. Calls never overlap. */
+  Loaded load(Instant now, @Nullable Loaded previous) throws IOException;
+
+  /** What is left of the last root after a read has failed; null if it is of no more use. */
+  @Nullable Loaded afterFailure(Instant now, Loaded previous);
+}

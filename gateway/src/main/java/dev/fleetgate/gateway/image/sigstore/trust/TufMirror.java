@@ -1,0 +1,107 @@
+package dev.fleetgate.gateway.image.sigstore.trust;
+import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.net.URI;
+import java.nio.file.Files;
+import dev.fleetgate.gateway.support.WebClients;
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import com.google.common.base.Throwables;
+import java.util.concurrent.TimeUnit;
+import java.io.IOException;
+import io.vertx.core.Vertx;
+import dev.fleetgate.gateway.support.BoundedBody;
+import io.vertx.core.buffer.Buffer;
+
+import dev.sigstore.tuf.Fetcher;
+import io.vertx.ext.web.client.HttpResponse;
+import io.vertx.ext.web.client.WebClient;
+import io.vertx.ext.web.client.WebClientOptions;
+import io.vertx.ext.web.codec.BodyCodec;
+import java.io.InterruptedIOException;
+
+/** Reads the files of a TUF repository for one update, within one deadline. It blocks. */
+final class TufMirror implements AutoCloseable {
+  private static final Duration TIME_LIMIT = Duration.ofSeconds(30);
+  private static final int MAX_MEBIBYTES = 4;
+
+  private final String base;
+  private final WebClient client;
+  private final long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
+
+  TufMirror(Vertx vertx, String url) {
+    this.base = url.endsWith("/") ? url : url + "/";
+    this.client = WebClients.create(vertx, new WebClientOptions().setConnectTimeout(5_000));
+  }
+
+  /** The folder is empty, or ends with a slash. */
+  Fetcher folder(String folder) {
+    return new Fetcher() {
+      @Override
+      public String getSource() {
+        return base + folder;
+      }
+
+      @Override
+      public byte @Nullable [] fetchResource(String name, int maxLength) throws IOException {
+        byte[] content = read(folder + name);
+        // The updater always asks as for consistent snapshots, and checks versions and hashes.
+        String plain = name.replaceFirst("(^|(?<=/))\\p{XDigit}+\\.(?=[^/]+$)", "");
+        if (content == null && !plain.equals(name) && !plain.equals("root.json")) {
+          content = read(folder + plain);
+        }
+        if (content != null && content.length > Math.min(maxLength, MAX_MEBIBYTES << 20)) {
+          throw new IOException(name + " is larger than it may be");
+        }
+        return content;
+      }
+    };
+  }
+
+  private byte @Nullable [] read(String path) throws IOException {
+    if (!base.startsWith("file:")) {
+      return download(path);
+    }
+    try (InputStream file = Files.newInputStream(Path.of(URI.create(base)).resolve(path))) {
+      return file.readNBytes((MAX_MEBIBYTES << 20) + 1);
+    } catch (NoSuchFileException absent) {
+      return null;
+    }
+  }
+
+  private byte @Nullable [] download(String path) throws IOException {
+    Buffer body = Buffer.buffer();
+    HttpResponse<Void> response;
+    try {
+      response =
+          client
+              .getAbs(base + path)
+              .as(BodyCodec.pipe(new BoundedBody(body, MAX_MEBIBYTES)))
+              .send()
+              .toCompletionStage()
+              .toCompletableFuture()
+              .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException failed) {
+      throw new IOException(Throwables.getRootCause(failed).getMessage(), failed);
+    } catch (TimeoutException late) {
+      throw new IOException("no answer within " + TIME_LIMIT.toSeconds() + " s", late);
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the gateway is stopping");
+    }
+    return switch (response.statusCode()) {
+      case 200 -> body.getBytes();
+      // Object stores answer 403 for a file that does not exist.
+      case 403, 404 -> null;
+      default -> throw new IOException("it answered " + response.statusCode() + " for " + path);
+    };
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+}
