@@ -1,9 +1,10 @@
 package dev.fleetgate.gateway.config;
-import org.jspecify.annotations.Nullable;
-import dev.fleetgate.policies.spi.signature.TrustSource;
+
 import dev.fleetgate.gateway.support.files.Folder;
-import java.nio.file.Path;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.spi.signature.TrustSource;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the trusted root comes from, for policies that name none.
@@ -30,7 +31,8 @@ public record SigstoreSettings(@Nullable Path trustedRoot, TrustSource.Tuf tuf) 
     if (!TrustSource.Tuf.isMirror(mirror)) {
       tuf.get("mirror").error("must be an https, http or file URL without user, query or fragment");
     }
-    String first = tuf.has("root") ? folder.resolve(tuf.get("root")).toAbsolutePath().toString() : "";
+    String first =
+        tuf.has("root") ? folder.resolve(tuf.get("root")).toAbsolutePath().toString() : "";
     return new SigstoreSettings(
         null, new TrustSource.Tuf(mirror, first, TrustSource.Tuf.DEFAULT_TARGET));
   }

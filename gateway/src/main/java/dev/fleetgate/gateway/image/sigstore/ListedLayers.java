@@ -1,24 +1,24 @@
 package dev.fleetgate.gateway.image.sigstore;
-import io.vertx.core.Future;
-import dev.fleetgate.gateway.image.oci.RegistryClient;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.fleetgate.policies.spi.signature.Claim;
-import dev.fleetgate.policies.spi.image.ImageReference;
-import dev.fleetgate.gateway.support.Futures;
-import dev.fleetgate.gateway.image.oci.OciManifest;
-import dev.fleetgate.gateway.image.sigstore.verify.Layer;
-import java.util.List;
-import dev.fleetgate.gateway.image.oci.OciDescriptor;
-import dev.fleetgate.gateway.image.http.RemoteFailure;
-import java.util.function.Function;
-import java.util.Comparator;
-import dev.fleetgate.policies.spi.signature.Verifier;
-import dev.fleetgate.gateway.image.sigstore.verify.Claims;
-import java.util.function.Consumer;
 
 import com.google.common.collect.Lists;
+import dev.fleetgate.gateway.image.http.RemoteFailure;
+import dev.fleetgate.gateway.image.oci.OciDescriptor;
+import dev.fleetgate.gateway.image.oci.OciManifest;
+import dev.fleetgate.gateway.image.oci.RegistryClient;
+import dev.fleetgate.gateway.image.sigstore.verify.Claims;
+import dev.fleetgate.gateway.image.sigstore.verify.Layer;
+import dev.fleetgate.gateway.support.Futures;
+import dev.fleetgate.policies.spi.image.ImageReference;
+import dev.fleetgate.policies.spi.signature.Claim;
+import dev.fleetgate.policies.spi.signature.Verifier;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Lists the layers in which a registry may hold what a verifier asks for. */
 final class ListedLayers {
@@ -101,7 +101,8 @@ final class ListedLayers {
     List<OciDescriptor> candidates =
         Lists.reverse(referrers).stream()
             .filter(
-                each -> UNTYPED.contains(each.artifactType()) || each.artifactType().startsWith(wanted))
+                each ->
+                    UNTYPED.contains(each.artifactType()) || each.artifactType().startsWith(wanted))
             .filter(each -> mayAdmit(each.annotation(BUNDLE_PREDICATE)))
             .toList();
     if (candidates.size() > MAX_REFERRERS) {

@@ -1,27 +1,27 @@
 package dev.fleetgate.gateway.image.sigstore;
+
+import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.image.oci.RegistryClient;
-import java.util.ArrayList;
-import dev.fleetgate.gateway.support.Futures;
-import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.Callable;
+import dev.fleetgate.gateway.image.sigstore.ListedLayers.Listed;
+import dev.fleetgate.gateway.image.sigstore.verify.Layer;
 import dev.fleetgate.gateway.image.sigstore.verify.LayerVerifier;
-import org.jspecify.annotations.Nullable;
+import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
+import dev.fleetgate.gateway.support.Futures;
+import dev.fleetgate.policies.spi.image.ImageReference;
+import dev.fleetgate.policies.spi.signature.Claim;
+import dev.fleetgate.policies.spi.signature.Verification;
+import dev.fleetgate.policies.spi.signature.Verification.Signed;
+import dev.fleetgate.policies.spi.signature.Verifier;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.util.Set;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import dev.fleetgate.policies.spi.signature.Claim;
-import dev.fleetgate.policies.spi.image.ImageReference;
 import java.util.List;
-import dev.fleetgate.policies.spi.signature.Verification;
-import dev.fleetgate.gateway.image.sigstore.verify.Layer;
-import dev.fleetgate.gateway.image.http.RemoteFailure;
-import dev.fleetgate.policies.spi.signature.Verifier;
-
-import dev.fleetgate.gateway.image.sigstore.ListedLayers.Listed;
-import dev.fleetgate.policies.spi.signature.Verification.Signed;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One verification: reads an image's signatures one at a time until one counts, or all of its
@@ -76,7 +76,8 @@ final class SignatureSearch {
         .tagged()
         .compose(this::checkAll)
         .compose(
-            unused -> isOver() ? Future.succeededFuture() : listed.referring().compose(this::checkAll))
+            unused ->
+                isOver() ? Future.succeededFuture() : listed.referring().compose(this::checkAll))
         .compose(unused -> answer());
   }
 
@@ -127,7 +128,8 @@ final class SignatureSearch {
   }
 
   private void failed(Throwable cause) {
-    failure.accumulateAndGet(cause, (first, next) -> first == null || isThrottled(next) ? next : first);
+    failure.accumulateAndGet(
+        cause, (first, next) -> first == null || isThrottled(next) ? next : first);
   }
 
   private static boolean isThrottled(@Nullable Throwable cause) {

@@ -1,31 +1,31 @@
 package dev.fleetgate.gateway.image.sigstore;
+
 import com.google.common.hash.Hashing;
-import java.util.Map;
-import dev.fleetgate.policies.spi.signature.TextMatch;
-import java.time.Instant;
-import java.nio.file.Path;
-import java.util.Set;
-import dev.fleetgate.gateway.image.sigstore.verify.Services;
-import dev.fleetgate.policies.spi.signature.Claim;
-import java.nio.file.Files;
-import dev.fleetgate.policies.model.value.MapValue;
-import java.util.List;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
 import dev.fleetgate.gateway.image.sigstore.verify.Layer;
-import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
-import java.io.IOException;
-import dev.fleetgate.policies.spi.signature.Signer;
-import dev.fleetgate.policies.spi.signature.Verifier;
 import dev.fleetgate.gateway.image.sigstore.verify.LayerVerifier;
+import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
+import dev.fleetgate.gateway.image.sigstore.verify.Services;
 import dev.fleetgate.gateway.support.files.Disk;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.spi.signature.Claim;
+import dev.fleetgate.policies.spi.signature.Identity;
+import dev.fleetgate.policies.spi.signature.Signer;
+import dev.fleetgate.policies.spi.signature.TextMatch;
+import dev.fleetgate.policies.spi.signature.Verifier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
-import dev.fleetgate.policies.spi.signature.Identity;
-
 /**
- * Runs the {@code bundle-verify} cases of sigstore-conformance, and fails if it accepts a bad one or
- * refuses a good one. Its arguments are the folder of the cases, and the {@code trusted_root.json}
- * of Sigstore's public instance.
+ * Runs the {@code bundle-verify} cases of sigstore-conformance, and fails if it accepts a bad one
+ * or refuses a good one. Its arguments are the folder of the cases, and the {@code
+ * trusted_root.json} of Sigstore's public instance.
  */
 public final class ConformanceRun {
   private static final String ISSUER = "https://token.actions.githubusercontent.com";
@@ -52,7 +52,8 @@ public final class ConformanceRun {
   }
 
   private static String refusal(Path folder, String publicRoot) throws IOException {
-    Path artifact = folder.resolve(Files.exists(folder.resolve("artifact")) ? "artifact" : "../a.txt");
+    Path artifact =
+        folder.resolve(Files.exists(folder.resolve("artifact")) ? "artifact" : "../a.txt");
     String digest = "sha256:" + Hashing.sha256().hashBytes(Files.readAllBytes(artifact));
     String key = read(folder, "key.pub", "");
     Identity identity =
@@ -63,7 +64,8 @@ public final class ConformanceRun {
     Verifier verifier = Verifier.of(signer).claim(new Claim.Signature(true)).build();
     try {
       TrustedRoot root = TrustedRoot.parse(read(folder, "trusted_root.json", publicRoot));
-      return new LayerVerifier(verifier, signer, Services.of(verifier, source -> root), Instant.now())
+      return new LayerVerifier(
+              verifier, signer, Services.of(verifier, source -> root), Instant.now())
           .verify(
               new Layer(Layer.Kind.BUNDLE, "", MapValue.EMPTY),
               Files.readAllBytes(folder.resolve("bundle.sigstore.json")),

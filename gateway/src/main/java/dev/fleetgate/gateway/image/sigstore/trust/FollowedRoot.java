@@ -1,33 +1,37 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import org.jspecify.annotations.Nullable;
-import io.vertx.core.Future;
-import java.time.Instant;
-import java.time.Duration;
-import java.time.Clock;
-import org.slf4j.LoggerFactory;
-import java.util.function.Function;
-import java.io.IOException;
-import dev.fleetgate.gateway.image.http.RemoteFailure;
-import org.slf4j.Logger;
-import java.util.concurrent.Callable;
 
 import com.google.common.base.Ascii;
+import dev.fleetgate.gateway.image.http.RemoteFailure;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Keeps the root of one origin current for as long as it is used. Safe on any thread. */
 final class FollowedRoot {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedRoot.class);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(2);
 
   private final RootOrigin origin;
-  private final Clock clock;
+  private final InstantSource clock;
   private final Function<Callable<TrustedRoot>, Future<TrustedRoot>> worker;
 
   private volatile RootOrigin.@Nullable Loaded loaded;
   private volatile Instant pausedUntil = Instant.MIN;
+  private volatile Instant readAt = Instant.MIN;
   private volatile String lastFailure = "";
   private @Nullable Future<TrustedRoot> lastRead;
 
   FollowedRoot(
-      RootOrigin origin, Clock clock, Function<Callable<TrustedRoot>, Future<TrustedRoot>> worker) {
+      RootOrigin origin,
+      InstantSource clock,
+      Function<Callable<TrustedRoot>, Future<TrustedRoot>> worker) {
     this.origin = origin;
     this.clock = clock;
     this.worker = worker;
@@ -40,7 +44,7 @@ final class FollowedRoot {
     if (known == null || !now.isBefore(known.expiry())) {
       return null;
     }
-    if (!now.isBefore(known.refreshAt())) {
+    if (isDue(known.refreshAt(), now)) {
       read();
     }
     return known.root();
@@ -53,10 +57,16 @@ final class FollowedRoot {
   }
 
   private synchronized Future<TrustedRoot> read() {
-    if (lastRead == null || (lastRead.isComplete() && !clock.instant().isBefore(pausedUntil))) {
+    if (lastRead == null || (lastRead.isComplete() && isDue(pausedUntil, clock.instant()))) {
+      readAt = clock.instant();
       lastRead = worker.apply(this::load);
     }
     return lastRead;
+  }
+
+  /** A clock that was set back must not put off the next read. */
+  private boolean isDue(Instant time, Instant now) {
+    return !now.isBefore(time) || now.isBefore(readAt);
   }
 
   private TrustedRoot load() {

@@ -1,17 +1,19 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
+
 import com.google.common.primitives.Longs;
-import dev.fleetgate.policies.model.value.Value;
-import java.util.List;
 import dev.fleetgate.policies.model.value.IntValue;
-import java.security.cert.X509Certificate;
 import dev.fleetgate.policies.model.value.Json;
-import java.util.Base64;
-import dev.fleetgate.policies.spi.signature.PemText;
 import dev.fleetgate.policies.model.value.ParsedSize;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.signature.PemText;
+import java.security.cert.X509Certificate;
+import java.util.Base64;
+import java.util.List;
 
 /**
  * Reads the JSON form of Sigstore's Protobuf messages, in which a missing member has its type's
- * default. Bad input throws {@link IllegalArgumentException}, with a message that quotes none of it.
+ * default. Bad input throws {@link IllegalArgumentException}, with a message that quotes none of
+ * it.
  */
 public final class ProtoJson {
   private static final long MAX_HEAP_BYTES = 64L << 20;

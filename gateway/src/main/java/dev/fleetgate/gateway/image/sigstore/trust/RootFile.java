@@ -1,10 +1,11 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
+
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.nio.file.Files;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code trusted_root.json} on disk. Like the configuration, it outlives a bad edit. */
 record RootFile(Path path) implements RootOrigin {
@@ -20,7 +21,10 @@ record RootFile(Path path) implements RootOrigin {
   public Loaded load(Instant now, @Nullable Loaded previous) throws IOException {
     String text = read(path);
     return checked(
-        now, previous != null && previous.root().isFrom(text) ? previous.root() : TrustedRoot.parse(text));
+        now,
+        previous != null && previous.root().isFrom(text)
+            ? previous.root()
+            : TrustedRoot.parse(text));
   }
 
   @Override

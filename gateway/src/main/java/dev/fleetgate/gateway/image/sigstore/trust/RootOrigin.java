@@ -1,11 +1,14 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
+
 import java.io.IOException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** A place outside the policies from which a trusted root is read again and again. */
 interface RootOrigin {
   /**
+   * A root that has been read.
+   *
    * @param refreshAt from then on, a use starts the next read
    * @param expiry from then on, a use waits for that read
    */

@@ -1,15 +1,15 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import java.security.Signature;
-import java.security.MessageDigest;
-import java.security.interfaces.EdECPublicKey;
-import java.security.interfaces.ECPublicKey;
-import java.util.List;
-import java.security.PublicKey;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
 
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.security.interfaces.ECPublicKey;
+import java.security.interfaces.EdECPublicKey;
+import java.util.List;
 import org.bouncycastle.asn1.DERNull;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.DigestInfo;

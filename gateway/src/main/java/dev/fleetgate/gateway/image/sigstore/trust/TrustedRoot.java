@@ -1,15 +1,17 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
 import dev.fleetgate.policies.model.value.Value;
-import java.time.Instant;
-import java.security.cert.X509Certificate;
-import java.time.OffsetDateTime;
-import java.time.DateTimeException;
-import java.util.List;
-import java.security.PublicKey;
-import java.util.HexFormat;
 import dev.fleetgate.policies.spi.signature.PemText;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.HexFormat;
+import java.util.List;
 
 /**
  * The services of a Sigstore instance. Bad input throws {@link IllegalArgumentException}.
@@ -108,7 +110,9 @@ public record TrustedRoot(
     byte[] der = ProtoJson.bytes(key.at("rawBytes"));
     return new Log(
         HexFormat.of().formatHex(ProtoJson.bytes(log.at("logId").at("keyId"))),
-        key.at("keyDetails").text().startsWith("PKCS1_") ? PemText.pkcs1Key(der) : PemText.publicKey(der),
+        key.at("keyDetails").text().startsWith("PKCS1_")
+            ? PemText.pkcs1Key(der)
+            : PemText.publicKey(der),
         validity(key));
   }
 

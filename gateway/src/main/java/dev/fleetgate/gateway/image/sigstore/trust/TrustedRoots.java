@@ -1,18 +1,18 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import org.jspecify.annotations.Nullable;
-import io.vertx.core.Future;
-import java.nio.file.Path;
-import java.util.function.Supplier;
-import dev.fleetgate.gateway.support.WorkerPool;
-import com.google.common.cache.CacheBuilder;
-import java.time.Clock;
-import dev.fleetgate.policies.spi.signature.TrustSource;
-import java.util.Objects;
-import io.vertx.core.Vertx;
-import dev.fleetgate.gateway.config.SigstoreSettings;
 
+import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import dev.fleetgate.gateway.config.SigstoreSettings;
+import dev.fleetgate.gateway.support.WorkerPool;
+import dev.fleetgate.policies.spi.signature.TrustSource;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The trusted roots that can change while the policies do not: the configured one, and those in TUF
@@ -25,7 +25,7 @@ public final class TrustedRoots {
   private final Supplier<SigstoreSettings> settings;
   private final Path folder;
   private final WorkerPool workers;
-  private final Clock clock;
+  private final InstantSource clock;
 
   /** By the path of a file, or by a {@link TrustSource.Tuf}. */
   private final LoadingCache<Object, FollowedRoot> followed =
@@ -39,7 +39,7 @@ public final class TrustedRoots {
       Supplier<SigstoreSettings> settings,
       Path stateDir,
       WorkerPool workers,
-      Clock clock) {
+      InstantSource clock) {
     this.vertx = vertx;
     this.settings = settings;
     this.folder = stateDir.resolve("sigstore");

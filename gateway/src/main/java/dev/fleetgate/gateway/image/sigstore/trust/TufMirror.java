@@ -1,27 +1,27 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import java.nio.file.Path;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
-import java.net.URI;
-import java.nio.file.Files;
-import dev.fleetgate.gateway.support.WebClients;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import com.google.common.base.Throwables;
-import java.util.concurrent.TimeUnit;
-import java.io.IOException;
-import io.vertx.core.Vertx;
-import dev.fleetgate.gateway.support.BoundedBody;
-import io.vertx.core.buffer.Buffer;
 
+import com.google.common.base.Throwables;
+import dev.fleetgate.gateway.support.BoundedBody;
+import dev.fleetgate.gateway.support.WebClients;
 import dev.sigstore.tuf.Fetcher;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.ext.web.client.HttpResponse;
 import io.vertx.ext.web.client.WebClient;
 import io.vertx.ext.web.client.WebClientOptions;
 import io.vertx.ext.web.codec.BodyCodec;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the files of a TUF repository for one update, within one deadline. It blocks. */
 final class TufMirror implements AutoCloseable {

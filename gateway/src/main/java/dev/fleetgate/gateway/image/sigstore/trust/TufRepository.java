@@ -1,27 +1,14 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import com.google.common.hash.Hashing;
-import java.security.Signature;
-import java.nio.file.Path;
-import java.time.Clock;
-import java.nio.file.Files;
-import java.security.PublicKey;
-import org.slf4j.Logger;
-import dev.fleetgate.policies.model.value.NullValue;
-import dev.fleetgate.policies.spi.signature.PemText;
-import org.jspecify.annotations.Nullable;
-import dev.fleetgate.policies.model.value.Value;
-import java.time.Instant;
-import java.time.Duration;
-import dev.fleetgate.policies.model.value.Json;
-import dev.fleetgate.gateway.support.files.Disk;
-import dev.fleetgate.policies.spi.signature.TrustSource;
-import org.slf4j.LoggerFactory;
-import java.io.IOException;
-import io.vertx.core.Vertx;
-import java.util.HexFormat;
-import java.security.GeneralSecurityException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.support.files.Disk;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.signature.PemText;
+import dev.fleetgate.policies.spi.signature.TrustSource;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
 import dev.sigstore.json.JsonParseException;
 import dev.sigstore.tuf.Fetcher;
@@ -32,10 +19,24 @@ import dev.sigstore.tuf.TrustedMetaStore;
 import dev.sigstore.tuf.Updater;
 import dev.sigstore.tuf.encryption.Verifiers;
 import dev.sigstore.tuf.model.Key;
+import io.vertx.core.Vertx;
+import java.io.IOException;
 import java.lang.reflect.Constructor;
-import java.time.ZoneOffset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.PublicKey;
+import java.security.Signature;
 import java.security.spec.MGF1ParameterSpec;
 import java.security.spec.PSSParameterSpec;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A trusted root in a TUF repository. The last one is kept on disk, and used until it expires. */
 final class TufRepository implements RootOrigin {

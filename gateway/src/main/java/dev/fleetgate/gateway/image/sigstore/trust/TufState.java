@@ -1,25 +1,26 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import java.util.Map;
-import dev.fleetgate.policies.model.value.Value;
-import java.time.Instant;
-import dev.fleetgate.policies.model.value.IntValue;
-import java.io.InputStream;
-import dev.fleetgate.policies.model.value.Json;
-import java.time.OffsetDateTime;
-import dev.fleetgate.policies.model.value.MapValue;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Optional;
-import java.util.Comparator;
-import java.io.ByteArrayInputStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sigstore.json.JsonParseException;
+import dev.fleetgate.policies.model.value.IntValue;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
 import dev.sigstore.json.GsonSupplier;
+import dev.sigstore.json.JsonParseException;
 import dev.sigstore.tuf.MetaStore;
 import dev.sigstore.tuf.TargetStore;
 import dev.sigstore.tuf.model.SignedTufMeta;
 import dev.sigstore.tuf.model.TufMeta;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * The verified metadata of a TUF repository, and the one target that is read from it. It is stored
@@ -74,7 +75,9 @@ final class TufState implements MetaStore, TargetStore {
   public <T extends SignedTufMeta<? extends TufMeta>> Optional<T> readMeta(
       String role, Class<T> type) throws JsonParseException {
     String json = roles.get(role);
-    return json == null ? Optional.empty() : Optional.of(GsonSupplier.GSON.get().fromJson(json, type));
+    return json == null
+        ? Optional.empty()
+        : Optional.of(GsonSupplier.GSON.get().fromJson(json, type));
   }
 
   @Override

@@ -1,5 +1,6 @@
 /**
- * Trusted roots: the authorities and logs that may vouch for a signature, from a policy, a file or a TUF repository.
+ * Trusted roots: the authorities and logs that may vouch for a signature, from a policy, a file or
+ * a TUF repository.
  */
 @NullMarked
 package dev.fleetgate.gateway.image.sigstore.trust;

@@ -1,11 +1,12 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import java.util.Map;
-import dev.fleetgate.policies.model.value.Value;
-import java.util.Arrays;
-import java.security.cert.X509Certificate;
+
 import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
-import java.util.List;
+import dev.fleetgate.policies.model.value.Value;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 
 /** Reads a Sigstore bundle of version 0.1 to 0.3. */
 final class BundleFormat {
@@ -60,7 +61,8 @@ final class BundleFormat {
     Rejection.unless(
         chain.stream()
             .skip(1)
-            .noneMatch(link -> link.getSubjectX500Principal().equals(link.getIssuerX500Principal())),
+            .noneMatch(
+                link -> link.getSubjectX500Principal().equals(link.getIssuerX500Principal())),
         "the bundle brings a root certificate of its own");
     return chain;
   }

@@ -1,11 +1,12 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.signature.Identity;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
-import dev.fleetgate.policies.model.value.MapValue;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.bouncycastle.asn1.ASN1OctetString;
 import org.bouncycastle.asn1.ASN1String;
 import org.bouncycastle.asn1.ASN1UTF8String;

@@ -1,25 +1,25 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import java.util.Map;
-import java.time.Instant;
-import dev.fleetgate.policies.support.crypto.Malformed;
-import java.security.cert.CertificateEncodingException;
-import java.security.cert.X509Certificate;
-import java.util.Set;
-import dev.fleetgate.policies.support.crypto.CertificateExtensions;
-import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.HashMap;
-import dev.fleetgate.policies.support.crypto.ChainVerifier;
-import dev.fleetgate.policies.spi.signature.PemText;
 
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Authority;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Log;
+import dev.fleetgate.policies.spi.signature.PemText;
 import dev.fleetgate.policies.support.crypto.Certificate;
+import dev.fleetgate.policies.support.crypto.CertificateExtensions;
+import dev.fleetgate.policies.support.crypto.ChainVerifier;
+import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
 import dev.fleetgate.policies.support.crypto.Extension;
+import dev.fleetgate.policies.support.crypto.Malformed;
 import dev.sigstore.encryption.certificates.transparency.CTLogInfo;
 import dev.sigstore.encryption.certificates.transparency.CTVerifier;
+import java.security.cert.CertificateEncodingException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Checks certificates against authorities, by Go's rules as cosign does, and against CT logs. */
 final class Chains {
@@ -47,7 +47,8 @@ final class Chains {
     rest.add(allowingOtherNames(parse(given.get(0), limit)));
     ChainVerifier.Options options = new ChainVerifier.Options(time, "", Set.of(purpose));
     for (X509Certificate anchor : authority.anchors()) {
-      List<Certificate> all = Stream.concat(Stream.of(parse(anchor, limit)), rest.stream()).toList();
+      List<Certificate> all =
+          Stream.concat(Stream.of(parse(anchor, limit)), rest.stream()).toList();
       List<Certificate> chain = ChainVerifier.verify(all, options, limit);
       if (!chain.isEmpty()) {
         return chain.stream().map(link -> PemText.certificate(link.raw().encoded())).toList();
@@ -83,12 +84,30 @@ final class Chains {
     Map<String, Extension> all = new HashMap<>(old.all());
     all.computeIfPresent(ALTERNATIVE_NAMES, (id, names) -> new Extension(id, false, names.value()));
     return new Certificate(
-        leaf.raw(), leaf.signed(), leaf.version(), leaf.serialNumber(), leaf.algorithm(),
-        leaf.signature(), leaf.issuer(), leaf.subject(), leaf.notBefore(), leaf.notAfter(),
-        leaf.keyInfo(), leaf.key(),
+        leaf.raw(),
+        leaf.signed(),
+        leaf.version(),
+        leaf.serialNumber(),
+        leaf.algorithm(),
+        leaf.signature(),
+        leaf.issuer(),
+        leaf.subject(),
+        leaf.notBefore(),
+        leaf.notAfter(),
+        leaf.keyInfo(),
+        leaf.key(),
         new CertificateExtensions(
-            all, old.keyUsage(), old.purposes(), old.basicConstraints(), old.names(),
-            old.nameConstraints(), old.policies(), old.subjectKeyId(), old.authorityKeyId(),
-            old.revocationLists(), old.ocspServers(), old.issuerUrls()));
+            all,
+            old.keyUsage(),
+            old.purposes(),
+            old.basicConstraints(),
+            old.names(),
+            old.nameConstraints(),
+            old.policies(),
+            old.subjectKeyId(),
+            old.authorityKeyId(),
+            old.revocationLists(),
+            old.ocspServers(),
+            old.issuerUrls()));
   }
 }

@@ -1,12 +1,13 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import org.jspecify.annotations.Nullable;
-import dev.fleetgate.policies.model.value.Value;
-import java.util.List;
+
 import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
-import dev.fleetgate.policies.model.value.StringValue;
-import dev.fleetgate.policies.spi.signature.Verifier;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.Claim;
+import dev.fleetgate.policies.spi.signature.Verifier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that signed content is about the image, and says what the verifier asks for. */
 public final class Claims {

@@ -1,13 +1,14 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import org.jspecify.annotations.Nullable;
-import dev.fleetgate.policies.model.value.Value;
-import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
-import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
-import com.google.common.primitives.Bytes;
-import java.security.PublicKey;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
+import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
+import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
+import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
+import java.security.PublicKey;
+import org.jspecify.annotations.Nullable;
 
 /** What a signature is over. */
 @SuppressWarnings("ArrayRecordComponent")

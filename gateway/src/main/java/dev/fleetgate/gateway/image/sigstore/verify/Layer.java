@@ -1,4 +1,5 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
+
 import dev.fleetgate.policies.model.value.Value;
 
 /**

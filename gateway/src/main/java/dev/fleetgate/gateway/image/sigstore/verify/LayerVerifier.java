@@ -1,22 +1,22 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import dev.fleetgate.policies.model.value.StringValue;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.security.PublicKey;
-import dev.fleetgate.policies.spi.signature.Signer;
-import dev.fleetgate.policies.spi.signature.PemText;
-import org.jspecify.annotations.Nullable;
-import java.time.Instant;
-import java.security.cert.X509Certificate;
-import dev.fleetgate.policies.model.value.Json;
-import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
-import dev.fleetgate.policies.model.value.Excerpts;
-import java.util.List;
-import dev.fleetgate.policies.spi.signature.Verifier;
-import dev.fleetgate.policies.model.value.MapValue;
 
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Authority;
+import dev.fleetgate.policies.model.value.Excerpts;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.spi.signature.PemText;
+import dev.fleetgate.policies.spi.signature.Signer;
 import dev.fleetgate.policies.spi.signature.Verification.Signed;
+import dev.fleetgate.policies.spi.signature.Verifier;
+import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds signatures to one verifier, which must have no {@link Verifier#problem}. */
 public final class LayerVerifier {

@@ -1,11 +1,13 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import dev.fleetgate.policies.model.value.Value;
-import java.util.List;
-import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
-import java.util.HexFormat;
-import dev.fleetgate.policies.spi.signature.PemText;
-import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.signature.PemText;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads a layer of cosign's {@code .sig} or {@code .att} manifest, with its annotations. */
 final class LegacyFormat {

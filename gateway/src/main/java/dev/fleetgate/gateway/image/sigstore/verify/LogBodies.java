@@ -1,19 +1,20 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import dev.fleetgate.policies.model.value.Value;
-import java.util.Arrays;
-import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
-import java.security.cert.X509Certificate;
-import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
-import dev.fleetgate.policies.model.value.StringValue;
-import java.security.PublicKey;
-import java.util.function.Function;
-import java.util.HexFormat;
-import dev.fleetgate.policies.spi.signature.PemText;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fleetgate.gateway.image.sigstore.trust.ProtoJson;
+import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.signature.PemText;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
+import java.security.PublicKey;
+import java.security.cert.X509Certificate;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a log entry records this very signature, by this signer, over this content. */
 final class LogBodies {

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import org.jspecify.annotations.Nullable;
+
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a transparency log is said to have recorded.
@@ -18,5 +19,6 @@ record LogEntry(
     @Nullable Proof proof) {
 
   /** The path from the entry to the root of a tree, and the log's signed note of that tree. */
-  record Proof(long index, long treeSize, byte[] rootHash, List<byte[]> hashes, String checkpoint) {}
+  record Proof(
+      long index, long treeSize, byte[] rootHash, List<byte[]> hashes, String checkpoint) {}
 }

@@ -1,22 +1,23 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import java.time.Instant;
-import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
-import java.util.Base64;
-import dev.fleetgate.policies.model.value.Json;
-import com.google.common.primitives.Bytes;
-import dev.fleetgate.policies.model.value.MapValue;
-import java.util.List;
-import java.util.Optional;
-import java.util.HexFormat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
+import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Log;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
 import dev.sigstore.merkle.InclusionProofVerificationException;
 import dev.sigstore.merkle.InclusionProofVerifier;
 import dev.sigstore.rekor.client.Checkpoints;
 import dev.sigstore.rekor.client.RekorEntry.Checkpoint;
 import dev.sigstore.rekor.client.RekorParseException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
 
 /** Checks that a trusted transparency log holds an entry. */
 final class LogProofs {
@@ -107,7 +108,8 @@ final class LogProofs {
             .filter(line -> line.getIdentity().equals(name) && log.mayBe(line.getKeyHint()))
             .limit(MAX_CHECKPOINT_SIGNATURES)
             .anyMatch(
-                line -> SignatureCheck.verifies(log.key(), Hash.DEFAULT, note, line.getSignature())),
+                line ->
+                    SignatureCheck.verifies(log.key(), Hash.DEFAULT, note, line.getSignature())),
         "its log's checkpoint is not signed by a trusted transparency log");
   }
 }

@@ -1,17 +1,17 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import dev.fleetgate.policies.spi.signature.TrustSource;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.Objects;
-import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
-import java.util.function.Function;
-import dev.fleetgate.policies.spi.signature.Trust;
-import dev.fleetgate.policies.spi.signature.Signer;
-import dev.fleetgate.policies.spi.signature.Verifier;
-import java.util.stream.Stream;
 
+import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Authority;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Log;
+import dev.fleetgate.policies.spi.signature.Signer;
+import dev.fleetgate.policies.spi.signature.Trust;
+import dev.fleetgate.policies.spi.signature.TrustSource;
+import dev.fleetgate.policies.spi.signature.Verifier;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The authorities and logs that one verifier trusts, each from the source that it names. */
 public record Services(

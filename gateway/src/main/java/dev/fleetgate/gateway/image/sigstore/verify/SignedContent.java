@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import java.util.List;
+
 import java.security.cert.X509Certificate;
+import java.util.List;
 
 /**
  * A signature with all that comes with it, in a form that both formats share. Nothing in it has

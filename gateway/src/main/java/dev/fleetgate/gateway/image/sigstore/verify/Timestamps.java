@@ -1,19 +1,19 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import java.util.Map;
-import java.time.Instant;
-import java.util.Arrays;
-import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
-import java.security.cert.X509Certificate;
-import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.Optional;
-import java.io.IOException;
-import dev.fleetgate.policies.spi.signature.PemText;
 
+import dev.fleetgate.gateway.image.sigstore.trust.SignatureCheck;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Authority;
+import dev.fleetgate.policies.spi.signature.PemText;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
+import dev.fleetgate.policies.support.crypto.ExtendedKeyUsage;
+import java.io.IOException;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.nist.NISTObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
@@ -73,7 +73,8 @@ final class Timestamps {
   }
 
   /** An authority that is known without its leaf certificate relies on the one in the token. */
-  private static List<X509Certificate> signers(Authority authority, List<X509Certificate> embedded) {
+  private static List<X509Certificate> signers(
+      Authority authority, List<X509Certificate> embedded) {
     List<X509Certificate> leaves =
         authority.certificates().stream().filter(link -> link.getBasicConstraints() < 0).toList();
     return leaves.isEmpty() ? embedded.stream().limit(SignedContent.MAX_ITEMS).toList() : leaves;

@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
-import dev.fleetgate.policies.support.budget.ResourceMeter;
+
 import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.support.budget.ResourceMeter;
 
 /** Bounds the certificate parsing, chain building and pattern matching for one signature. */
 final class WorkLimit implements ResourceMeter {
