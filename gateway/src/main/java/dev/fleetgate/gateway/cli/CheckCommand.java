@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.cli;
 
 import com.google.common.collect.Iterables;
+import dev.fleetgate.gateway.cli.check.PoliciesInForce;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.facts.StateSources;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
@@ -18,6 +19,7 @@ import dev.fleetgate.policies.load.PolicySet;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problem;
 import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.RepeatedWarnings;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.LinkContext;
@@ -78,7 +80,12 @@ final class CheckCommand extends Subcommand {
       description = "For paths: lists each policy with its file, and says whether it runs.")
   private boolean list;
 
+  @Option(names = "--all-warnings", description = "Prints each warning, also the repeated ones.")
+  private boolean allWarnings;
+
   @Mixin private OutputOption output;
+
+  private @Nullable PoliciesInForce inForce;
 
   @Override
   public Integer call() throws IOException, CannotRunException {
@@ -95,7 +102,11 @@ final class CheckCommand extends Subcommand {
     }
     List<Problem> all = problems.all();
     int errors = problems.errors().size();
-    List<String> lines = new ArrayList<>(all.stream().map(Problem::toString).toList());
+    List<Problem> shown = allWarnings ? all : RepeatedWarnings.grouped(all);
+    List<String> lines = new ArrayList<>(shown.stream().map(Problem::toString).toList());
+    if (shown.size() < all.size()) {
+      lines.add("Repeated warnings are grouped. To see each, add --all-warnings or -o json.");
+    }
     lines.addAll(outage.lines());
     if (census != null && (list || census.hasRefusals())) {
       lines.addAll(census.lines(list));
@@ -108,6 +119,9 @@ final class CheckCommand extends Subcommand {
             .put("valid", errors == 0)
             .put("problems", ListValue.from(all, Problem::describe))
             .build();
+    if (inForce != null && errors == 0) {
+      lines.add(inForce.line());
+    }
     json = census == null ? json : json.with("summary", census.describe());
     output.print(out(), outage.isEmpty() ? json : json.with("native", outage.describe()), lines);
     return errors == 0 ? ExitStatus.OK : ExitStatus.FINDING;
@@ -132,6 +146,7 @@ final class CheckCommand extends Subcommand {
             problems);
     PolicyIndex policies =
         Linker.linkAlone(set, LinkContext.Purpose.ADMISSION, Instant.now(), problems);
+    inForce = PoliciesInForce.of(policies);
     if (forAll && !problems.hasErrors()) {
       outage.add(new Engine("", MapValue.EMPTY, policies, false, false), false);
     }
@@ -168,6 +183,7 @@ final class CheckCommand extends Subcommand {
     if (compiled == null) {
       return;
     }
+    inForce = PoliciesInForce.of(compiled);
     for (CompiledConfig.ClusterPolicies cluster : compiled.clusters()) {
       boolean enabled = cluster.config().webhook().nativePolicies();
       if (enabled || forAll) {

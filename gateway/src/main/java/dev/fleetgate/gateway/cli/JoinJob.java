@@ -100,6 +100,7 @@ final class JoinJob {
       }
       register(register);
     } finally {
+      register.summary.forEach(log::remark);
       register.remarks.forEach(log::remark);
     }
     return Optional.of(

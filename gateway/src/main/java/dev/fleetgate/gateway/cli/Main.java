@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.fleetgate.gateway.cli.completion.CompletionCommand;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.telemetry.log.LogSetup;
 import java.io.PrintWriter;
@@ -38,7 +39,8 @@ public final class Main {
           JoinCommand.class,
           RegisterCommand.class,
           DoctorCommand.class,
-          CreateSecretsCommand.class);
+          CreateSecretsCommand.class,
+          CompletionCommand.class);
 
   private Main() {}
 
@@ -72,6 +74,8 @@ public final class Main {
   private static CommandLine commandLine(String name) {
     List<Class<?>> named =
         COMMANDS.stream()
+            // Completion is derived from all the others.
+            .filter(type -> type != CompletionCommand.class)
             .filter(type -> type.getAnnotation(Command.class).name().equals(name))
             .toList();
     CommandLine line = new CommandLine(new Main());

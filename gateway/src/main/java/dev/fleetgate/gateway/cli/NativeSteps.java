@@ -1,5 +1,7 @@
 package dev.fleetgate.gateway.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.registration.nativepolicies.NativeInstaller;
 import dev.fleetgate.gateway.registration.nativepolicies.NativeReconciler;
@@ -17,6 +19,7 @@ import dev.fleetgate.registry.ClusterApi;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -72,8 +75,20 @@ record NativeSteps(
             first.getAndSet(false)
                 ? installer.apply(task.vertx(), next.withSecret(secret))
                 : InstalledWebhooks.read(api.get()).compose(now -> update(installer, now, next));
+    AtomicReference<Registration> last = new AtomicReference<>(wanted);
     InstalledWebhooks now =
-        run(reconciler, policies, wanted, NativeReconciler.Access.WRITE, register);
+        run(
+            reconciler,
+            policies,
+            wanted,
+            NativeReconciler.Access.WRITE,
+            next -> {
+              last.set(next);
+              return register.apply(next);
+            });
+    if (!now.suspended()) {
+      job.summarize(requireNonNull(last.get()), policies);
+    }
     NativeStatus status = reconciler.status();
     switch (status.state()) {
       case OFF -> {}

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -168,6 +169,7 @@ final class RegisterCommand extends Subcommand {
     String name = job.cluster.name();
     PrintWriter out = out();
     boolean json = options.format == RegisterOptions.Format.JSON;
+    job.summary.forEach(line -> printError(name + ": " + line));
     job.files.forEach(
         (file, objects) -> {
           String text =
@@ -191,7 +193,10 @@ final class RegisterCommand extends Subcommand {
             .put("name", name)
             .put("failed", job.failed)
             .put("done", ListValue.ofStrings(job.changes))
-            .put("remarks", ListValue.ofStrings(job.remarks))
+            .put(
+                "remarks",
+                ListValue.ofStrings(
+                    Stream.concat(job.summary.stream(), job.remarks.stream()).toList()))
             .build());
     if (job.failed) {
       status = ExitStatus.COULD_NOT_RUN;

@@ -11,6 +11,7 @@ import dev.fleetgate.gateway.registration.rbac.Rbac;
 import dev.fleetgate.gateway.registration.rbac.RbacSubject;
 import dev.fleetgate.gateway.registration.rbac.RequiredPermissions;
 import dev.fleetgate.gateway.registration.webhooks.ApiServerAuthFiles;
+import dev.fleetgate.gateway.registration.webhooks.FailClosedSummary;
 import dev.fleetgate.gateway.registration.webhooks.Hosting;
 import dev.fleetgate.gateway.registration.webhooks.InstalledWebhooks;
 import dev.fleetgate.gateway.registration.webhooks.OwnershipCheck;
@@ -46,6 +47,9 @@ final class RegisterJob {
 
   /** The generated objects, by their file name under {@code --out-dir}. */
   final Map<String, List<MapValue>> files = new LinkedHashMap<>();
+
+  /** What fails closed. It is shown before all else. */
+  List<String> summary = List.of();
 
   final List<String> remarks = new ArrayList<>();
 
@@ -145,6 +149,7 @@ final class RegisterJob {
     }
     NativeSteps.Printed printed = nativeSteps().print(policies, wanted);
     wanted = printed.registration();
+    summarize(wanted, policies);
     boolean signed = options.out == null && UrlSecrets.isRotated(cluster);
     files.put("webhooks.yaml", printed.after(signed ? UrlSecrets.withFirst(wanted) : wanted));
     WebhookAddress.pathSecret(cluster)
@@ -157,6 +162,10 @@ final class RegisterJob {
                             + WebhookAddress.PLACEHOLDER
                             + " with the output of: "
                             + ApiServerAuthFiles.commandFor(secret)));
+  }
+
+  void summarize(Registration registration, CompiledConfig.ClusterPolicies policies) {
+    summary = FailClosedSummary.of(registration, policies.engine().policies());
   }
 
   private NativeSteps nativeSteps() {

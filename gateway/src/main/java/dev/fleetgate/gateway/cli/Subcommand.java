@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.cli;
 
 import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.RepeatedWarnings;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -25,6 +26,6 @@ abstract class Subcommand implements Callable<Integer> {
 
   /** Prints the problems that are left after a successful load. */
   final void printWarnings(Problems problems) {
-    problems.all().forEach(warning -> printError(warning.toString()));
+    RepeatedWarnings.grouped(problems.all()).forEach(warning -> printError(warning.toString()));
   }
 }

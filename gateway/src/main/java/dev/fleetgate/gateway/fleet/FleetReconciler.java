@@ -18,6 +18,7 @@ import dev.fleetgate.gateway.telemetry.metrics.Metrics;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problem;
 import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.source.RepeatedWarnings;
 import dev.fleetgate.policies.model.value.EnumNames;
 import io.vertx.core.Future;
 import java.nio.file.Path;
@@ -231,7 +232,8 @@ public final class FleetReconciler implements Supplier<Fleet>, AutoCloseable {
   private void logWarnings() {
     Set<Problem> known = Set.copyOf(warnings);
     warnings = reloader.warnings();
-    warnings.stream().filter(each -> !known.contains(each)).forEach(each -> LOG.warn("{}", each));
+    RepeatedWarnings.grouped(warnings.stream().filter(each -> !known.contains(each)).toList())
+        .forEach(each -> LOG.warn("{}", each));
   }
 
   private void accept() {

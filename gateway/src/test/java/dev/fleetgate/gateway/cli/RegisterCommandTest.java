@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Workspace;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -177,5 +179,44 @@ class RegisterCommandTest {
     assertThat(register(config, "--all").expect(2).err()).contains("either --cluster");
     new Workspace(folder).configure("{name: one, kubeconfig: absent, auth: none}");
     assertThat(register(config).expect(2).err()).contains("set admission.url");
+  }
+
+  @Test
+  void startsWithWhatFailsClosedAndKeepsItOutOfTheYaml() {
+    String warns = Ran.policy("nodes", "nodes", "").replace("Deny", "Warn");
+    Ran ran = register(configure("none", Ran.policy("pods", "pods", "") + warns)).expect(0);
+    assertThat(ran.err())
+        .startsWith(
+            "one: fails closed while the gateway is down: CREATE of pods; but nothing in kube-node-lease, kube-system, y\n");
+    assertThat(ran.out()).startsWith("---").doesNotContain("fails closed");
+    assertThat(register(configure("none", warns)).expect(0).err())
+        .startsWith("one: nothing fails closed");
+  }
+
+  @Test
+  void namesTheFixForAConstraintWithoutApiGroups() {
+    String kinds =
+        Constraints.rego(
+            "Never", "msg := \"no\"", "match: {kinds: [{kinds: [Deployment, Goose]}]}");
+    Ran ran = register(configure("none", kinds)).expect(0);
+    List<String> lines = ran.err().lines().toList();
+    assertThat(lines.get(0))
+        .contains("of the kind Deployment in any group, the kind Goose in any group")
+        .doesNotContain("every resource");
+    assertThat(lines.get(1))
+        .contains(
+            "*/* is registered for all:Never/never",
+            "apiGroups: [\"apps\"] for Deployment",
+            "the CRD for Goose");
+    assertThat(ran.out()).contains("request.kind.kind == ");
+
+    lines =
+        register(configure("none", Constraints.rego("Never", "msg := \"no\"", "")))
+            .expect(0)
+            .err()
+            .lines()
+            .toList();
+    assertThat(lines.get(0)).contains("of every resource in any group");
+    assertThat(lines.get(1)).contains("*/* is registered", "spec.match.kinds");
   }
 }

@@ -4,9 +4,11 @@ import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.spi.policy.Dialect;
+import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.TestSetup;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,6 +29,14 @@ public final class Dialects {
   /** Whether some dialect takes the manifest for its own. */
   public static boolean claim(Manifest manifest) {
     return ALL.stream().anyMatch(dialect -> dialect.claims(manifest));
+  }
+
+  /** Empty for a stand-in. A dialect is one package, so the policy's class tells. */
+  public static Optional<Dialect> of(Policy policy) {
+    String name = policy.getClass().getName();
+    return ALL.stream()
+        .filter(dialect -> name.startsWith(dialect.getClass().getPackageName() + "."))
+        .findFirst();
   }
 
   /** The keys that dialects add to a policy set's configuration. */

@@ -27,6 +27,7 @@ public final class Registration {
   private final @Nullable String leaseNamespace;
   private final Map<WebhookKind, MapValue> objects = new EnumMap<>(WebhookKind.class);
   private final List<String> undivided = new ArrayList<>();
+  private final List<WebhookPlan.Webhook> failingClosed = new ArrayList<>();
   private final Supplier<Registration> forHost;
   private final Function<NativeCoverage, Registration> forNative;
 
@@ -53,6 +54,9 @@ public final class Registration {
       List<WebhookPlan.Webhook> plan =
           new ArrayList<>(plan(hook, policies.engine().policies(), coverage));
       plan.addAll(trialPlan(hook, policies));
+      plan.stream()
+          .filter(webhook -> !webhook.advisory() && !settings.failOpen())
+          .forEach(failingClosed::add);
       List<Value> webhooks = webhooks(hook, plan);
       if (!webhooks.isEmpty()) {
         objects.put(
@@ -73,6 +77,7 @@ public final class Registration {
     this.settings = original.settings;
     this.exclusions = original.exclusions;
     this.undivided.addAll(original.undivided);
+    this.failingClosed.addAll(original.failingClosed);
     this.forHost = () -> original.forHost.get().withSecret(secret);
     this.forNative = coverage -> original.withNative(coverage).withSecret(secret);
     original.objects.forEach(
@@ -102,6 +107,10 @@ public final class Registration {
   /** A webhook in which even the requests that need only native policies fail closed. */
   public Optional<String> undividedWebhook() {
     return undivided.stream().findFirst();
+  }
+
+  List<WebhookPlan.Webhook> failingClosed() {
+    return failingClosed;
   }
 
   public WebhookExclusions exclusions() {

@@ -5,10 +5,12 @@ import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.spi.policy.Dialect;
+import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.TestSetup;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -45,6 +47,11 @@ public final class GatekeeperDialect implements Dialect {
         kind ->
             readers.put(kind, new Reader("mutations" + DOMAIN, ALL_VERSIONS, MutatorSpec::read)));
     return readers;
+  }
+
+  @Override
+  public Optional<String> countedAs(Policy policy) {
+    return policy instanceof ExpansionCheck ? Optional.empty() : Optional.of(policy.name());
   }
 
   @Override

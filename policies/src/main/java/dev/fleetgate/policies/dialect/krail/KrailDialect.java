@@ -22,6 +22,11 @@ public final class KrailDialect implements Dialect {
       List.of("exempt_policies", "global_report_only", "policy_config");
 
   @Override
+  public String title() {
+    return "k-rail";
+  }
+
+  @Override
   public boolean claims(Manifest manifest) {
     if (manifest.type().equals(CONFIG_MAP)) {
       // A ConfigMap that turns out to be a param must get no errors from this dialect.

@@ -11,9 +11,11 @@ import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Refusal;
 import dev.fleetgate.policies.model.source.Spelling;
 import dev.fleetgate.policies.spi.policy.Dialect;
+import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -76,6 +78,12 @@ public final class KyvernoDialect implements Dialect {
             rule ->
                 !rule.at("match").isNull()
                     && !(rule.at("validate").isNull() && rule.at("mutate").isNull()));
+  }
+
+  /** The name of a classic rule ends in the rule. That of another policy starts with its kind. */
+  @Override
+  public Optional<String> countedAs(Policy policy) {
+    return Optional.of(policy.name().replaceFirst("^([^A-Z].*)/[^/]*$", "$1"));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -15,6 +16,19 @@ public interface Dialect {
   /** Of two that claim a manifest, the lower gets it. The class name breaks a tie. */
   default int order() {
     return Integer.MAX_VALUE;
+  }
+
+  /** What users call it, such as "Gatekeeper". */
+  default String title() {
+    return getClass().getSimpleName().replaceFirst("Dialect$", "");
+  }
+
+  /**
+   * The name under which users count one of its policies. Several share a name if they were written
+   * as one, and one that nobody wrote as a policy has none.
+   */
+  default Optional<String> countedAs(Policy policy) {
+    return Optional.of(policy.name());
   }
 
   /** It is also asked about documents that are no Kubernetes object. */

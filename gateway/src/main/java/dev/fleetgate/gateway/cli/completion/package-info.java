@@ -1,0 +1,5 @@
+/** Shell completion, which picocli derives from the commands. */
+@NullMarked
+package dev.fleetgate.gateway.cli.completion;
+
+import org.jspecify.annotations.NullMarked;
