@@ -3,9 +3,11 @@ package dev.fleetgate.gateway.cli;
 import com.google.common.collect.Iterables;
 import dev.fleetgate.gateway.cli.check.PoliciesInForce;
 import dev.fleetgate.gateway.config.ClusterConfig;
+import dev.fleetgate.gateway.config.KustomizeSettings;
 import dev.fleetgate.gateway.facts.StateSources;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.TestFixtures;
+import dev.fleetgate.gateway.policyset.kustomize.Kustomizer;
 import dev.fleetgate.gateway.security.auth.AgentTokenOwners;
 import dev.fleetgate.gateway.security.auth.AgentTokens;
 import dev.fleetgate.gateway.security.auth.Authenticator;
@@ -80,6 +82,11 @@ final class CheckCommand extends Subcommand {
       description = "For paths: lists each policy with its file, and says whether it runs.")
   private boolean list;
 
+  @Option(
+      names = "--kustomize",
+      description = "For paths: builds their kustomizations, with kustomize or else kubectl.")
+  private boolean kustomize;
+
   @Option(names = "--all-warnings", description = "Prints each warning, also the repeated ones.")
   private boolean allWarnings;
 
@@ -97,6 +104,8 @@ final class CheckCommand extends Subcommand {
       census = checkPaths(problems, outage);
     } else if (list) {
       throw new CannotRunException("--list is for paths; give the folder of a policy set");
+    } else if (kustomize) {
+      throw new CannotRunException("--kustomize is for paths; give a policy set kustomize: true");
     } else {
       checkConfig(config, problems, outage);
     }
@@ -141,7 +150,11 @@ final class CheckCommand extends Subcommand {
         PolicySet.compile(
             Location.of(InputFiles.nameOf(subject.paths.get(0))),
             TestFixtures.leaveOut(
-                InputFiles.read(subject.paths, FileFilter.ALL.withHiddenTests(), problems),
+                InputFiles.read(
+                    subject.paths,
+                    FileFilter.ALL.withHiddenTests(),
+                    kustomize ? new Kustomizer(KustomizeSettings.ON_PATH, false) : null,
+                    problems),
                 problems),
             problems);
     PolicyIndex policies =

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path null after an error in it. With {@code git} it is only a name, and not on disk.
  * @param git null for a set on disk
+ * @param kustomize null if its kustomizations are only followed, and not built
  * @param rollout null if a change is in force everywhere at once
  * @param location where the item is written
  */
@@ -34,6 +35,7 @@ public record PolicySetConfig(
     @Nullable Path path,
     @Nullable GitSettings git,
     FileFilter filter,
+    @Nullable KustomizeSettings kustomize,
     LabelSelector clusterSelector,
     PolicySetScope scope,
     @Nullable RolloutSettings rollout,
@@ -48,6 +50,7 @@ public record PolicySetConfig(
             "git",
             "include",
             "exclude",
+            "kustomize",
             "clusterSelector",
             "namespaces",
             "mode",
@@ -65,6 +68,7 @@ public record PolicySetConfig(
         path(field, git, folder),
         git,
         new FileFilter(globs(field.get("include")), globs(field.get("exclude"))),
+        KustomizeSettings.read(field.get("kustomize"), folder),
         LabelSelector.read(field.get("clusterSelector")),
         new PolicySetScope(
             field.get("name").string(),

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.config.KustomizeSettings;
 import dev.fleetgate.gateway.config.PolicySetConfig;
+import dev.fleetgate.gateway.policyset.kustomize.Kustomizer;
 import dev.fleetgate.gateway.support.files.FileFilter;
 import dev.fleetgate.gateway.support.files.FileTree;
 import dev.fleetgate.gateway.support.files.FileWatch;
@@ -35,25 +37,40 @@ final class FolderSource implements PolicySource {
    *
    * @param written the path as the configuration has it, which is the same on every replica
    */
-  record Spec(Path path, String written, FileFilter filter, boolean tenant) {
+  record Spec(
+      Path path,
+      String written,
+      FileFilter filter,
+      boolean tenant,
+      @Nullable KustomizeSettings kustomize) {
     static Spec of(PolicySetConfig set) {
       Path path = requireNonNull(set.path());
       Path base = Path.of(set.location().file()).getParent();
       Path written =
           set.git() == null && base != null && path.startsWith(base) ? base.relativize(path) : path;
-      return new Spec(path, written.toString(), set.filter(), ClusterLinker.isTenant(set));
+      return new Spec(
+          path, written.toString(), set.filter(), ClusterLinker.isTenant(set), set.kustomize());
+    }
+
+    @Nullable Kustomizer newKustomizer() {
+      return kustomize == null ? null : new Kustomizer(kustomize, tenant);
     }
 
     Bundle read(FileWatch watch, Problems problems) {
-      return bundle(files(FileTree.onDisk(watch), problems), commit());
+      return read(watch, newKustomizer(), problems);
     }
 
-    List<SourceFile> files(FileTree tree, Problems problems) {
+    private Bundle read(FileWatch watch, @Nullable Kustomizer kustomizer, Problems problems) {
+      return bundle(files(FileTree.onDisk(watch), kustomizer, problems), commit());
+    }
+
+    List<SourceFile> files(FileTree tree, @Nullable Kustomizer kustomizer, Problems problems) {
       // A tenant could otherwise link to a kubeconfig or another set, and read it back as a param.
       List<SourceFile> files =
           tenant
-              ? ManifestFiles.gatherConfined(path, filter.withHiddenTests(), tree, problems)
-              : ManifestFiles.gather(path, filter.withHiddenTests(), tree, problems);
+              ? ManifestFiles.gatherConfined(
+                  path, filter.withHiddenTests(), tree, kustomizer, problems)
+              : ManifestFiles.gather(path, filter.withHiddenTests(), tree, kustomizer, problems);
       return TestFixtures.leaveOut(files, problems);
     }
 
@@ -88,15 +105,17 @@ final class FolderSource implements PolicySource {
   }
 
   private final Spec spec;
+  private final @Nullable Kustomizer kustomizer;
   private @Nullable FileWatch watch;
 
   FolderSource(Spec spec) {
     this.spec = spec;
+    this.kustomizer = spec.newKustomizer();
   }
 
   @Override
   public Optional<Bundle> poll(Problems problems) {
-    if (watch != null && !watch.changedAndSettled()) {
+    if (watch != null && !watch.changedAndSettled() && (watch.changePending() || !isRetryDue())) {
       return Optional.empty();
     }
     for (int tries = 1; ; tries++) {
@@ -104,7 +123,7 @@ final class FolderSource implements PolicySource {
       Problems own = new Problems();
       Bundle bundle;
       try {
-        bundle = spec.read(fresh, own);
+        bundle = spec.read(fresh, kustomizer, own);
       } catch (RuntimeException | Error fault) {
         // The same files would fail again at every poll.
         watch = fresh;
@@ -120,6 +139,10 @@ final class FolderSource implements PolicySource {
         return Optional.empty();
       }
     }
+  }
+
+  private boolean isRetryDue() {
+    return kustomizer != null && kustomizer.takeRetry();
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.fleetgate.gateway.git.CommitTree;
 import dev.fleetgate.gateway.git.DamagedCopyException;
 import dev.fleetgate.gateway.git.GitRepositories;
 import dev.fleetgate.gateway.git.RefState;
+import dev.fleetgate.gateway.policyset.kustomize.Kustomizer;
 import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.gateway.support.files.FileTree;
 import dev.fleetgate.policies.model.source.Location;
@@ -31,6 +32,7 @@ final class GitSource implements PolicySource {
   private static final Duration FIRST_FETCH = Duration.ofSeconds(5);
 
   private final FolderSource.Spec spec;
+  private final @Nullable Kustomizer kustomizer;
   private final GitSettings git;
   private final GitRepositories repositories;
   private final Instant since = Instant.now();
@@ -42,6 +44,7 @@ final class GitSource implements PolicySource {
 
   GitSource(FolderSource.Spec spec, GitSettings git, GitRepositories repositories) {
     this.spec = spec;
+    this.kustomizer = spec.newKustomizer();
     this.git = git;
     this.repositories = repositories;
   }
@@ -50,7 +53,7 @@ final class GitSource implements PolicySource {
   public Optional<Bundle> poll(Problems problems) {
     RefState state = repositories.stateOf(git);
     logChange(state.failure());
-    if (Objects.equals(state.tip(), tip) && state.refusal().equals(refusal)) {
+    if (Objects.equals(state.tip(), tip) && state.refusal().equals(refusal) && !isRetryDue()) {
       return Optional.empty();
     }
     RefState.Tip latest = state.tip();
@@ -94,7 +97,7 @@ final class GitSource implements PolicySource {
         own.error(
             Location.of(spec.path()), "commit " + at.commit() + " has no such file or folder");
       } else {
-        files = spec.files(tree, own);
+        files = spec.files(tree, kustomizer, own);
       }
       problems.addAll(own.all());
       Bundle.Times times = new Bundle.Times(tree.committed(), at.seen());
@@ -147,6 +150,10 @@ final class GitSource implements PolicySource {
   /** Safe on any thread. */
   GitStatus status() {
     return new GitStatus(git, repositories.stateOf(git), since);
+  }
+
+  private boolean isRetryDue() {
+    return kustomizer != null && kustomizer.takeRetry();
   }
 
   @Override

@@ -100,7 +100,7 @@ class TestFixturesTest {
     Workspace workspace = new Workspace(folder);
     workspace.write("guard.yaml", POLICY);
     workspace.write("pod.yaml", POD);
-    FolderSource.Spec set = new FolderSource.Spec(folder, "policies", FileFilter.ALL, true);
+    FolderSource.Spec set = new FolderSource.Spec(folder, "policies", FileFilter.ALL, true, null);
     FileWatch watch = new FileWatch();
     assertThat(set.read(watch, problems).files()).hasSize(2);
 

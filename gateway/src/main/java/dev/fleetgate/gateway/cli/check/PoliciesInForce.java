@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.cli.check;
 
-import com.google.common.collect.Iterables;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
@@ -70,7 +69,7 @@ public final class PoliciesInForce {
     MapValue.Builder labels = MapValue.builder();
     for (LabelSelector.Requirement requirement : selector.requirements()) {
       if (requirement.operator() == LabelSelector.Operator.IN) {
-        labels.put(requirement.key(), Iterables.getFirst(requirement.values(), ""));
+        labels.put(requirement.key(), requirement.values().stream().findFirst().orElse(""));
       } else if (requirement.operator() == LabelSelector.Operator.EXISTS) {
         labels.put(requirement.key(), labels.build().at(requirement.key()).text());
       }

@@ -44,6 +44,10 @@ final class Kustomization {
       Set.of(ListValue.EMPTY, MapValue.EMPTY, new StringValue(""));
   private static final String ADVICE = "; run \"kustomize build\" and use its output";
 
+  private static final String NEEDS_BUILD =
+      "needs a build by kustomize or kubectl; allow that with \"kustomize: true\" on the policy set,"
+          + " or with check --kustomize";
+
   private Kustomization() {}
 
   static boolean isKustomization(Path path) {
@@ -57,7 +61,7 @@ final class Kustomization {
       document.forEachMember(
           (key, field) -> {
             if (!LISTS.contains(key) && !isHarmless(key, field)) {
-              field.error("only a kustomization that lists local resources is followed" + ADVICE);
+              field.error(NEEDS_BUILD + ADVICE.replace(";", ", or"));
             }
           });
       for (Field item : LISTS.stream().flatMap(key -> document.get(key).list().stream()).toList()) {

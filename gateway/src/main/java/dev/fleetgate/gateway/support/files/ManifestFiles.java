@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the YAML and JSON files at a path: a file, a folder with all below it, or a
@@ -22,6 +23,7 @@ import java.util.regex.Pattern;
 public final class ManifestFiles {
   private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
   private static final Path HIDDEN_TEST = Path.of(".kyverno-test", "kyverno-test.yaml");
+  private static final String LEAVES = "leads out of the folder of a tenant's policy set";
   private static final Limit OF_TENANT = new Limit("a tenant's policy set", 10_000, 16 << 20);
   private static final Limit OF_REMOTE = new Limit("a policy set from Git", 100_000, 128 << 20);
   private static final Limit NONE = new Limit("", Integer.MAX_VALUE, Long.MAX_VALUE);
@@ -33,7 +35,9 @@ public final class ManifestFiles {
   private final FileFilter filter;
   private final FileTree tree;
   private final Limit limit;
+  private final @Nullable KustomizationBuilder builder;
   private final Problems problems;
+  private final List<Path> toBuild = new ArrayList<>();
   private final List<SourceFile> files = new ArrayList<>();
   private final Set<Path> visited = new HashSet<>();
   private final Set<Path> kustomized = new LinkedHashSet<>();
@@ -41,7 +45,13 @@ public final class ManifestFiles {
   private long bytesSeen;
 
   private ManifestFiles(
-      Path root, boolean confined, FileFilter filter, FileTree tree, Problems problems) {
+      Path root,
+      boolean confined,
+      FileFilter filter,
+      FileTree tree,
+      @Nullable KustomizationBuilder builder,
+      Problems problems) {
+    this.builder = builder;
     this.root = root;
     this.confined = confined;
     this.filter = filter;
@@ -58,7 +68,17 @@ public final class ManifestFiles {
 
   public static List<SourceFile> gather(
       Path root, FileFilter filter, FileTree tree, Problems problems) {
-    return new ManifestFiles(root, false, filter, tree, problems).gather();
+    return gather(root, filter, tree, null, problems);
+  }
+
+  /** Without a builder, a kustomization may only list local resources. */
+  public static List<SourceFile> gather(
+      Path root,
+      FileFilter filter,
+      FileTree tree,
+      @Nullable KustomizationBuilder builder,
+      Problems problems) {
+    return new ManifestFiles(root, false, filter, tree, builder, problems).gather();
   }
 
   /**
@@ -66,13 +86,20 @@ public final class ManifestFiles {
    * a pipe or a device, and more files or bytes than a tenant may have.
    */
   public static List<SourceFile> gatherConfined(
-      Path root, FileFilter filter, FileTree tree, Problems problems) {
-    return new ManifestFiles(root, true, filter, tree, problems).gather();
+      Path root,
+      FileFilter filter,
+      FileTree tree,
+      @Nullable KustomizationBuilder builder,
+      Problems problems) {
+    return new ManifestFiles(root, true, filter, tree, builder, problems).gather();
   }
 
   private List<SourceFile> gather() {
     tree.watch(root);
     visit(root, true);
+    if (builder != null && !isTooLarge()) {
+      add(builder.build(toBuild, new BuildInputs(), problems));
+    }
     if (isTooLarge()) {
       problems.error(
           Location.of(root),
@@ -82,6 +109,20 @@ public final class ManifestFiles {
     }
     kustomized.forEach(this::warnOfUnlisted);
     return files;
+  }
+
+  private void add(KustomizationBuilder.Built built) {
+    files.removeIf(file -> isAmong(built.used(), Path.of(file.name())));
+    files.addAll(built.files());
+    visited.addAll(built.used());
+  }
+
+  private boolean isAmong(Set<Path> realPaths, Path file) {
+    try {
+      return realPaths.contains(tree.realPath(file));
+    } catch (IOException removedMeanwhile) {
+      return false;
+    }
   }
 
   private boolean isTooLarge() {
@@ -110,7 +151,7 @@ public final class ManifestFiles {
           problems.error(Location.of(path), obstacle.get());
         }
       } else if (confined && !tree.realPath(path).startsWith(tree.realPath(root))) {
-        problems.error(Location.of(path), "leads out of the folder of a tenant's policy set");
+        problems.error(Location.of(path), LEAVES);
       } else if (type == EntryType.FOLDER) {
         // A link can lead to one folder twice, or back to its parent.
         if (visited.add(tree.realPath(path))) {
@@ -187,7 +228,12 @@ public final class ManifestFiles {
   }
 
   private void follow(Path kustomization) throws IOException {
-    if (visited.add(tree.realPath(kustomization)) && hasRoomFor(kustomization)) {
+    if (!visited.add(tree.realPath(kustomization))) {
+      return;
+    }
+    if (builder != null) {
+      toBuild.add(kustomization);
+    } else if (hasRoomFor(kustomization)) {
       for (Path resource : Kustomization.resources(kustomization, tree, problems)) {
         tree.watch(resource);
         visit(resource, true);
@@ -232,5 +278,53 @@ public final class ManifestFiles {
 
   private Path relative(Path path) {
     return root.toAbsolutePath().normalize().relativize(path.toAbsolutePath().normalize());
+  }
+
+  private final class BuildInputs implements KustomizationBuilder.Inputs {
+    @Override
+    public FileTree tree() {
+      return tree;
+    }
+
+    @Override
+    public Optional<String> refusal(Path path) {
+      // A tenant must not even learn whether a file outside its folder exists.
+      if (confined && relative(path).startsWith("..")) {
+        return Optional.of(LEAVES);
+      }
+      tree.watch(path);
+      return tree.obstacle(path).or(() -> whyUnreadable(path));
+    }
+
+    private Optional<String> whyUnreadable(Path path) {
+      try {
+        Path real = tree.realPath(path);
+        if (confined && !real.startsWith(tree.realPath(root))) {
+          return Optional.of(LEAVES);
+        }
+        return tree.typeOf(path) == EntryType.OTHER
+            ? Optional.of("is not a regular file")
+            : Optional.empty();
+      } catch (IOException error) {
+        return Optional.of(
+            "cannot be read: " + Disk.cause(error) + "; a build fetches nothing remote");
+      }
+    }
+
+    @Override
+    public Optional<Path> kustomizationIn(Path folder) throws IOException {
+      return tree.list(folder).stream().filter(Kustomization::isKustomization).findFirst();
+    }
+
+    @Override
+    public @Nullable SourceFile read(Path file) {
+      entriesSeen++;
+      return hasRoomFor(file) ? tree.read(file, problems) : null;
+    }
+
+    @Override
+    public boolean selects(Path file) {
+      return accepts(file);
+    }
   }
 }

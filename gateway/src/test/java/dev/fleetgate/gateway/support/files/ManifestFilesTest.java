@@ -52,7 +52,11 @@ class ManifestFilesTest {
         .write("p/sub/kustomization.yaml", "resources: [a.yaml, ../../secret.yaml]");
     assertThat(
             ManifestFiles.gatherConfined(
-                folder.resolve("p"), FileFilter.ALL, FileTree.onDisk(new FileWatch()), problems))
+                folder.resolve("p"),
+                FileFilter.ALL,
+                FileTree.onDisk(new FileWatch()),
+                null,
+                problems))
         .singleElement()
         .matches(file -> file.name().endsWith("a.yaml"));
     assertThat(problems())
