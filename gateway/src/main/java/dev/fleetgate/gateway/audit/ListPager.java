@@ -11,7 +11,7 @@ import dev.fleetgate.registry.ResourceEndpoint;
 import java.util.function.Consumer;
 
 /** Pages through a resource's objects, and returns none twice. Throws {@link ApiException}. */
-final class ListPager {
+public final class ListPager {
   private static final int PAGE_SIZE = 500;
 
   /** Failed calls in a row, without a new object between them. */
@@ -21,6 +21,7 @@ final class ListPager {
   private final RateLimitedClient client;
   private final ResourceEndpoint resource;
   private final String namespace;
+  private final String labelSelector;
   private int limit = PAGE_SIZE;
   private String token = "";
   private boolean more = true;
@@ -34,10 +35,27 @@ final class ListPager {
       RateLimitedClient client,
       ResourceEndpoint resource,
       String namespace) {
+    this(api, client, resource, namespace, "");
+  }
+
+  public ListPager(
+      ClusterApi<Value> api,
+      RateLimitedClient client,
+      ResourceEndpoint resource,
+      String namespace,
+      String labelSelector) {
+    this.labelSelector = labelSelector;
     this.namespace = namespace;
     this.api = api;
     this.client = client;
     this.resource = resource;
+  }
+
+  /** Gives each object, a page at a time. */
+  public void forEach(Consumer<MapValue> action) {
+    while (hasMore()) {
+      read(fetch(), action);
+    }
   }
 
   boolean hasMore() {
@@ -47,7 +65,7 @@ final class ListPager {
   ObjectPage<Value> fetch() {
     while (true) {
       try {
-        return client.await(() -> api.list(resource, namespace, "", limit, token));
+        return client.await(() -> api.list(resource, namespace, labelSelector, limit, token));
       } catch (ApiException error) {
         recover(error);
       }

@@ -81,9 +81,13 @@ final class ClusterTask {
   }
 
   ClusterApi<Value> open(ClusterConfig cluster) {
+    return connect(cluster).api();
+  }
+
+  ClusterState connect(ClusterConfig cluster) {
     ClusterState state = connections.get().open(cluster);
     opened.add(state);
-    return state.api();
+    return state;
   }
 
   static <V> V await(Future<V> future) throws CannotRunException {

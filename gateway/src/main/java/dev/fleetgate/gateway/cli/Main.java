@@ -31,6 +31,7 @@ public final class Main {
           AgentCommand.class,
           CheckCommand.class,
           ReviewCommand.class,
+          SnapshotCommand.class,
           TestCommand.class,
           AuditCommand.class,
           RolloutCommand.class,

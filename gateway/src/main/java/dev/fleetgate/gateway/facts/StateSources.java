@@ -50,7 +50,11 @@ public final class StateSources {
           new ClusterState(new UnreadableCluster<>(refused.cause()));
     }
     Cluster<Value> snapshot =
-        Snapshots.read(((ClusterConfig.Source.Snapshot) cluster.source()).path(), watch, problems);
+        Snapshots.read(
+            cluster.name(),
+            ((ClusterConfig.Source.Snapshot) cluster.source()).path(),
+            watch,
+            problems);
     return snapshot == null ? null : (connector, pin, stateDir) -> new ClusterState(snapshot);
   }
 

@@ -7,8 +7,10 @@ import com.google.common.hash.Hashing;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -74,6 +76,18 @@ public final class Disk {
    * can read it.
    */
   public static void replace(Path path, byte[] content) throws IOException {
+    replace(path, out -> out.write(content));
+  }
+
+  /** Writes a file's content. */
+  @FunctionalInterface
+  public interface Content<E extends Exception> {
+    void writeTo(OutputStream out) throws IOException, E;
+  }
+
+  /** As {@link #replace(Path, byte[])}, for content that is too large to hold. */
+  public static <E extends Exception> void replace(Path path, Content<E> content)
+      throws IOException, E {
     write(path, content, draft -> Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE));
   }
 
@@ -84,7 +98,7 @@ public final class Disk {
   public static void replaceContent(Path path, byte[] content) throws IOException {
     write(
         path,
-        content,
+        out -> out.write(content),
         draft -> {
           copyAccess(path, draft);
           Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
@@ -117,7 +131,7 @@ public final class Disk {
 
   /** As {@link #replace}, but fails if the file exists, even if it appeared a moment ago. */
   public static void create(Path path, byte[] content) throws IOException {
-    write(path, content, draft -> link(draft, path));
+    write(path, out -> out.write(content), draft -> link(draft, path));
   }
 
   /** Puts a complete draft in its place. */
@@ -126,11 +140,15 @@ public final class Disk {
     void place(Path draft) throws IOException;
   }
 
-  private static void write(Path path, byte[] content, Placement placement) throws IOException {
+  private static <E extends Exception> void write(
+      Path path, Content<E> content, Placement placement) throws IOException, E {
     Path folder = Files.createDirectories(requireNonNull(path.toAbsolutePath().getParent()));
     Path draft = Files.createTempFile(folder, ".", ".draft");
     try {
-      Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      try (FileOutputStream file = new FileOutputStream(draft.toFile())) {
+        content.writeTo(file);
+        file.getFD().sync();
+      }
       placement.place(draft);
     } finally {
       Files.deleteIfExists(draft);

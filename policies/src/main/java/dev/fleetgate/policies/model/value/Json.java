@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.Writer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,6 +85,11 @@ public final class Json {
   }
 
   public static JsonParser parser(String json) {
+    return FACTORY.createParser(ObjectReadContext.empty(), json);
+  }
+
+  /** For a document that is too large to hold as text. */
+  public static JsonParser parser(InputStream json) {
     return FACTORY.createParser(ObjectReadContext.empty(), json);
   }
 
