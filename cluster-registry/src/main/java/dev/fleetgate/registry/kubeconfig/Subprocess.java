@@ -4,14 +4,20 @@ import dev.fleetgate.registry.support.ApiFailure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a program for its output, within bounds of time and size. Blocks. */
-final class Subprocess {
+public final class Subprocess {
   private static final int MAX_OUTPUT_BYTES = 1 << 20;
+
+  /** How a program ended, and what it printed. */
+  public record Ended(int status, ByteBuffer output) {}
 
   private Subprocess() {}
 
@@ -20,6 +26,24 @@ final class Subprocess {
    */
   static byte[] output(
       String title, List<String> command, Map<String, String> environment, Duration timeout) {
+    Ended ended = run(title, command, environment, "", timeout);
+    if (ended.status != 0) {
+      throw new ApiFailure(title + " ended with status " + ended.status);
+    }
+    byte[] output = new byte[ended.output.remaining()];
+    ended.output.get(output);
+    return output;
+  }
+
+  /**
+   * As {@link #output}, whatever the status. The input must be short enough for a pipe's buffer.
+   */
+  public static Ended run(
+      String title,
+      List<String> command,
+      Map<String, String> environment,
+      String input,
+      Duration timeout) {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().putAll(environment);
@@ -30,12 +54,9 @@ final class Subprocess {
       throw new ApiFailure(title + " cannot be started; is it installed and executable?");
     }
     try {
-      process.getOutputStream().close();
+      feed(process, input);
       byte[] output = drain(title, process, timeout);
-      if (process.exitValue() != 0) {
-        throw new ApiFailure(title + " ended with status " + process.exitValue());
-      }
-      return output;
+      return new Ended(process.exitValue(), ByteBuffer.wrap(output));
     } catch (IOException e) {
       throw new ApiFailure(title + " gave output that cannot be read");
     } catch (InterruptedException e) {
@@ -45,6 +66,14 @@ final class Subprocess {
       List<ProcessHandle> children = process.isAlive() ? process.descendants().toList() : List.of();
       process.destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
+    }
+  }
+
+  private static void feed(Process process, String input) {
+    try (OutputStream in = process.getOutputStream()) {
+      in.write(input.getBytes(StandardCharsets.UTF_8));
+    } catch (IOException ignored) {
+      // It has ended without reading, and its status tells the rest.
     }
   }
 

@@ -19,16 +19,21 @@ public final class RetryAfter {
 
   /** Between zero and {@link #MAX_WAIT}. Zero for a header that is missing or malformed. */
   static Duration parse(@Nullable String header, Instant now) {
-    Duration asked = header == null ? Duration.ZERO : asked(header.strip(), now);
+    return parse(header, now, MAX_WAIT);
+  }
+
+  /** The same, up to another limit. */
+  public static Duration parse(@Nullable String header, Instant now, Duration limit) {
+    Duration asked = header == null ? Duration.ZERO : asked(header.strip(), now, limit);
     if (asked.isNegative()) {
       return Duration.ZERO;
     }
-    return asked.compareTo(MAX_WAIT) > 0 ? MAX_WAIT : asked;
+    return asked.compareTo(limit) > 0 ? limit : asked;
   }
 
-  private static Duration asked(String text, Instant now) {
+  private static Duration asked(String text, Instant now, Duration limit) {
     if (SECONDS.matcher(text).matches()) {
-      return text.length() > MAX_DIGITS ? MAX_WAIT : Duration.ofSeconds(Long.parseLong(text));
+      return text.length() > MAX_DIGITS ? limit : Duration.ofSeconds(Long.parseLong(text));
     }
     try {
       return Duration.between(now, DateTimeFormatter.RFC_1123_DATE_TIME.parse(text, Instant::from));

@@ -52,6 +52,7 @@ public record Config(
         "decisions",
         "audit",
         "history",
+        "registries",
         "replicas",
         "clusterSources",
         "shard");

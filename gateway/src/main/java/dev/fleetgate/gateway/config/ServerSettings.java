@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings that take effect only at startup, except {@code hostCluster}, which reloads.
+ * The settings that take effect only at startup, except {@code hostCluster} and {@code providers},
+ * which reload.
  *
  * @param leaseNamespace null if there is only one replica
  * @param peers the admin ports whose answers are merged with this replica's
@@ -29,7 +30,8 @@ public record ServerSettings(
     Admin admin,
     @Nullable String leaseNamespace,
     List<URI> peers,
-    HistorySettings history) {
+    HistorySettings history,
+    ProviderSettings providers) {
   /** The limit on peer URLs, and also on the addresses that they resolve to. */
   public static final int MAX_PEERS = 32;
 
@@ -114,7 +116,8 @@ public record ServerSettings(
     Admission asRunning =
         new Admission(admission.listener, admission.url, admission.tls, home, admission.stopDelay);
     return !running.equals(
-        new ServerSettings(stateDir, asRunning, admin, leaseNamespace, peers, history));
+        new ServerSettings(
+            stateDir, asRunning, admin, leaseNamespace, peers, history, running.providers));
   }
 
   static ServerSettings read(Field root, Folder folder) {
@@ -146,7 +149,8 @@ public record ServerSettings(
             admin.has("tokenFile") ? folder.resolve(admin.get("tokenFile")) : null),
         root.has("replicas") ? leaseNamespace : null,
         peers(root.get("replicas").get("peers")),
-        HistorySettings.read(root, folder));
+        HistorySettings.read(root, folder),
+        ProviderSettings.read(root, folder));
   }
 
   private static List<URI> peers(Field field) {

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.support;
 
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.PoolOptions;
 import io.vertx.ext.web.client.WebClient;
 import io.vertx.ext.web.client.WebClientOptions;
 import java.time.Duration;
@@ -13,6 +14,10 @@ public final class WebClients {
 
   public static WebClient create(Vertx vertx, WebClientOptions options) {
     return WebClient.create(vertx, options.setFollowRedirects(false));
+  }
+
+  public static WebClient create(Vertx vertx, WebClientOptions options, PoolOptions pool) {
+    return WebClient.create(vertx, options.setFollowRedirects(false), pool);
   }
 
   /**

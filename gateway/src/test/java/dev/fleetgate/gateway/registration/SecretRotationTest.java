@@ -142,7 +142,8 @@ class SecretRotationTest {
             alone.admin(),
             "kube-system",
             List.of(),
-            alone.history());
+            alone.history(),
+            alone.providers());
     long now = System.nanoTime();
     SecretRotation rotation = new SecretRotation(replica, "one", now - sinceTheStart.toNanos());
     assertThat(rotation.tick(context, new LeaderRole.Pending(), now)).isFalse();

@@ -71,15 +71,16 @@ public final class AddressGuard {
     if (InetAddresses.isUriInetAddress(host)) {
       return Future.succeededFuture(List.of(InetAddresses.forUriString(host)));
     }
-    if (host.isEmpty() || host.contains(":") || ENDS_IN_NUMBER.matcher(host).find()) {
+    if (host.isEmpty() || isNumeric(host)) {
       return Future.failedFuture(
           new RemoteFailure(Reason.REFUSED, host + " is no address in its usual spelling"));
     }
-    Future<List<InetAddress>> found = lookups.submit(vertx.getOrCreateContext(), () -> ask(host));
-    return found != null
-        ? found
-        : Future.failedFuture(
-            new RemoteFailure(Reason.UNREACHABLE, "too many names are waiting for DNS"));
+    return RemoteFailure.unlessFull(lookups.submit(vertx.getOrCreateContext(), () -> ask(host)));
+  }
+
+  /** Whether anything could read the host as an address. */
+  static boolean isNumeric(String host) {
+    return host.contains(":") || ENDS_IN_NUMBER.matcher(host).find();
   }
 
   private List<InetAddress> ask(String name) {

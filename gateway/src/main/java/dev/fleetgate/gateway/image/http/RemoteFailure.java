@@ -1,7 +1,9 @@
 package dev.fleetgate.gateway.image.http;
 
 import dev.fleetgate.registry.Lookup;
+import io.vertx.core.Future;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why a service gave no usable answer. It makes a fact unavailable, never absent. The message
@@ -34,6 +36,20 @@ public final class RemoteFailure extends RuntimeException {
     super(message, null, false, false);
     this.reason = reason;
     this.retryAfter = retryAfter;
+  }
+
+  /** For a job that a worker's lane may have refused. */
+  public static <T> Future<T> unlessFull(@Nullable Future<T> job) {
+    return job != null
+        ? job
+        : Future.failedFuture(new RemoteFailure(Reason.THROTTLED, "too many lookups are waiting"));
+  }
+
+  /** Both causes, for when the next server that was tried has failed too. */
+  public Throwable followedBy(Throwable later) {
+    return later instanceof RemoteFailure next
+        ? new RemoteFailure(next.reason, getMessage() + "; " + next.getMessage(), next.retryAfter)
+        : later;
   }
 
   public Reason reason() {

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.image.oci;
 
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.image.ImageReference;
 import io.vertx.core.Future;
 import java.util.List;
@@ -19,6 +20,9 @@ public interface RegistryClient {
 
   /** A blob of the image's repository, checked against the descriptor's digest. */
   Future<Optional<byte[]>> blob(ImageReference repository, OciDescriptor blob);
+
+  /** The same, parsed as a JSON object. */
+  Future<Optional<MapValue>> jsonBlob(ImageReference repository, OciDescriptor blob);
 
   /**
    * The manifests whose subject is this digest, from the referrers API or else from the fallback

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.fleetgate.gateway.config.HistorySettings;
+import dev.fleetgate.gateway.config.ProviderSettings;
 import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.config.ServerSettings.Tls;
 import dev.fleetgate.gateway.support.files.FileWatch;
@@ -60,7 +61,8 @@ class CertificateRotatorTest {
         new ServerSettings.Admin(listener, null),
         null,
         List.of(),
-        HistorySettings.DEFAULT);
+        HistorySettings.DEFAULT,
+        ProviderSettings.DEFAULT);
   }
 
   private X509Certificate start(Tls tls) throws Exception {

@@ -1,0 +1,60 @@
+package dev.fleetgate.gateway.image.login;
+
+import dev.fleetgate.gateway.config.RegistrySettings;
+import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.http.FollowedFiles;
+import dev.fleetgate.gateway.image.http.RemoteFailure;
+import dev.fleetgate.gateway.support.WorkerPool;
+import io.vertx.core.Future;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The gateway's own logins, from its Docker config file. Safe on any thread. */
+public final class GatewayLogins {
+  private final FollowedFiles<DockerConfig> files;
+  private final CredentialHelpers helpers;
+
+  /** The lane reads files. */
+  public GatewayLogins(ProviderContext context, WorkerPool.Lane lane) {
+    this.files =
+        new FollowedFiles<>(
+            context.vertx(),
+            lane,
+            "a Docker config in JSON",
+            text -> DockerConfig.parse(text, "the gateway's login"));
+    this.helpers = new CredentialHelpers(context);
+  }
+
+  /** Anonymous if there is none. Fails with a {@link RemoteFailure} if that cannot be told. */
+  public Future<RegistryLogin> find(RegistrySettings settings, String host, String repository) {
+    Path file = settings.dockerConfig();
+    return file == null
+        ? Future.succeededFuture(RegistryLogin.ANONYMOUS)
+        : files.read(file).compose(config -> find(settings, config, host, repository));
+  }
+
+  private Future<RegistryLogin> find(
+      RegistrySettings settings, DockerConfig config, String host, String repository) {
+    String helper = config.helperFor(host);
+    if (helper.isEmpty()) {
+      Optional<RegistryLogin> written = config.loginFor(host, repository);
+      if (written.isPresent() || config.store().isEmpty()) {
+        return Future.succeededFuture(written.orElse(RegistryLogin.ANONYMOUS));
+      }
+      helper = config.store();
+    }
+    String program = settings.credentialHelpers().get(helper);
+    return program != null
+        ? helpers.get(helper, program, host)
+        : Future.failedFuture(
+            new RemoteFailure(
+                RemoteFailure.Reason.REFUSED,
+                "the login for %s is with the credential helper \"%s\", which registries.credentialHelpers does not allow"
+                    .formatted(host, helper)));
+  }
+
+  /** Tells that a registry did not accept a login, which may have expired. */
+  public void refused(RegistryLogin login) {
+    helpers.refused(login);
+  }
+}
