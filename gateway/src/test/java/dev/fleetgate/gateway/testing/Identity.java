@@ -75,6 +75,18 @@ public record Identity(KeyPair keys, List<X509Certificate> chain) {
     return issue(this, subject, algorithm, MONTH, KeyPurposeId.id_kp_serverAuth);
   }
 
+  /** It is good for this name alone. */
+  public Identity serverFor(String dnsName) throws IOException {
+    GeneralNames names = new GeneralNames(new GeneralName(GeneralName.dNSName, dnsName));
+    return issue(
+        this,
+        "CN=server",
+        "EC",
+        MONTH,
+        KeyPurposeId.id_kp_serverAuth,
+        Extension.create(Extension.subjectAlternativeName, false, names));
+  }
+
   /** Without a usage it is a CA, and without an issuer a root. */
   private static Identity issue(
       Identity issuer,
@@ -107,7 +119,11 @@ public record Identity(KeyPair keys, List<X509Certificate> chain) {
                 new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")));
       }
       for (Extension extension : more) {
-        draft.addExtension(extension);
+        if (draft.hasExtension(extension.getExtnId())) {
+          draft.replaceExtension(extension);
+        } else {
+          draft.addExtension(extension);
+        }
       }
       String signature = PrivateKeys.signatureAlgorithm(signer.getPrivate());
       List<X509Certificate> chain = new ArrayList<>();

@@ -303,8 +303,8 @@ public final class TestRegistry implements AutoCloseable {
               Objects.toString(exchange.getRequestHeaders().getFirst("Authorization"), ""),
               exchange.getRequestURI().getPath().equals("/token") ? new String(body, UTF_8) : "");
       CompletableFuture<Void> gate = released;
-      calls.add(call);
       Sent answer = answer(call, body, exchange.getRequestHeaders().getFirst("Content-Type"));
+      calls.add(call);
       gate.join();
       for (int i = 0; i < answer.headers.length; i += 2) {
         exchange.getResponseHeaders().add(answer.headers[i], answer.headers[i + 1]);
