@@ -11,12 +11,15 @@ apiVersion: config.gatekeeper.sh/v1alpha1
 kind: Config
 metadata: {name: settings} #! error: metadata.name: must be "config", the only Config that Gatekeeper reads
 ---
-apiVersion: externaldata.gatekeeper.sh/v1beta1 #! error: Provider "p" is a policy of Gatekeeper's external data, which Fleetgate cannot run
+apiVersion: externaldata.gatekeeper.sh/v1beta1
 kind: Provider
 metadata: {name: p}
+spec:
+  url: http://images.security:8090 #! error: spec.url: must be an https URL without a user, such as https://images.security:8090/check
+  caBundle: bm90IFBFTQ== #! error: spec.caBundle: must be the base64 of the provider's CA certificates in PEM
 ---
 apiVersion: constraint.gatekeeper.sh/v1beta1
-kind: Any #! error: kind: is none of Assign, AssignImage, AssignMetadata, Config, ConstraintTemplate, ExpansionTemplate, ModifySet, SyncSet; a constraint's group is constraints.gatekeeper.sh
+kind: Any #! error: kind: is none of Assign, AssignImage, AssignMetadata, Config, ConstraintTemplate, ExpansionTemplate, ModifySet, Provider, SyncSet; a constraint's group is constraints.gatekeeper.sh
 metadata: {name: misspelt-group}
 ---
 apiVersion: templates.gatekeeper.sh/v1
@@ -41,5 +44,5 @@ spec:
   targets:
     - target: admission.k8s.gatekeeper.sh
       rego: "package exported\n\nviolation[{\"msg\": \"a\\nb\"}] {\n\tinput.review.name
-        == \"web\"\n\texternal_data({})\n\tinput.review.namespace #! error: spec.targets[0].rego: at 5:2 of the Rego: undefined function external_data: no rule defines it, and it is not a supported built-in
+        == \"web\"\n\topa.runtime()\n\tinput.review.namespace #! error: spec.targets[0].rego: at 5:2 of the Rego: undefined function opa.runtime: no rule defines it, and it is not a supported built-in
         == \"shop\"\n}\n"

@@ -24,16 +24,22 @@
   problem: "error: spec.parameters.assign.fromMetadata: cannot be assigned to an item of a list"
 - kind: Assign
   spec: {parameters: {assign: {value: null}}}
-  problem: "error: spec.parameters.assign: needs exactly one of value and fromMetadata"
+  problem: "error: spec.parameters.assign: needs exactly one of value, fromMetadata and externalData"
 - kind: Assign
   spec: {parameters: {assign: {value: 1, fromMetadata: {field: name}}}}
-  problem: "error: spec.parameters.assign: needs exactly one of value and fromMetadata"
+  problem: "error: spec.parameters.assign: needs exactly one of value, fromMetadata and externalData"
 - kind: Assign
   spec: {parameters: {assign: {fromMetadata: {field: uid}}}}
   problem: 'error: spec.parameters.assign.fromMetadata.field: "uid" is not supported; use one of name, namespace'
 - kind: Assign
+  spec: {parameters: {assign: {externalData: {provider: digests, failurePolicy: UseDefault}}}}
+  problem: "error: spec.parameters.assign.externalData.default: is required with failurePolicy: UseDefault"
+- kind: Assign
+  spec: {location: "spec.containers[name: a]", parameters: {assign: {externalData: {provider: digests}}}}
+  problem: "error: spec.parameters.assign.externalData: cannot be assigned to an item of a list"
+- kind: AssignMetadata
   spec: {parameters: {assign: {externalData: {provider: digests}}}}
-  problem: "error: spec.parameters.assign.externalData: is not supported; use value or fromMetadata"
+  problem: "error: spec.parameters.assign.externalData.dataSource: must be Username in an AssignMetadata"
 - kind: AssignMetadata
   spec: {parameters: {assign: {value: true}}}
   problem: "error: spec.parameters.assign.value: must be a string; put it in quotes"

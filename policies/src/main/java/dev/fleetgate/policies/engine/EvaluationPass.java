@@ -301,6 +301,11 @@ final class EvaluationPass implements Evaluation {
   }
 
   @Override
+  public boolean isTooLateFor(FactKey key) {
+    return budget.cutOffReason(group) != null && input.facts().get(key.lookup(), steps) == null;
+  }
+
+  @Override
   public Instant now() {
     return input.now();
   }

@@ -10,7 +10,6 @@ import java.util.Optional;
 final class ForeignPolicies {
   private static final Map<String, String> TOOLS_BY_DOMAIN =
       Map.of(
-          "externaldata.gatekeeper.sh", "Gatekeeper's external data",
           "kubewarden.io", "Kubewarden",
           "jspolicy.com", "jsPolicy");
 

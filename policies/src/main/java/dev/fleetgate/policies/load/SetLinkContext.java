@@ -12,6 +12,7 @@ import dev.fleetgate.policies.spi.policy.PolicyPart;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One policy set's view of its cluster's sets.
@@ -69,6 +70,24 @@ record SetLinkContext(
   @Override
   public <O extends Dialect.SetOption> Optional<O> option(Class<O> type) {
     return own.scope().options().stream().filter(type::isInstance).map(type::cast).findAny();
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Two sets may hold equal parts.
+  public <O extends Dialect.SetOption> Optional<O> optionOf(PolicyPart part, Class<O> type) {
+    return Stream.concat(Stream.of(own), uses.stream())
+        .filter(use -> use.scope().mayAffect(own.scope()))
+        .filter(use -> use.set().parts().stream().anyMatch(entry -> entry.content() == part))
+        .limit(1)
+        .flatMap(use -> use.scope().options().stream())
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findAny();
+  }
+
+  @Override
+  public String setName() {
+    return own.scope().set();
   }
 
   @Override

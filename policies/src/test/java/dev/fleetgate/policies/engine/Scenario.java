@@ -24,6 +24,7 @@ import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.externaldata.ProviderQuery;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.Facts;
@@ -190,6 +191,11 @@ final class Scenario implements Facts {
     }
     if (key instanceof FactKey.Uncached uncached) {
       return get(uncached.plain(), steps);
+    }
+    if (key instanceof ProviderQuery query) {
+      // By the keys of one call, so that a case also states how they are batched.
+      Value answer = description.at("providerAnswers").at(String.join(" ", query.keys()));
+      return answer.isNull() ? new Fact.Unavailable("no answer") : new Fact.Found(answer);
     }
     if (key instanceof FactKey.KindMapping mapping) {
       String kind = description.at("kinds").at(mapping.resource().toString()).text();

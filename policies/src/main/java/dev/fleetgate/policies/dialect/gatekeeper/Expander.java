@@ -142,7 +142,7 @@ final class Expander {
     Map<Expansion, InternalFailure> failures = new HashMap<>();
     for (Expansion template : byParent.get(evaluation.request().target().type())) {
       try {
-        expand(template, evaluation, objects);
+        expand(template, evaluation, evaluation.request().username(), objects);
       } catch (InternalFailure failure) {
         failures.put(template, failure);
       }
@@ -150,7 +150,8 @@ final class Expander {
     return new Expanded(objects, failures, List.of());
   }
 
-  private void expand(Expansion template, Evaluation parent, List<Generated> objects)
+  private void expand(
+      Expansion template, Evaluation parent, String username, List<Generated> objects)
       throws InternalFailure {
     parent.steps().take(STEPS_PER_OBJECT);
     AdmissionRequest request = parent.request();
@@ -159,9 +160,10 @@ final class Expander {
             ReviewInput.subject(request), request.target().type(), request.namespace());
     Evaluation review =
         GatekeeperReviews.ofGenerated(
-            parent, mutators.converge(GatekeeperReviews.ofGenerated(parent, plain), plain));
+            parent,
+            mutators.converge(GatekeeperReviews.ofGenerated(parent, plain), plain, username));
     for (Expansion next : byParent.get(template.generated())) {
-      expand(next, review, objects);
+      expand(next, review, username, objects);
     }
     objects.add(new Generated(template, review));
   }

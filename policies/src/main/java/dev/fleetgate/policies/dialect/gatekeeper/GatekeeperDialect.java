@@ -1,5 +1,8 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.AllowedProviders;
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.ProviderAddresses;
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.ProviderSpec;
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.Edit;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
@@ -24,7 +27,7 @@ public final class GatekeeperDialect implements Dialect {
 
   /** Gatekeeper's groups that hold nothing to run here. */
   private static final Set<String> OTHER_GROUPS =
-      Set.of("status", "test", "connection", "gvkmanifest", "externaldata");
+      Set.of("status", "test", "connection", "gvkmanifest");
 
   private record Reader(
       String group, List<String> versions, Function<Manifest, @Nullable PolicyPart> read) {}
@@ -43,6 +46,9 @@ public final class GatekeeperDialect implements Dialect {
     readers.put(
         "ExpansionTemplate",
         new Reader("expansion" + DOMAIN, List.of("v1beta1", "v1alpha1"), Expansion::read));
+    readers.put(
+        ProviderSpec.KIND,
+        new Reader("externaldata" + DOMAIN, List.of("v1beta1", "v1alpha1"), ProviderSpec::read));
     Edit.KINDS.forEach(
         kind ->
             readers.put(kind, new Reader("mutations" + DOMAIN, ALL_VERSIONS, MutatorSpec::read)));
@@ -88,7 +94,13 @@ public final class GatekeeperDialect implements Dialect {
 
   @Override
   public Map<String, Function<Field, SetOption>> setOptions() {
-    return Map.of("ignoreLabelNamespaces", NamespaceExclusions.OptOut::read);
+    return Map.of(
+        "ignoreLabelNamespaces",
+        NamespaceExclusions.OptOut::read,
+        ProviderAddresses.KEY,
+        ProviderAddresses::read,
+        AllowedProviders.KEY,
+        AllowedProviders::read);
   }
 
   /** As in gator. A case's inventory needs no Config, so every type in one is synced. */

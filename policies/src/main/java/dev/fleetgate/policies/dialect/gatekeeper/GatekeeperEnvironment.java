@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
@@ -9,6 +10,7 @@ import java.util.List;
 record GatekeeperEnvironment(
     NamespaceExclusions exclusions,
     Inventory inventory,
+    Providers providers,
     Mutators mutators,
     Expander expander,
     LinkContext.Purpose purpose) {
@@ -27,10 +29,13 @@ record GatekeeperEnvironment(
                 .orElse(List.of()));
     List<ObjectType> synced =
         settings.stream().flatMap(each -> each.synced().stream()).distinct().toList();
-    Mutators mutators = Mutators.link(linkage.visible(MutatorSpec.class), linkage.problems());
+    Providers providers = Providers.link(linkage);
+    Mutators mutators =
+        Mutators.link(linkage.visible(MutatorSpec.class), providers, linkage.problems());
     return new GatekeeperEnvironment(
         exclusions,
         new Inventory(synced, exclusions, linkage.tenant()),
+        providers,
         mutators,
         Expander.link(linkage.visible(Expansion.class), mutators, linkage.problems()),
         linkage.purpose());

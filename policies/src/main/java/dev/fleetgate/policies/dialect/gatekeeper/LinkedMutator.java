@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.dialect.gatekeeper.mutation.EditRounds;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
@@ -70,7 +71,11 @@ record LinkedMutator(MutatorSpec spec, GatekeeperEnvironment environment) implem
   public Mutation mutate(Evaluation evaluation, MapValue object) {
     return environment.exclusions().excludesByName(GatekeeperProcess.MUTATION_WEBHOOK, evaluation)
         ? new Mutation(object, List.of(), null)
-        : pass(1, evaluation, object);
+        : pass(
+            1,
+            new EditRounds(spec.edit(), environment.providers(), evaluation.request().username()),
+            evaluation,
+            object);
   }
 
   /**
@@ -95,7 +100,7 @@ record LinkedMutator(MutatorSpec spec, GatekeeperEnvironment environment) implem
         && exclusions.optsOut(GatekeeperProcess.MUTATION_WEBHOOK, evaluation);
   }
 
-  private Mutation pass(int number, Evaluation evaluation, MapValue object) {
+  private Mutation pass(int number, EditRounds rounds, Evaluation evaluation, MapValue object) {
     if (optsOut(evaluation, object)) {
       return new Mutation(object, List.of(), null);
     }
@@ -108,14 +113,16 @@ record LinkedMutator(MutatorSpec spec, GatekeeperEnvironment environment) implem
       if (number > environment.mutators().maxPasses() + 2) {
         throw Mutators.notConverging(object);
       }
-      MapValue changed = spec.apply(evaluation, object, Match.Source.ORIGINAL);
+      EditRounds.Result result =
+          spec.apply(rounds, evaluation, (MapValue) atStart, object, Match.Source.ORIGINAL);
       return new Mutation(
-          ImmutableFields.restore(evaluation.request(), object, changed, evaluation.steps()),
+          ImmutableFields.restore(
+              evaluation.request(), object, result.object(), evaluation.steps()),
           List.of(),
           (next, latest) ->
               Diff.between(atStart, next.request().object(), next.steps()).size() == 0
                   ? new Mutation(latest, List.of(), null)
-                  : pass(number + 1, next, latest));
+                  : pass(number + 1, result.next(), next, latest));
     } catch (InternalFailure failure) {
       return new Mutation(object, List.of(failure.finding(spec.location())), null);
     }

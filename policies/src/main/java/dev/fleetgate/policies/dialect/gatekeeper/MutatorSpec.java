@@ -2,6 +2,7 @@ package dev.fleetgate.policies.dialect.gatekeeper;
 
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.Edit;
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.EditException;
+import dev.fleetgate.policies.dialect.gatekeeper.mutation.EditRounds;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
@@ -27,11 +28,16 @@ record MutatorSpec(String kind, String name, Match match, Edit edit, Location lo
             manifest.type().kind(), manifest.name(), match, edit, manifest.location());
   }
 
-  /** The same object if the mutator does not match, or changes nothing. */
-  MapValue apply(Evaluation evaluation, MapValue object, Match.Source origin)
+  /** Gives the same object if the mutator does not match, or changes nothing. */
+  EditRounds.Result apply(
+      EditRounds rounds,
+      Evaluation evaluation,
+      MapValue atStart,
+      MapValue object,
+      Match.Source origin)
       throws InternalFailure {
     if (!match.matches(evaluation, object, origin)) {
-      return object;
+      return new EditRounds.Result(object, rounds);
     }
     // A mutator sees the request's namespace in the object, though the patch never writes it there.
     String namespace = evaluation.request().namespaced() ? evaluation.request().namespace() : "";
@@ -41,14 +47,17 @@ record MutatorSpec(String kind, String name, Match match, Edit edit, Location lo
             ? StoredObjects.withMetadata(object, "namespace", new StringValue(namespace))
             : object;
     try {
-      MapValue changed = edit.apply(shown, evaluation.steps());
+      EditRounds.Result result = rounds.apply(atStart, shown, evaluation);
       if (!lacksNamespace) {
-        return changed;
+        return result;
       }
+      MapValue changed = result.object();
       MapValue metadata = ((MapValue) changed.at("metadata")).without("namespace");
-      return metadata.size() == 0 && object.get("metadata") == null
-          ? changed.without("metadata")
-          : changed.with("metadata", metadata);
+      return new EditRounds.Result(
+          metadata.size() == 0 && object.get("metadata") == null
+              ? changed.without("metadata")
+              : changed.with("metadata", metadata),
+          result.next());
     } catch (EditException error) {
       throw new InternalFailure(
           "mutation for mutator %s/%s failed for %s: %s"
@@ -66,6 +75,7 @@ record MutatorSpec(String kind, String name, Match match, Edit edit, Location lo
   @Override
   public Optional<Policy> link(LinkContext linkage) {
     GatekeeperEnvironment environment = GatekeeperEnvironment.of(linkage);
+    edit.checkProvider(environment.providers(), linkage.problems());
     return environment.mutators().isActive(this)
         ? Optional.of(new LinkedMutator(this, environment))
         : Optional.empty();

@@ -1,7 +1,9 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.Conflicts;
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.Edit;
+import dev.fleetgate.policies.dialect.gatekeeper.mutation.EditRounds;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.patch.Diff;
@@ -10,13 +12,14 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
 /** The mutators in force, in Gatekeeper's order. */
-record Mutators(List<MutatorSpec> active) {
-  static Mutators link(List<MutatorSpec> all, Problems problems) {
+record Mutators(List<MutatorSpec> active, Providers providers) {
+  static Mutators link(List<MutatorSpec> all, Providers providers, Problems problems) {
     Map<Edit, String> conflicts = Conflicts.among(all.stream().map(MutatorSpec::edit).toList());
     List<MutatorSpec> active = new ArrayList<>();
     for (MutatorSpec mutator : all) {
@@ -31,7 +34,7 @@ record Mutators(List<MutatorSpec> active) {
       }
     }
     active.sort(Comparator.comparing(MutatorSpec::kind).thenComparing(MutatorSpec::name));
-    return new Mutators(List.copyOf(active));
+    return new Mutators(List.copyOf(active), providers);
   }
 
   boolean isActive(MutatorSpec mutator) {
@@ -49,17 +52,23 @@ record Mutators(List<MutatorSpec> active) {
   }
 
   /** Mutates an expanded object until a pass changes nothing. */
-  MapValue converge(Evaluation review, MapValue generated) throws InternalFailure {
+  MapValue converge(Evaluation review, MapValue generated, String username) throws InternalFailure {
     ObjectType type = review.request().target().type();
     MapValue object = generated;
+    EditRounds[] edits = new EditRounds[active.size()];
+    Arrays.setAll(edits, i -> new EditRounds(active.get(i).edit(), providers, username));
     for (int pass = 0; pass < maxPasses(); pass++) {
       MapValue before = object;
-      for (MutatorSpec mutator : active) {
+      for (int i = 0; i < edits.length; i++) {
+        MutatorSpec mutator = active.get(i);
         review.steps().take(5);
         // Gatekeeper gives it no operation, so only a mutator for both applies.
         if (mutator.edit().appliesTo(type, Operation.CREATE)
             && mutator.edit().appliesTo(type, Operation.UPDATE)) {
-          object = mutator.apply(review, object, Match.Source.GENERATED);
+          EditRounds.Result result =
+              mutator.apply(edits[i], review, before, object, Match.Source.GENERATED);
+          object = result.object();
+          edits[i] = result.next();
         }
       }
       if (Diff.between(before, object, review.steps()).size() == 0) {

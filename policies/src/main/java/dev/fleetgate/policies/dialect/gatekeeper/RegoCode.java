@@ -3,8 +3,11 @@ package dev.fleetgate.policies.dialect.gatekeeper;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.ExternalDataFunction;
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.language.rego.CompileError;
 import dev.fleetgate.policies.language.rego.DataReference;
+import dev.fleetgate.policies.language.rego.HostCall;
 import dev.fleetgate.policies.language.rego.RegoCompilation;
 import dev.fleetgate.policies.language.rego.RegoProgram;
 import dev.fleetgate.policies.language.rego.RegoResult;
@@ -74,7 +77,12 @@ record RegoCode(
     }
     RegoCompilation compilation =
         RegoProgram.compile(
-            texts.get(0), texts.subList(1, texts.size()), syntax, "violation", "inventory");
+            texts.get(0),
+            texts.subList(1, texts.size()),
+            syntax,
+            "violation",
+            "inventory",
+            Set.of(ExternalDataFunction.NAME));
     if (compilation instanceof RegoCompilation.Rejected rejected) {
       for (CompileError error : rejected.errors()) {
         String at = "at " + error.line() + ":" + error.column() + " of the Rego: ";
@@ -125,6 +133,13 @@ record RegoCode(
 
   @Override
   public Bound bind(MapValue constraint, GatekeeperEnvironment environment, Problems problems) {
+    for (HostCall call : program.hostCalls()) {
+      String provider = call.literals().get(ExternalDataFunction.PROVIDER);
+      if (provider != null) {
+        Location location = lines.get(call.module()).apply(call.line());
+        environment.providers().check(provider, location, problems);
+      }
+    }
     Map<ObjectType, Read> reads = new HashMap<>();
     Map<DataReference, List<Read>> reachable = new HashMap<>();
     references.forEach(
@@ -151,6 +166,7 @@ record RegoCode(
         parametersOf(constraint),
         new RegoCache(),
         environment.inventory(),
+        environment.providers(),
         reachable,
         environment.testing());
   }
@@ -161,6 +177,7 @@ record RegoCode(
       Value parameters,
       RegoCache ofParameters,
       Inventory inventory,
+      Providers providers,
       Map<DataReference, List<Read>> reachable,
       boolean testing)
       implements Bound {
@@ -242,6 +259,7 @@ record RegoCode(
       return part.evaluate(
           input,
           reference -> inventory.document(requireNonNull(reachable.get(reference)), evaluation),
+          new ExternalDataFunction(providers, evaluation),
           caches,
           evaluation,
           evaluation.steps());

@@ -3,11 +3,13 @@ package dev.fleetgate.policies.language.rego;
 import dev.fleetgate.policies.language.rego.compile.Compiler;
 import dev.fleetgate.policies.language.rego.compile.EntryRule;
 import dev.fleetgate.policies.language.rego.compile.ExternalUse;
+import dev.fleetgate.policies.language.rego.compile.HostUse;
 import dev.fleetgate.policies.language.rego.eval.Conflict;
 import dev.fleetgate.policies.language.rego.eval.RegoCache;
 import dev.fleetgate.policies.language.rego.eval.RegoQuery;
 import dev.fleetgate.policies.language.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.language.rego.syntax.SourcePosition;
+import dev.fleetgate.policies.language.rego.value.PlainJson;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.FieldProjection;
 import dev.fleetgate.policies.model.value.Value;
@@ -19,7 +21,9 @@ import dev.fleetgate.policies.support.budget.Steps;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A main module and its libraries, compiled. Immutable, and safe on any thread. */
@@ -32,16 +36,19 @@ public final class RegoProgram {
   private final EntryRule entry;
   private final RegoQuery query;
   private final List<DataReference> references;
+  private final List<HostCall> hostCalls;
   private final List<List<String>> readPaths;
 
   private RegoProgram(
       EntryRule entry,
       RegoQuery query,
       List<DataReference> references,
+      List<HostCall> hostCalls,
       List<List<String>> readPaths) {
     this.entry = entry;
     this.query = query;
     this.references = references;
+    this.hostCalls = hostCalls;
     this.readPaths = readPaths;
   }
 
@@ -52,14 +59,26 @@ public final class RegoProgram {
    */
   public static RegoCompilation compile(
       String main, List<String> libraries, Syntax syntax, String entryRule, String externalRoot) {
+    return compile(main, libraries, syntax, entryRule, externalRoot, Set.of());
+  }
+
+  /** For a program that may also call the {@link HostFunctions} of these names. */
+  public static RegoCompilation compile(
+      String main,
+      List<String> libraries,
+      Syntax syntax,
+      String entryRule,
+      String externalRoot,
+      Set<String> hostFunctions) {
     List<String> sources = Stream.concat(Stream.of(main), libraries.stream()).toList();
-    Compiler compiler = new Compiler(externalRoot);
+    Compiler compiler = new Compiler(externalRoot, hostFunctions);
     EntryRule entry = compiler.compile(sources, syntax == Syntax.V1, entryRule);
     if (entry != null) {
       List<DataReference> uses =
           compiler.externalUses().stream().map(RegoProgram::reference).toList();
+      List<HostCall> calls = compiler.hostUses().stream().map(RegoProgram::hostCall).toList();
       return new RegoCompilation.Compiled(
-          new RegoProgram(entry, entry.whole(), uses, compiler.readPaths()));
+          new RegoProgram(entry, entry.whole(), uses, calls, compiler.readPaths()));
     }
     return new RegoCompilation.Rejected(
         compiler.errors().stream()
@@ -77,6 +96,11 @@ public final class RegoProgram {
     return new DataReference(use.path(), use.position().module(), use.position().line());
   }
 
+  private static HostCall hostCall(HostUse use) {
+    SourcePosition at = use.position();
+    return new HostCall(use.function(), use.literals(), at.module(), at.line());
+  }
+
   private static CompileError compileError(InvalidSource invalid) {
     SourcePosition at = invalid.position();
     return new CompileError(at.module(), at.line(), at.column(), invalid.reason());
@@ -84,6 +108,10 @@ public final class RegoProgram {
 
   public List<DataReference> dataReferences() {
     return references;
+  }
+
+  public List<HostCall> hostCalls() {
+    return hostCalls;
   }
 
   /**
@@ -107,17 +135,24 @@ public final class RegoProgram {
 
   /** Without the bodies that need more than a stored object. */
   public RegoProgram forStoredObjects() {
-    return new RegoProgram(entry, entry.whenStored(), references, readPaths);
+    return new RegoProgram(entry, entry.whenStored(), references, hostCalls, readPaths);
   }
 
   /** With just one of its {@link #bodies}, to tell which of them gives what. */
   public RegoProgram only(int body) {
-    return new RegoProgram(entry, entry.bodies().get(body).alone(), references, readPaths);
+    return new RegoProgram(
+        entry, entry.bodies().get(body).alone(), references, hostCalls, readPaths);
   }
 
   /** With nothing to reuse, and no facts. */
   public RegoResult evaluate(Value input, ExternalData data, Instant now, Steps steps) {
-    return evaluate(input, data, member -> new RegoCache(), FactReader.onlyTime(now), steps);
+    return evaluate(
+        input,
+        data,
+        HostFunctions.NONE,
+        member -> new RegoCache(),
+        FactReader.onlyTime(now),
+        steps);
   }
 
   /**
@@ -129,13 +164,31 @@ public final class RegoProgram {
   public RegoResult evaluate(
       Value input,
       ExternalData data,
+      HostFunctions host,
       Function<String, RegoCache> caches,
       FactReader facts,
       Steps steps) {
+    RegoMeter meter = new RegoMeter(steps);
+    RegoQuery.Source source =
+        new RegoQuery.Source(index -> data.read(references.get(index)), host::call);
+    return resultOf(
+        () -> RegoQuery.members(query.document(input, source, caches, facts, meter), meter));
+  }
+
+  /** The entry rule's whole value as the only member, or none if it is undefined. */
+  public RegoResult valueOf(Value input, FactReader facts, Steps steps) {
+    RegoMeter meter = new RegoMeter(steps);
+    return resultOf(
+        () -> {
+          Value value =
+              query.document(input, RegoQuery.Source.NONE, member -> new RegoCache(), facts, meter);
+          return value == null ? List.of() : List.of(PlainJson.of(value, meter));
+        });
+  }
+
+  private static RegoResult resultOf(Supplier<List<Value>> evaluation) {
     try {
-      RegoMeter meter = new RegoMeter(steps);
-      return new RegoResult.Members(
-          query.members(input, index -> data.read(references.get(index)), caches, facts, meter));
+      return new RegoResult.Members(evaluation.get());
     } catch (Conflict e) {
       return new RegoResult.Failed(
           String.valueOf(e.getMessage()), e.position().module(), e.position().line());

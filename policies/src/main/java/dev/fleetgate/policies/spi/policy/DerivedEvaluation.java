@@ -45,6 +45,11 @@ record DerivedEvaluation(
   }
 
   @Override
+  public boolean isTooLateFor(FactKey key) {
+    return parent.isTooLateFor(key);
+  }
+
+  @Override
   public Instant now() {
     return parent.now();
   }

@@ -15,6 +15,14 @@ public interface Evaluation extends FactReader {
   /** Goes on past an item whose fact is missing, so that the needs of all are fetched together. */
   <T> void forEach(List<T> items, Consumer<T> action);
 
+  /**
+   * Whether the request must be answered now, although this fact has not arrived. It is for a
+   * policy whose author has said what to do without the fact.
+   */
+  default boolean isTooLateFor(FactKey key) {
+    return false;
+  }
+
   Steps steps();
 
   /**

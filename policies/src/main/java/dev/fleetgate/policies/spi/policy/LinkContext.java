@@ -36,6 +36,12 @@ public interface LinkContext {
   /** Empty if the set's configuration does not give it. */
   <O extends Dialect.SetOption> Optional<O> option(Class<O> type);
 
+  /** As {@link #option}, of the set that holds this {@link #visible} part. */
+  <O extends Dialect.SetOption> Optional<O> optionOf(PolicyPart part, Class<O> type);
+
+  /** The set's name in the configuration. */
+  String setName();
+
   Problems problems();
 
   /** A value that all the set's parts derive alike, made once. */

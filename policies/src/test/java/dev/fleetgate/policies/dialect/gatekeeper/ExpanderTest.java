@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.gatekeeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ForwardingSet;
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Problem;
@@ -11,6 +12,7 @@ import dev.fleetgate.policies.spi.policy.Finding;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -49,7 +51,8 @@ class ExpanderTest {
   }
 
   private Expander link(List<Expansion> templates) {
-    return Expander.link(templates, new Mutators(List.of()), problems);
+    Providers none = new Providers(Map.of(), Map.of(), "", false);
+    return Expander.link(templates, new Mutators(List.of(), none), problems);
   }
 
   @Test

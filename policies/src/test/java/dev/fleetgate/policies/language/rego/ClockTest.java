@@ -61,7 +61,12 @@ class ClockTest {
   private List<Value> at(RegoProgram program, Instant now) {
     RegoResult result =
         program.evaluate(
-            INPUT, reference -> null, member -> cache, FactReader.onlyTime(now), Steps.unlimited());
+            INPUT,
+            reference -> null,
+            HostFunctions.NONE,
+            member -> cache,
+            FactReader.onlyTime(now),
+            Steps.unlimited());
     return ((RegoResult.Members) result).values();
   }
 }

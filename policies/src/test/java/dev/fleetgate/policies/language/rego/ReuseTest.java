@@ -40,6 +40,7 @@ class ReuseTest {
     return program.evaluate(
         input,
         reference -> Sample.INVENTORY,
+        HostFunctions.NONE,
         member -> cache,
         FactReader.onlyTime(Instant.EPOCH),
         steps);

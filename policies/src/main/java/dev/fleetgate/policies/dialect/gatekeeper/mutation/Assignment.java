@@ -7,17 +7,21 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces a value with a constant, or with the object's name or namespace. */
 record Assignment(Function<MapValue, Value> source) implements FieldEdit {
-  static Assignment read(Field assign) {
+  static EditAction read(Field assign) {
     assign.keys("value", "fromMetadata", "externalData");
     Field fromMetadata = assign.get("fromMetadata").keys("field");
-    if (assign.get("externalData").present()) {
-      assign.get("externalData").error("is not supported; use value or fromMetadata");
-    } else if (assign.get("value").present() == fromMetadata.present()) {
-      assign.error("needs exactly one of value and fromMetadata");
+    Field external = assign.get("externalData");
+    if (Stream.of(assign.get("value"), fromMetadata, external).filter(Field::present).count()
+        != 1) {
+      assign.error("needs exactly one of value, fromMetadata and externalData");
+    }
+    if (external.present()) {
+      return ExternalAssignment.read(external);
     }
     if (fromMetadata.present()) {
       String field = fromMetadata.get("field").required().oneOf(List.of("name", "namespace"));

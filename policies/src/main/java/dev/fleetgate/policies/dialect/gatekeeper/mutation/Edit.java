@@ -1,9 +1,11 @@
 package dev.fleetgate.policies.dialect.gatekeeper.mutation;
 
+import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one Assign, AssignMetadata, ModifySet or AssignImage does to an object. Immutable. */
 public record Edit(
-    String title, ApplyTo applyTo, FieldPath location, PathTests tests, FieldEdit change) {
+    String title, ApplyTo applyTo, FieldPath location, PathTests tests, EditAction change) {
   public static final Set<String> KINDS =
       Set.of("Assign", "AssignMetadata", "ModifySet", "AssignImage");
 
@@ -33,9 +35,24 @@ public record Edit(
     return applyTo.matchRules();
   }
 
-  /** Gives the same instance if nothing changes, and otherwise shares the unchanged subtrees. */
-  public MapValue apply(MapValue object, Steps steps) throws EditException {
-    return new LocationWalker(location, tests, change, object, steps).run();
+  /** Reports an error if it names a provider that its set cannot call. */
+  public void checkProvider(Providers providers, Problems problems) {
+    if (change instanceof ExternalAssignment external) {
+      providers.check(external.provider(), external.location(), problems);
+    }
+  }
+
+  /**
+   * Gives the same instance if nothing changes, and otherwise shares the unchanged subtrees. An
+   * edit with external data needs {@link EditRounds}.
+   */
+  MapValue apply(MapValue object, Steps steps) throws EditException {
+    FieldEdit plain = (FieldEdit) change;
+    return walk(object, (position, current) -> plain.apply(current, object, steps), steps);
+  }
+
+  MapValue walk(MapValue object, LocationWalker.Leaf leaf, Steps steps) throws EditException {
+    return new LocationWalker(location, tests, leaf, steps).run(object);
   }
 
   /** The mutator's kind and name. */

@@ -50,6 +50,16 @@ public final class EditException extends Exception {
             + type(found));
   }
 
+  static EditException notKey(Value found) {
+    return new EditException(
+        "value assigned to external data placeholder is not a string, got a value of type "
+            + type(found));
+  }
+
+  static EditException ofProvider(String provider, String failure) {
+    return new EditException("external data provider \"" + provider + "\" " + failure);
+  }
+
   private static String type(Value value) {
     return GO_TYPES.getOrDefault(value.getClass(), "<nil>");
   }

@@ -73,7 +73,7 @@ final class EditReader {
 
   private @Nullable Edit assign() {
     Field assign = parameters.keys("assign", "pathTests").get("assign");
-    FieldEdit change = Assignment.read(assign);
+    EditAction change = Assignment.read(assign);
     refuseChangeOfKey();
     if (path != null && path.last() instanceof Item item) {
       checkItem(item, assign);
@@ -88,6 +88,8 @@ final class EditReader {
       location.error("cannot end in a glob; name one item, or a field of the items");
     } else if (assign.get("fromMetadata").present()) {
       assign.get("fromMetadata").error("cannot be assigned to an item of a list");
+    } else if (assign.get("externalData").present()) {
+      assign.get("externalData").error("cannot be assigned to an item of a list");
     } else if (value.present() && !(value.value() instanceof MapValue && item.is(value.value()))) {
       value.error("must be a mapping that has the location's key " + item);
     }
@@ -96,8 +98,12 @@ final class EditReader {
   private @Nullable Edit assignMetadata() {
     spec.keys("match", "location", "parameters");
     Field assign = parameters.keys("assign").get("assign");
-    FieldEdit change = Assignment.read(assign);
+    EditAction change = Assignment.read(assign);
     assign.get("value").string();
+    if (change instanceof ExternalAssignment external
+        && external.dataSource() != ExternalAssignment.DataSource.USERNAME) {
+      assign.get("externalData").get("dataSource").error("must be Username in an AssignMetadata");
+    }
     if (path == null) {
       return null;
     }
@@ -147,7 +153,7 @@ final class EditReader {
   }
 
   /** The part that all kinds but AssignMetadata share. */
-  private @Nullable Edit outsideMetadata(FieldEdit change) {
+  private @Nullable Edit outsideMetadata(EditAction change) {
     spec.keys("applyTo", "match", "location", "parameters");
     if (path != null && path.get(0).equals(METADATA)) {
       location.error("only an AssignMetadata can change metadata");
@@ -158,7 +164,7 @@ final class EditReader {
         change);
   }
 
-  private @Nullable Edit edit(ApplyTo applyTo, PathTests tests, FieldEdit change) {
+  private @Nullable Edit edit(ApplyTo applyTo, PathTests tests, EditAction change) {
     return path == null ? null : new Edit(manifest.toString(), applyTo, path, tests, change);
   }
 }

@@ -2,8 +2,11 @@ package dev.fleetgate.policies.dialect.gatekeeper.mutation;
 
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.FieldPath.Item;
 import dev.fleetgate.policies.dialect.gatekeeper.mutation.FieldPath.Member;
+import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
@@ -16,34 +19,46 @@ import org.jspecify.annotations.Nullable;
  * dropped; otherwise the new value, or the same instance if it needs no change.
  */
 @SuppressWarnings("ReferenceEquality")
-record LocationWalker(
-    FieldPath location, PathTests tests, FieldEdit change, MapValue object, Steps steps) {
-  MapValue run() throws EditException {
-    return enter(object, 0) instanceof MapValue changed ? changed : object;
+record LocationWalker(FieldPath location, PathTests tests, Leaf leaf, Steps steps) {
+  /** Tells apart the fields at one location, by the keys of the items on the way to them. */
+  record Position(@Nullable Position parent, Value key) {
+    static final Position ROOT = new Position(null, NullValue.NULL);
+  }
+
+  /** Gives the value for a field at the location, as {@link FieldEdit#apply} does. */
+  interface Leaf {
+    @Nullable Value apply(Position position, @Nullable Value current) throws EditException;
+  }
+
+  MapValue run(MapValue object) throws EditException {
+    return enter(object, 0, Position.ROOT) instanceof MapValue changed ? changed : object;
   }
 
   /** Applies the segments from this index on, to a value that may be missing. */
-  private @Nullable Value enter(@Nullable Value current, int index) throws EditException {
+  private @Nullable Value enter(@Nullable Value current, int index, Position at)
+      throws EditException {
     steps.take(2);
     if (location.get(index) instanceof Item item) {
       if (current == null || current instanceof ListValue) {
-        return items(current == null ? ListValue.EMPTY : (ListValue) current, item, index);
+        return items(current == null ? ListValue.EMPTY : (ListValue) current, item, index, at);
       }
       throw EditException.mismatch(item, current);
     }
     Member member = (Member) location.get(index);
     if (current == null || current instanceof MapValue) {
-      return member(current == null ? MapValue.EMPTY : (MapValue) current, member.name(), index);
+      return member(
+          current == null ? MapValue.EMPTY : (MapValue) current, member.name(), index, at);
     }
     throw EditException.mismatch(member, current);
   }
 
-  private @Nullable MapValue member(MapValue map, String name, int index) throws EditException {
+  private @Nullable MapValue member(MapValue map, String name, int index, Position at)
+      throws EditException {
     Value before = map.get(name);
     if (!tests.allow(index, before != null)) {
       return null;
     }
-    Value after = next(before, index);
+    Value after = next(before, index, at);
     if (after == null) {
       // Pruning a missing list reaches the end, so Gatekeeper keeps the parents that it created.
       return isLast(index) ? map : null;
@@ -55,21 +70,23 @@ record LocationWalker(
     return map.with(name, after);
   }
 
-  private @Nullable ListValue items(ListValue list, Item item, int index) throws EditException {
+  private @Nullable ListValue items(ListValue list, Item item, int index, Position at)
+      throws EditException {
     steps.take(list.size());
     int first = find(list, item, index);
     if (!tests.allow(index, first >= 0)) {
       return null;
     }
     if (first < 0) {
-      return append(list, item, index);
+      return append(list, item, index, at);
     }
     Value[] changed = null;
     boolean reached = false;
     // Of several items with one key, all are entered but only the first is replaced whole.
     int end = isLast(index) ? first + 1 : list.size();
     for (int i = first; i < end; i++) {
-      Value after = item.is(list.get(i)) ? next(list.get(i), index) : null;
+      Value after =
+          item.is(list.get(i)) ? next(list.get(i), index, positionOf(list, i, item, at)) : null;
       reached |= after != null;
       if (after != null && after != list.get(i)) {
         changed = changed == null ? list.items().toArray(new Value[0]) : changed;
@@ -80,6 +97,15 @@ record LocationWalker(
       return ListValue.of(changed);
     }
     return reached ? list : null;
+  }
+
+  private static Position positionOf(ListValue list, int i, Item item, Position parent) {
+    Value key = list.get(i).at(item.key());
+    return new Position(
+        parent,
+        key instanceof StringValue || key instanceof IntValue
+            ? key
+            : ListValue.of(new IntValue(i)));
   }
 
   private int find(ListValue list, Item item, int index) throws EditException {
@@ -94,9 +120,13 @@ record LocationWalker(
     return -1;
   }
 
-  private @Nullable ListValue append(ListValue list, Item item, int index) throws EditException {
+  private @Nullable ListValue append(ListValue list, Item item, int index, Position at)
+      throws EditException {
     Value key = item.value();
-    Value added = key == null ? null : next(MapValue.EMPTY.with(item.key(), key), index);
+    Value added =
+        key == null
+            ? null
+            : next(MapValue.EMPTY.with(item.key(), key), index, new Position(at, key));
     if (added == null) {
       return null;
     }
@@ -105,8 +135,9 @@ record LocationWalker(
     return ListValue.copyOf(items);
   }
 
-  private @Nullable Value next(@Nullable Value current, int index) throws EditException {
-    return isLast(index) ? change.apply(current, object, steps) : enter(current, index + 1);
+  private @Nullable Value next(@Nullable Value current, int index, Position at)
+      throws EditException {
+    return isLast(index) ? leaf.apply(at, current) : enter(current, index + 1, at);
   }
 
   private boolean isLast(int index) {

@@ -26,8 +26,8 @@ public final class Compiler {
   private final Map<DocumentNode, DocumentPlanner> planners = new HashMap<>();
   private List<List<String>> readPaths = List.of();
 
-  public Compiler(String externalRoot) {
-    this.tables = new ProgramTables(externalRoot);
+  public Compiler(String externalRoot, Set<String> hostFunctions) {
+    this.tables = new ProgramTables(externalRoot, hostFunctions);
   }
 
   /** The first source is the main module. Null if there are {@link #errors}. */
@@ -60,6 +60,10 @@ public final class Compiler {
   /** By the numbers that the query reads them with. */
   public List<ExternalUse> externalUses() {
     return tables.externalUses;
+  }
+
+  public List<HostUse> hostUses() {
+    return tables.hostUses;
   }
 
   /** See {@link ReadPaths}. */

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.language.rego.builtin.Builtin;
 import dev.fleetgate.policies.language.rego.builtin.Builtins;
 import dev.fleetgate.policies.language.rego.compile.Operand.Literal;
 import dev.fleetgate.policies.language.rego.compile.Operand.Lookup;
+import dev.fleetgate.policies.language.rego.eval.HostBuiltin;
 import dev.fleetgate.policies.language.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.language.rego.syntax.SourceModule;
 import dev.fleetgate.policies.language.rego.syntax.SourcePosition;
@@ -127,6 +128,9 @@ final class ModuleNamespace {
     if (strict && GONE_FROM_V1.contains(dotted)) {
       throw new InvalidSource(
           position, "deprecated built-in function calls in expression: " + dotted);
+    }
+    if (tables.hostFunctions.contains(dotted)) {
+      return new Routine.BuiltIn(dotted, new HostBuiltin(dotted));
     }
     Builtin builtin = dotted.equals("trace") ? TRACE : Builtins.find(dotted);
     return builtin == null ? null : new Routine.BuiltIn(dotted, builtin);

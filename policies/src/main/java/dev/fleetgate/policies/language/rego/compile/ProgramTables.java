@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What the rules of one program share while it is compiled. */
 final class ProgramTables {
@@ -26,6 +27,8 @@ final class ProgramTables {
   record Planned<T>(T code, int depth) {}
 
   final String externalRoot;
+  final Set<String> hostFunctions;
+  final List<HostUse> hostUses = new ArrayList<>();
   final DocumentTree tree = new DocumentTree();
   final List<ExternalUse> externalUses = new ArrayList<>();
   final Map<DocumentNode, Planned<RegoNode>> documents = new HashMap<>();
@@ -42,7 +45,8 @@ final class ProgramTables {
   private long effort;
   private int anonymous;
 
-  ProgramTables(String externalRoot) {
+  ProgramTables(String externalRoot, Set<String> hostFunctions) {
+    this.hostFunctions = hostFunctions;
     this.externalRoot = externalRoot;
   }
 

@@ -35,7 +35,7 @@ final class ReadPaths {
   private record Invocation(DocumentNode node, List<Set<Origin>> arguments) {}
 
   /** Bounds the analysis, apart from what compiling has spent. */
-  final ProgramTables effort = new ProgramTables("");
+  final ProgramTables effort = new ProgramTables("", Set.of());
 
   private final Map<DocumentNode, DocumentPlanner> planners;
   private final SourcePosition position;

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.language.rego.builtin.Builtins;
 import dev.fleetgate.policies.language.rego.compile.Clause.Modifier;
 import dev.fleetgate.policies.language.rego.compile.Operand.Literal;
 import dev.fleetgate.policies.language.rego.compile.Operand.Lookup;
+import dev.fleetgate.policies.language.rego.eval.HostBuiltin;
 import dev.fleetgate.policies.language.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.language.rego.syntax.SourcePosition;
 import dev.fleetgate.policies.language.rego.syntax.Statement;
@@ -77,6 +78,9 @@ record Symbols(
           call.position(),
           "function %s has arity %d, got %d argument%s"
               .formatted(name, function.arity(), given, given == 1 ? "" : "s"));
+    }
+    if (function instanceof Routine.BuiltIn builtIn && builtIn.builtin() instanceof HostBuiltin) {
+      tables.hostUses.add(HostUse.of(name, call));
     }
     return dependOn(function);
   }

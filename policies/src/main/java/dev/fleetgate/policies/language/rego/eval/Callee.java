@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.language.rego.eval;
 
 import dev.fleetgate.policies.language.rego.builtin.Builtin;
+import dev.fleetgate.policies.language.rego.value.PlainJson;
 import dev.fleetgate.policies.model.value.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,10 @@ public interface Callee {
   @Nullable Value call(Value[] arguments, RegoFrame caller);
 
   static Callee of(Builtin builtin) {
+    if (builtin instanceof HostBuiltin host) {
+      return (arguments, caller) ->
+          caller.context.callHost(host.name(), PlainJson.of(arguments[0], caller.meter));
+    }
     return (arguments, caller) -> builtin.call(arguments, caller.meter, caller.context.facts);
   }
 

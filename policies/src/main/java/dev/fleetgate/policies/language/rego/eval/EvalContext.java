@@ -80,10 +80,14 @@ final class EvalContext {
   private @Nullable Value read(int reference) {
     Value known = externalReads[reference];
     if (known == null) {
-      known = requireNonNullElse(source.read(reference), UNDEFINED);
+      known = requireNonNullElse(source.data().apply(reference), UNDEFINED);
       externalReads[reference] = known;
     }
     return defined(known);
+  }
+
+  @Nullable Value callHost(String function, Value argument) {
+    return source.functions().apply(function, argument);
   }
 
   @Nullable Value added(int document) {

@@ -27,7 +27,8 @@ public final class RegoFrame {
   public static @Nullable Value fold(RegoNode node, RegoMeter meter) {
     FactReader facts = FactReader.onlyTime(Instant.EPOCH);
     EvalContext empty =
-        new EvalContext(NullValue.NULL, reference -> null, member -> new RegoCache(), facts, 0, 0);
+        new EvalContext(
+            NullValue.NULL, RegoQuery.Source.NONE, member -> new RegoCache(), facts, 0, 0);
     return node.evaluate(new RegoFrame(new Value[0], meter, empty));
   }
 

@@ -6,18 +6,26 @@ import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The entry to a program: the document to enumerate, and the sizes of an evaluation's tables. */
 public record RegoQuery(RegoNode entry, int references, int documents) {
-  /** Reads the external document for the reference of a number. */
-  public interface Source {
-    @Nullable Value read(int reference);
+  /**
+   * What the program's host supplies.
+   *
+   * @param data reads the external document for the reference of a number
+   * @param functions calls the {@link HostBuiltin} of a name
+   */
+  public record Source(
+      IntFunction<@Nullable Value> data, BiFunction<String, Value, @Nullable Value> functions) {
+    public static final Source NONE = new Source(reference -> null, (function, argument) -> null);
   }
 
   /** Throws {@link Conflict}, and whatever the meter and the source throw. */
-  public List<Value> members(
+  public @Nullable Value document(
       Value input,
       Source source,
       Function<String, RegoCache> caches,
@@ -25,7 +33,11 @@ public record RegoQuery(RegoNode entry, int references, int documents) {
       RegoMeter meter) {
     meter.work(1 + (references + documents) / 16);
     EvalContext context = new EvalContext(input, source, caches, facts, references, documents);
-    Value document = entry.evaluate(new RegoFrame(new Value[0], meter, context));
+    return entry.evaluate(new RegoFrame(new Value[0], meter, context));
+  }
+
+  /** What {@code document[x]} enumerates as x, as plain JSON. */
+  public static List<Value> members(@Nullable Value document, RegoMeter meter) {
     if (document == null) {
       return List.of();
     }

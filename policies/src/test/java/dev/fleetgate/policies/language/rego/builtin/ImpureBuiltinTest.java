@@ -46,13 +46,12 @@ class ImpureBuiltinTest {
         };
     RegoNode call =
         CallNodes.builtin(builtin, List.of(new RegoNode.Constant(new StringValue("shop"))));
-    return new RegoQuery(call, 0, 0)
-        .members(
-            MapValue.EMPTY,
-            reference -> null,
-            member -> new RegoCache(),
-            facts,
-            new RegoMeter(Steps.unlimited()));
+    RegoMeter meter = new RegoMeter(Steps.unlimited());
+    return RegoQuery.members(
+        new RegoQuery(call, 0, 0)
+            .document(
+                MapValue.EMPTY, RegoQuery.Source.NONE, member -> new RegoCache(), facts, meter),
+        meter);
   }
 
   @Test
