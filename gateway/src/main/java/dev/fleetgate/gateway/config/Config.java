@@ -53,6 +53,7 @@ public record Config(
         "audit",
         "history",
         "registries",
+        "sigstore",
         "replicas",
         "clusterSources",
         "shard");

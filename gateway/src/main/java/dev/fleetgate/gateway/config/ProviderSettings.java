@@ -4,10 +4,12 @@ import dev.fleetgate.gateway.support.files.Folder;
 import dev.fleetgate.policies.model.source.Field;
 
 /** The sections for services outside the clusters. A reload applies them. */
-public record ProviderSettings(RegistrySettings registries) {
-  public static final ProviderSettings DEFAULT = new ProviderSettings(RegistrySettings.DEFAULT);
+public record ProviderSettings(RegistrySettings registries, SigstoreSettings sigstore) {
+  public static final ProviderSettings DEFAULT =
+      new ProviderSettings(RegistrySettings.DEFAULT, SigstoreSettings.DEFAULT);
 
   static ProviderSettings read(Field root, Folder folder) {
-    return new ProviderSettings(RegistrySettings.read(root.get("registries"), folder));
+    return new ProviderSettings(
+        RegistrySettings.read(root.get("registries"), folder), SigstoreSettings.read(root, folder));
   }
 }

@@ -13,11 +13,19 @@ import java.util.function.Function;
 public final class ProviderContext implements AutoCloseable {
   private final Vertx vertx;
   private final FactMetrics metrics;
+  private final boolean ownsStateDir;
   private final Map<Class<?>, Object> shared = new HashMap<>();
   private final List<WorkerPool> pools = new ArrayList<>();
   private volatile ServerSettings settings;
 
+  /** For a command. */
   public ProviderContext(Vertx vertx, ServerSettings settings, FactMetrics metrics) {
+    this(vertx, settings, metrics, false);
+  }
+
+  public ProviderContext(
+      Vertx vertx, ServerSettings settings, FactMetrics metrics, boolean ownsStateDir) {
+    this.ownsStateDir = ownsStateDir;
     this.vertx = vertx;
     this.settings = settings;
     this.metrics = metrics;
@@ -35,6 +43,11 @@ public final class ProviderContext implements AutoCloseable {
 
   public void configure(ServerSettings reloaded) {
     settings = reloaded;
+  }
+
+  /** Whether providers may write to the state folder, which only {@code serve} does. */
+  public boolean ownsStateDir() {
+    return ownsStateDir;
   }
 
   public FactMetrics metrics() {

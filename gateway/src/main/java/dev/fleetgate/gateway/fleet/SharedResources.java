@@ -67,7 +67,7 @@ public final class SharedResources implements AutoCloseable {
     this.metrics = metrics;
     this.stateDir = first.settings().stateDir();
     this.connector = new Connector(vertx);
-    this.providerContext = new ProviderContext(vertx, first.settings(), metrics);
+    this.providerContext = new ProviderContext(vertx, first.settings(), metrics, true);
     this.recorder =
         new DecisionRecorder(
             stateDir,

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.fleetgate.gateway.config.SigstoreSettings;
+import dev.fleetgate.gateway.image.sigstore.trust.RootFolder;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoots;
 import dev.fleetgate.gateway.support.WorkerPool;
@@ -43,7 +44,8 @@ class TrustedRootsTest {
   }
 
   private TrustedRoots roots(SigstoreSettings settings) {
-    return new TrustedRoots(VERTX, () -> settings, folder.resolve("state"), WORKERS, clock);
+    return new TrustedRoots(
+        VERTX, () -> settings, new RootFolder(folder.resolve("state"), true), WORKERS, clock);
   }
 
   private TrustedRoots tuf(String mirror, Path firstRoot) {

@@ -23,7 +23,7 @@ public final class TrustedRoots {
 
   private final Vertx vertx;
   private final Supplier<SigstoreSettings> settings;
-  private final Path folder;
+  private final RootFolder folder;
   private final WorkerPool workers;
   private final InstantSource clock;
 
@@ -37,12 +37,12 @@ public final class TrustedRoots {
   public TrustedRoots(
       Vertx vertx,
       Supplier<SigstoreSettings> settings,
-      Path stateDir,
+      RootFolder folder,
       WorkerPool workers,
       InstantSource clock) {
     this.vertx = vertx;
     this.settings = settings;
-    this.folder = stateDir.resolve("sigstore");
+    this.folder = folder;
     this.workers = workers;
     this.clock = clock;
   }

@@ -3,8 +3,6 @@ package dev.fleetgate.gateway.image.sigstore.trust;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.fleetgate.gateway.support.files.Disk;
-import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.PemText;
@@ -22,7 +20,6 @@ import dev.sigstore.tuf.model.Key;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
@@ -35,12 +32,9 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A trusted root in a TUF repository. The last one is kept on disk, and used until it expires. */
 final class TufRepository implements RootOrigin {
-  private static final Logger LOG = LoggerFactory.getLogger(TufRepository.class);
   private static final String PUBLIC_ROOT = "dev/sigstore/tuf/sigstore-tuf-root/root.json";
   private static final String ED25519_KEY_INFO = "302a300506032b6570032100";
   private static final Duration INTERVAL = Duration.ofHours(1);
@@ -48,14 +42,14 @@ final class TufRepository implements RootOrigin {
 
   private final TrustSource.Tuf source;
   private final Vertx vertx;
-  private final Path folder;
+  private final RootFolder folder;
 
   /** The last state that was verified, and the file for it. */
   private Value state = NullValue.NULL;
 
-  private @Nullable Path file;
+  private String file = "";
 
-  TufRepository(TrustSource.Tuf source, Vertx vertx, Path folder) {
+  TufRepository(TrustSource.Tuf source, Vertx vertx, RootFolder folder) {
     this.source = source;
     this.vertx = vertx;
     this.folder = folder;
@@ -71,7 +65,7 @@ final class TufRepository implements RootOrigin {
     String firstRoot = firstRoot();
     // What was verified from one first root says nothing under another.
     String name = source.mirror() + "\n" + source.target() + "\n" + firstRoot;
-    Path stored = folder.resolve(Hashing.sha256().hashString(name, UTF_8) + ".json");
+    String stored = Hashing.sha256().hashString(name, UTF_8) + ".json";
     if (!stored.equals(file)) {
       file = stored;
       Loaded kept = restore(stored, now);
@@ -88,7 +82,7 @@ final class TufRepository implements RootOrigin {
     Loaded loaded = new Loaded(TrustedRoot.parse(next.target()), now.plus(INTERVAL), next.expiry());
     if (!next.encode().equals(state)) {
       state = next.encode();
-      store(stored);
+      folder.write(stored, state);
     }
     return loaded;
   }
@@ -109,24 +103,15 @@ final class TufRepository implements RootOrigin {
   }
 
   /** A stored root serves at once, while the mirror is asked for a newer one. */
-  private @Nullable Loaded restore(Path stored, Instant now) {
+  private @Nullable Loaded restore(String stored, Instant now) {
     state = NullValue.NULL;
     try {
-      TufState kept = TufState.decode(Json.parse(Files.readAllBytes(stored)));
+      TufState kept = TufState.decode(folder.read(stored));
       Loaded loaded = new Loaded(TrustedRoot.parse(kept.target()), now, kept.expiry());
       state = kept.encode();
       return loaded.expiry().isAfter(now) ? loaded : null;
     } catch (IOException | RuntimeException missingOrDamaged) {
       return null;
-    }
-  }
-
-  private void store(Path stored) {
-    try {
-      Files.createDirectories(folder);
-      Disk.replace(stored, Json.bytes(state));
-    } catch (IOException error) {
-      LOG.warn("cannot keep the trusted root in {}: {}", folder, Disk.cause(error));
     }
   }
 

@@ -7,10 +7,9 @@ import dev.fleetgate.policies.spi.signature.Signer;
 import dev.fleetgate.policies.spi.signature.Trust;
 import dev.fleetgate.policies.spi.signature.TrustSource;
 import dev.fleetgate.policies.spi.signature.Verifier;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The authorities and logs that one verifier trusts, each from the source that it names. */
@@ -23,11 +22,17 @@ public record Services(
   /** The sources that the verifier depends on. A key that needs no log depends on none. */
   public static List<TrustSource> sources(Verifier verifier) {
     Trust trust = verifier.trust();
-    return Stream.of(
-            authorities(verifier), trust.logs(), certificateLogs(verifier), timestamps(verifier))
-        .filter(Objects::nonNull)
-        .distinct()
-        .toList();
+    // Each cache hit comes through here, so it uses no stream.
+    List<TrustSource> sources = new ArrayList<>(0);
+    for (TrustSource source :
+        new TrustSource[] {
+          authorities(verifier), trust.logs(), certificateLogs(verifier), timestamps(verifier)
+        }) {
+      if (source != null && !sources.contains(source)) {
+        sources.add(source);
+      }
+    }
+    return sources;
   }
 
   /** The function is asked only for the verifier's {@link #sources}. */
