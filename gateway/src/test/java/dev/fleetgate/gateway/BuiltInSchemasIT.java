@@ -81,7 +81,7 @@ class BuiltInSchemasIT {
   /** The API server merges a Quantity and a RawExtension by rules that it does not publish. */
   private String named(String name) {
     if (name.endsWith(".Quantity")) {
-      return "scalar";
+      return "quantity";
     }
     if (name.endsWith(".RawExtension")) {
       return "raw";

@@ -35,6 +35,9 @@ import tools.jackson.databind.json.JsonMapper;
  * namespace stays Terminating, and Pods need no service account.
  */
 public final class ControlPlane implements AutoCloseable {
+  /** With this flag, Pods need their service account and are given its token. */
+  public static final String WITH_SERVICE_ACCOUNTS = "--enable-admission-plugins=ServiceAccount";
+
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final String RBAC = "/apis/rbac.authorization.k8s.io/v1/";
   private static final Map<String, ControlPlane> SHARED = new ConcurrentHashMap<>();

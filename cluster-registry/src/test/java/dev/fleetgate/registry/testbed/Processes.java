@@ -79,8 +79,10 @@ final class Processes implements AutoCloseable {
                 "--service-account-issuer=" + issuer,
                 "--token-auth-file=tokens.csv",
                 "--authorization-mode=RBAC",
-                "--allow-privileged",
-                "--disable-admission-plugins=ServiceAccount"));
+                "--allow-privileged"));
+    if (!extraFlags.contains(ControlPlane.WITH_SERVICE_ACCOUNTS)) {
+      flags.add("--disable-admission-plugins=ServiceAccount");
+    }
     flags.addAll(extraFlags);
     apiServer = sibling == null ? run(folder, program, flags) : runNicely();
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));

@@ -1,66 +1,98 @@
 package dev.fleetgate.policies.simulation;
 
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
-import dev.fleetgate.policies.model.kubernetes.StoredObjects;
-import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the API server does to an object before each phase of admission. */
-@SuppressWarnings("UnusedVariable")
+/**
+ * What the API server does to an object before each phase of admission. A manifest has its {@code
+ * metadata.namespace} if, and only if, its kind is namespaced. {@code old} is the stored object for
+ * an update, and null for a creation. Whatever the {@link FactReader} throws is passed on.
+ */
 public final class ApiServerSimulation {
   /** The types whose objects it reads. */
   public static final List<ObjectType> TYPES_READ =
       List.of(
-          new ObjectType("v1", "LimitRange"),
-          new ObjectType("v1", "ServiceAccount"),
-          new ObjectType("scheduling.k8s.io/v1", "PriorityClass"),
-          new ObjectType("node.k8s.io/v1", "RuntimeClass"),
-          new ObjectType("storage.k8s.io/v1", "StorageClass"),
-          new ObjectType("networking.k8s.io/v1", "IngressClass"),
+          ClusterObjects.LIMIT_RANGE,
+          ClusterObjects.SERVICE_ACCOUNT,
+          ClusterObjects.PRIORITY_CLASS,
+          ClusterObjects.RUNTIME_CLASS,
+          ClusterObjects.STORAGE_CLASS,
+          ClusterObjects.INGRESS_CLASS,
           ObjectType.CUSTOM_RESOURCE_DEFINITION);
 
   private final FactReader facts;
+  private final ClusterObjects cluster;
 
   public ApiServerSimulation(FactReader facts) {
     this.facts = facts;
+    this.cluster = new ClusterObjects(facts);
   }
 
   /** The object that mutating webhooks are sent. */
   public MapValue beforeMutation(MapValue manifest, @Nullable MapValue old)
       throws RejectedException {
-    return stored(manifest);
+    ObjectCodec codec = codec(manifest);
+    return admit(old == null ? asNew(manifest) : Update.applied(manifest, old, codec), old, codec);
   }
 
-  /** The object that validating webhooks are sent. */
+  /** The object that validating webhooks are sent, once mutation has had {@code sent}. */
   public MapValue beforeValidation(MapValue sent, MapValue mutated, @Nullable MapValue old)
       throws RejectedException {
-    return mutated;
+    ObjectCodec codec = codec(sent);
+    // After a webhook's patch, the API server decodes the object and runs its plugins once more.
+    MapValue admitted = mutated.equals(sent) ? sent : admit(mutated, old, codec);
+    MapValue object =
+        codec.encode(
+            old == null
+                ? Creation.prepare(admitted, codec, facts.now())
+                : Update.prepare(admitted, old, codec));
+    String type = ObjectType.of(object).toString();
+    if (old == null && type.equals("v1 Pod")) {
+      PodCreation.validate(object);
+      LimitRanger.validate(object, cluster);
+    } else if (type.equals("v1 PersistentVolumeClaim")) {
+      LimitRanger.validate(object, cluster);
+    }
+    return object;
   }
 
-  /** The object as policies would read it once it is applied. */
+  /**
+   * The object as policies would read it once it is created, without what admission adds. One that
+   * cannot be decoded is left as it was written.
+   */
   public MapValue stored(MapValue manifest) {
-    MapValue object = (MapValue) withoutNulls(manifest);
-    ObjectType type = ObjectType.of(object);
-    if (type.equals(ObjectType.NAMESPACE)) {
-      return StoredObjects.withNameLabel(object);
+    ObjectCodec codec = codec(manifest);
+    try {
+      // Reading an object from etcd gives it defaults again, such as those of its status.
+      return codec.decode(Creation.prepare(codec.decode(asNew(manifest)), codec, facts.now()));
+    } catch (RejectedException reportedWhenItIsJudged) {
+      return ObjectCodec.Unknown.withoutNulls(manifest);
     }
-    return type.equals(ObjectType.SECRET) ? StoredObjects.withStringDataEncoded(object) : object;
   }
 
-  private static Value withoutNulls(Value value) {
-    if (value instanceof ListValue list) {
-      return ListValue.from(list.items(), ApiServerSimulation::withoutNulls);
-    }
-    if (!(value instanceof MapValue map)) {
-      return value;
-    }
-    MapValue.Builder kept = MapValue.builder();
-    map.filter(member -> !member.isNull())
-        .forEach((key, member) -> kept.put(key, withoutNulls(member)));
-    return kept.build();
+  private MapValue admit(MapValue written, @Nullable MapValue old, ObjectCodec codec)
+      throws RejectedException {
+    MapValue object = codec.decode(written);
+    return old == null ? new AdmissionPlugins(cluster).onCreate(object) : object;
+  }
+
+  private ObjectCodec codec(MapValue object) {
+    return ObjectCodec.of(ObjectType.of(object), facts);
+  }
+
+  /** The output of {@code kubectl get} has these, and a new object cannot. */
+  private static MapValue asNew(MapValue manifest) {
+    return Edits.remove(
+        manifest,
+        "metadata.uid",
+        "metadata.resourceVersion",
+        "metadata.creationTimestamp",
+        "metadata.deletionTimestamp",
+        "metadata.deletionGracePeriodSeconds",
+        "metadata.selfLink",
+        "metadata.managedFields");
   }
 }

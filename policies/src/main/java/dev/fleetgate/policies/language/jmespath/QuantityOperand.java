@@ -1,27 +1,14 @@
 package dev.fleetgate.policies.language.jmespath;
 
-import com.google.common.base.CharMatcher;
 import dev.fleetgate.policies.model.kubernetes.Quantities;
+import dev.fleetgate.policies.model.kubernetes.QuantityNotation;
 import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A resource quantity with the notation that it was written in, which results keep. */
-record QuantityOperand(BigDecimal amount, Notation notation) {
+record QuantityOperand(BigDecimal amount, QuantityNotation notation) {
   /** Far above any real amount. It bounds the arithmetic. */
   private static final int MAX_DIGITS = 400;
-
-  private static final BigInteger KIBI = BigInteger.valueOf(1024);
-  private static final List<String> DECIMAL_UNITS =
-      List.of("n", "u", "m", "", "k", "M", "G", "T", "P", "E");
-  private static final List<String> BINARY_UNITS = List.of("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei");
-
-  enum Notation {
-    DECIMAL,
-    BINARY,
-    EXPONENT
-  }
 
   /** Null if the text is no quantity. */
   static @Nullable QuantityOperand parse(String text, JmesPathContext context) {
@@ -32,10 +19,7 @@ record QuantityOperand(BigDecimal amount, Notation notation) {
       throw JmesPathException.limit("a quantity has more than " + MAX_DIGITS + " digits");
     }
     context.work(30L + amount.precision() + Math.abs(amount.scale()));
-    boolean exponent = !text.endsWith("E") && CharMatcher.anyOf("eE").matchesAnyOf(text);
-    return new QuantityOperand(
-        amount,
-        text.endsWith("i") ? Notation.BINARY : exponent ? Notation.EXPONENT : Notation.DECIMAL);
+    return new QuantityOperand(amount, QuantityNotation.of(text));
   }
 
   /** A zero takes the notation of what is added to it. */
@@ -54,26 +38,7 @@ record QuantityOperand(BigDecimal amount, Notation notation) {
     return amount.unscaledValue().doubleValue() * (amount.scale() > 0 ? 1 / power : power);
   }
 
-  /** Kubernetes' canonical form: a whole number, with the largest unit that allows one. */
   String format() {
-    if (amount.signum() == 0) {
-      return "0";
-    }
-    BigDecimal shortest = amount.stripTrailingZeros();
-    if (notation == Notation.BINARY
-        && shortest.scale() <= 0
-        && shortest.toBigInteger().abs().compareTo(KIBI) >= 0) {
-      BigInteger whole = shortest.toBigInteger();
-      int unit = Math.min(whole.getLowestSetBit() / 10, BINARY_UNITS.size() - 1);
-      return whole.shiftRight(10 * unit) + BINARY_UNITS.get(unit);
-    }
-    int exponent = 3 * Math.floorDiv(-shortest.scale(), 3);
-    int unit = exponent / 3 + DECIMAL_UNITS.indexOf("");
-    // Kubernetes drops a unit that has no name, which changes the amount.
-    boolean named =
-        exponent == 0
-            || (notation != Notation.EXPONENT && unit >= 0 && unit < DECIMAL_UNITS.size());
-    return shortest.scaleByPowerOfTen(-exponent).toBigInteger()
-        + (named ? DECIMAL_UNITS.get(unit) : "e" + exponent);
+    return notation.format(amount);
   }
 }

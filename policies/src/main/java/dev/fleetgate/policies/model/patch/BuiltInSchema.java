@@ -16,6 +16,7 @@ final class BuiltInSchema extends Schema {
   /** Any value. Its maps are replaced whole too. */
   static final Schema UNTYPED_ATOMIC = scalar(Shape.ANY).withAtomicMap(true);
 
+  private final String typeName;
   private final Shape shape;
   private final boolean atomicMap;
   private final Map<String, Schema> fields;
@@ -23,11 +24,13 @@ final class BuiltInSchema extends Schema {
   private final @Nullable ListKeys keys;
 
   private BuiltInSchema(
+      String typeName,
       Shape shape,
       boolean atomicMap,
       Map<String, Schema> fields,
       @Nullable Schema elements,
       @Nullable ListKeys keys) {
+    this.typeName = typeName;
     this.shape = shape;
     this.atomicMap = atomicMap;
     this.fields = fields;
@@ -36,20 +39,24 @@ final class BuiltInSchema extends Schema {
   }
 
   static BuiltInSchema scalar(Shape shape) {
-    return new BuiltInSchema(shape, false, Map.of(), null, null);
+    return new BuiltInSchema("", shape, false, Map.of(), null, null);
+  }
+
+  static BuiltInSchema quantity() {
+    return new BuiltInSchema(QUANTITY, Shape.SCALAR, false, Map.of(), null, null);
   }
 
   /** The fields are not copied: types refer to each other, so the table fills them in later. */
-  static BuiltInSchema struct(Map<String, Schema> fields, boolean atomic) {
-    return new BuiltInSchema(Shape.MAP, atomic, fields, null, null);
+  static BuiltInSchema struct(String name, Map<String, Schema> fields, boolean atomic) {
+    return new BuiltInSchema(name, Shape.MAP, atomic, fields, null, null);
   }
 
   static BuiltInSchema map(Schema values) {
-    return new BuiltInSchema(Shape.MAP, false, Map.of(), values, null);
+    return new BuiltInSchema("", Shape.MAP, false, Map.of(), values, null);
   }
 
   static BuiltInSchema list(Schema items, @Nullable ListKeys keys) {
-    return new BuiltInSchema(Shape.LIST, false, Map.of(), items, keys);
+    return new BuiltInSchema("", Shape.LIST, false, Map.of(), items, keys);
   }
 
   static boolean isUntyped(Schema schema) {
@@ -57,11 +64,16 @@ final class BuiltInSchema extends Schema {
   }
 
   BuiltInSchema withAtomicMap(boolean atomic) {
-    return new BuiltInSchema(shape, atomic, fields, elements, keys);
+    return new BuiltInSchema(typeName, shape, atomic, fields, elements, keys);
   }
 
   @Override
-  Shape shape() {
+  public String typeName() {
+    return typeName;
+  }
+
+  @Override
+  public Shape shape() {
     return shape;
   }
 
@@ -76,12 +88,12 @@ final class BuiltInSchema extends Schema {
   }
 
   @Override
-  @Nullable Schema otherMembers() {
+  public @Nullable Schema otherMembers() {
     return isUntyped(this) ? this : elements;
   }
 
   @Override
-  Schema items() {
+  public Schema items() {
     return elements == null ? UNTYPED_ATOMIC : elements;
   }
 

@@ -33,6 +33,7 @@ public final class BuiltInSchemas {
     types.put("number", BuiltInSchema.scalar(Schema.Shape.NUMBER));
     types.put("boolean", BuiltInSchema.scalar(Schema.Shape.BOOLEAN));
     types.put("scalar", BuiltInSchema.scalar(Schema.Shape.SCALAR));
+    types.put(Schema.QUANTITY, BuiltInSchema.quantity());
     // A field may name a struct that comes later, so fields are read once all structs exist.
     List<Runnable> fieldReaders = new ArrayList<>();
     Map<String, Schema> current = new HashMap<>();
@@ -67,12 +68,12 @@ public final class BuiltInSchemas {
     return groups.contains(group);
   }
 
-  Schema objectMeta() {
+  public Schema objectMeta() {
     return named("meta.v1.ObjectMeta");
   }
 
   private void declare(List<String> words, Map<String, Schema> fields) {
-    BuiltInSchema struct = BuiltInSchema.struct(fields, words.contains("atomic"));
+    BuiltInSchema struct = BuiltInSchema.struct(words.get(0), fields, words.contains("atomic"));
     types.put(words.get(0), struct);
     int kind = words.indexOf("kind");
     if (kind >= 0) {

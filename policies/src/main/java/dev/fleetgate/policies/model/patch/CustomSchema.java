@@ -30,7 +30,7 @@ final class CustomSchema extends Schema {
   }
 
   @Override
-  Shape shape() {
+  public Shape shape() {
     return switch (node.at("type").text()) {
       case "object" -> Shape.MAP;
       case "array" -> Shape.LIST;
@@ -61,7 +61,7 @@ final class CustomSchema extends Schema {
   }
 
   @Override
-  @Nullable Schema otherMembers() {
+  public @Nullable Schema otherMembers() {
     Value additional = node.at("additionalProperties");
     if (additional instanceof MapValue) {
       return child(additional);
@@ -75,7 +75,7 @@ final class CustomSchema extends Schema {
   }
 
   @Override
-  Schema items() {
+  public Schema items() {
     return node.at("items") instanceof MapValue items ? child(items) : BuiltInSchema.UNTYPED_ATOMIC;
   }
 

@@ -4,8 +4,12 @@ import dev.fleetgate.policies.model.value.Value;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a value's schema that merging needs. Immutable, and safe on any thread. */
+/**
+ * The part of a value's schema that decoding and merging need. Immutable, and safe on any thread.
+ */
 public abstract sealed class Schema permits BuiltInSchema, CustomSchema {
+  public static final String QUANTITY = "quantity";
+
   Schema() {}
 
   /**
@@ -21,7 +25,12 @@ public abstract sealed class Schema permits BuiltInSchema, CustomSchema {
     return Optional.empty();
   }
 
-  abstract Shape shape();
+  /** A built-in struct's name, such as {@code core.v1.Pod}, or {@link #QUANTITY}; else empty. */
+  public String typeName() {
+    return "";
+  }
+
+  public abstract Shape shape();
 
   /** Whether a map of this type is only ever replaced whole. */
   abstract boolean isAtomicMap();
@@ -30,9 +39,9 @@ public abstract sealed class Schema permits BuiltInSchema, CustomSchema {
   abstract @Nullable Schema field(String name);
 
   /** The type of a map's other members; null if it may have none. */
-  abstract @Nullable Schema otherMembers();
+  public abstract @Nullable Schema otherMembers();
 
-  abstract Schema items();
+  public abstract Schema items();
 
   /** What tells a list's items apart; null if the list is only ever replaced whole. */
   abstract @Nullable ListKeys listKeys();
@@ -42,12 +51,13 @@ public abstract sealed class Schema permits BuiltInSchema, CustomSchema {
     return false;
   }
 
-  final @Nullable Schema member(String name) {
+  public final @Nullable Schema member(String name) {
     Schema field = field(name);
     return field == null ? otherMembers() : field;
   }
 
-  enum Shape {
+  /** The JSON types that a value may have. */
+  public enum Shape {
     STRING,
     NUMBER,
     BOOLEAN,
