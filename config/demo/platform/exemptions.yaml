@@ -4,7 +4,8 @@ metadata: {name: node-agent}
 spec:
   policies: [pod_no_host_pid]
   namespaces: [monitoring]
-  names: [node-agent*]
+  kinds: [DaemonSet]
+  names: [node-agent]
   reason: Reads the processes of the node
   owner: observability
 ---
