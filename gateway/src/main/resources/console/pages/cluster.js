@@ -54,8 +54,10 @@ function outage(route, { state, policies }) {
           {
             name: "Survives",
             style: "wraps",
-            cell: ({ survivesOutage, reason }) =>
-              survivesOutage ? badge("good", "yes") : [badge("plain", "no"), " ", reason],
+            cell: ({ survivesOutage, reason }) => [
+              survivesOutage ? badge("good", "yes") : badge("plain", "no"),
+              reason && ` ${reason}`,
+            ],
           },
         ]),
     pager,

@@ -11,17 +11,16 @@ public sealed interface NativeOutcome {
   ScopedPolicy<Policy> source();
 
   /**
-   * The API server can enforce it alone, on all but the {@code undecided} requests.
+   * The API server can enforce it alone, on all but the {@link OwnerTerms#undecided} requests.
    *
    * @param objects the policy object, followed by its binding. Each has {@code apiVersion}, {@code
    *     kind}, {@code spec}, and {@code metadata} with a name and with annotations that name the
    *     set and the policy. The name starts with {@code fleetgate-} and depends only on the set's
    *     and the policy's names. The spec has the API server's defaults filled in, so it equals the
    *     stored spec.
-   * @param undecided a webhook's match condition for the requests that the objects skip, although
-   *     only their owners can tell whether they are exempt. They must fail closed.
+   * @param owners which requests the objects skip for the sake of exempt workloads
    */
-  record Exported(ScopedPolicy<Policy> source, List<MapValue> objects, String undecided)
+  record Exported(ScopedPolicy<Policy> source, List<MapValue> objects, OwnerTerms owners)
       implements NativeOutcome {}
 
   /**

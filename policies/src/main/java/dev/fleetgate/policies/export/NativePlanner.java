@@ -76,9 +76,8 @@ public final class NativePlanner {
     }
     try {
       List<ScopedPolicy.ScopedExemption> exemptions = ExemptionTerms.active(source, engine, now);
-      OwnerTerms owners = new OwnerTerms(source.policy(), exemptions);
-      return new NativeOutcome.Exported(
-          source, objects(source, exemptions, owners), owners.undecided());
+      OwnerTerms owners = OwnerTerms.of(source.policy(), exemptions);
+      return new NativeOutcome.Exported(source, objects(source, exemptions, owners), owners);
     } catch (NotExportableException refused) {
       return new NativeOutcome.Refused(source, refused.reason());
     }

@@ -4,6 +4,8 @@ import static dev.fleetgate.policies.spi.export.CelSource.all;
 import static dev.fleetgate.policies.spi.export.CelSource.any;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
@@ -27,8 +29,11 @@ import java.util.stream.Stream;
  * Writes in CEL which requests an exemption may cover because their objects come from its workload,
  * as {@link Workloads} matches them. The API server cannot read owners, so a native policy skips
  * all of those requests, and the ones that take an owner to decide fail closed at the webhook.
+ *
+ * @param exemptions those that name a workload whose objects the policy matches
+ * @param volumes the policy matches PersistentVolumeClaims
  */
-final class OwnerTerms {
+public record OwnerTerms(List<ScopedPolicy.ScopedExemption> exemptions, boolean volumes) {
   private static final String CREATES = "request.operation == 'CREATE'";
   private static final String DELETES = "request.operation == 'DELETE'";
   private static final String USER = "request.userInfo.?username.orValue('')";
@@ -69,6 +74,8 @@ final class OwnerTerms {
 
   private static final String LINK = "(" + TYPE + " + ' ' + owner[0] + ' ' + owner[1])";
 
+  private static final String OWN = "[[owner[1], owner[2]]]";
+
   /** The kind and name of the workload after which the owner is named. */
   private static final String PARENT =
       """
@@ -89,25 +96,19 @@ final class OwnerTerms {
   private static final List<Integer> WORD_COUNTS =
       IntStream.rangeClosed(2, MAX_WORDS).boxed().toList();
 
-  private final Policy policy;
+  /** All tenants share the webhook's condition, and none may make it too long for the others. */
+  private static final int MAX_TENANT_LENGTH = 500;
 
-  /** Those with the same controller users share an expression. */
-  private final Map<List<String>, List<ScopedPolicy.ScopedExemption>> byUsers;
-
-  OwnerTerms(Policy policy, List<ScopedPolicy.ScopedExemption> exemptions) {
-    this.policy = policy;
+  static OwnerTerms of(Policy policy, List<ScopedPolicy.ScopedExemption> active) {
     Map<Set<WorkloadKind>, Boolean> matters = new HashMap<>();
-    this.byUsers =
-        exemptions.stream()
+    return new OwnerTerms(
+        active.stream()
             .filter(
                 each ->
                     matters.computeIfAbsent(
                         workloads(each).kinds(), unused -> workloads(each).matterTo(policy)))
-            .collect(
-                Collectors.groupingBy(
-                    each -> workloads(each).controllerUsers(),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
+            .toList(),
+        Workloads.matches(policy, WorkloadKind.VOLUME_CLAIM));
   }
 
   /** Filters that hold for a request which no exemption covers through a workload. */
@@ -117,102 +118,94 @@ final class OwnerTerms {
         new NamedExpression("not-of-exempt-workload-by-label", CelSource.not(skipped(true))));
   }
 
+  /** Exemptions with the same controller users share an expression. */
   private String skipped(boolean byLabel) {
     List<String> terms = new ArrayList<>();
-    byUsers.forEach(
-        (users, exemptions) ->
-            terms.add(
-                claimed(
-                    users,
-                    exemptions.stream()
-                        .filter(
-                            each ->
-                                each.exemption().scope().namespaceSelector().isEmpty() != byLabel)
-                        .toList(),
-                    false)));
+    exemptions.stream()
+        .filter(each -> each.exemption().scope().namespaceSelector().isEmpty() != byLabel)
+        .collect(
+            Collectors.groupingBy(
+                each -> workloads(each).controllerUsers(), LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (users, group) -> {
+              String named =
+                  any(
+                      group.stream()
+                          .map(
+                              each ->
+                                  all(
+                                      names(each),
+                                      ExemptionTerms.selectsNamespace(each.exemption().scope())))
+                          .toList());
+              terms.add(byOwner(sentBy(users), OWN, named));
+              if (volumes && namesStatefulSet(group)) {
+                terms.add(byVolumeName(sentBy(users), named));
+              }
+            });
     return any(terms);
   }
 
   /**
-   * A webhook's match condition for the skipped requests that only the gateway can decide. It sees
-   * no Namespace, so it holds whatever the namespace's labels are.
+   * A webhook's match condition for the requests that these native policies skip, and that only the
+   * gateway can decide. It may hold for a few more, since it sees no Namespace and must be short.
    */
-  String undecided() {
-    List<String> terms = new ArrayList<>();
-    byUsers.forEach((users, exemptions) -> terms.add(claimed(users, exemptions, true)));
-    return any(terms);
-  }
-
-  private String claimed(
-      List<String> users, List<ScopedPolicy.ScopedExemption> exemptions, boolean onlyUndecided) {
-    if (exemptions.isEmpty()) {
+  public static String undecided(List<OwnerTerms> policies) {
+    List<ScopedPolicy.ScopedExemption> all = new ArrayList<>();
+    Set<ScopedPolicy.ScopedExemption> seen = Sets.newIdentityHashSet();
+    policies.forEach(each -> each.exemptions.stream().filter(seen::add).forEach(all::add));
+    if (all.isEmpty()) {
       return CelSource.FALSE;
     }
-    String anyController =
-        USER
-            + " in "
-            + CelSource.strings(
-                Lists.asList(Workloads.CONTROLLER_MANAGER, users.toArray(String[]::new)));
+    List<String> bySet = new ArrayList<>();
+    Multimaps.index(all, each -> each.scope().namespaces())
+        .asMap()
+        .forEach(
+            (tenant, group) -> {
+              String exact = any(group.stream().map(OwnerTerms::names).toList());
+              boolean fits = tenant.isEmpty() || exact.length() <= MAX_TENANT_LENGTH;
+              bySet.add(fits ? exact : RequestTerms.inside(tenant));
+            });
+    boolean usualUsers = all.stream().allMatch(each -> workloads(each).controllerUsers().isEmpty());
+    String sender = usualUsers ? sentBy(List.of()) : CelSource.TRUE;
+    boolean volumes =
+        policies.stream().anyMatch(each -> each.volumes && namesStatefulSet(each.exemptions));
+    // The reference in a controller's own creation needs no proof.
     return any(
         all(
-            byOwner(anyController, exemptions, onlyUndecided),
-            onlyUndecided ? CelSource.not(RELEASES) : CelSource.TRUE),
-        byVolumeName(anyController, exemptions, onlyUndecided));
+            byOwner(sender, CelSource.choose(CREATES, "[]", OWN), any(bySet)),
+            CelSource.not(RELEASES)),
+        volumes ? byVolumeName(sender, any(bySet)) : CelSource.FALSE);
   }
 
-  private static String byOwner(
-      String anyController, List<ScopedPolicy.ScopedExemption> exemptions, boolean onlyUndecided) {
-    List<String> named = new ArrayList<>();
-    for (ScopedPolicy.ScopedExemption each : exemptions) {
-      Set<WorkloadKind> kinds = workloads(each).kinds();
-      named.add(
-          all(
-              reaches(each, onlyUndecided),
-              kinds.size() == WorkloadKind.values().length
-                  ? CelSource.TRUE
-                  : "claim[0] in "
-                      + CelSource.strings(kinds.stream().map(kind -> kind.type().kind()).toList()),
-              ExemptionTerms.matches(workloads(each).names(), "claim[1]")));
-    }
+  private static String sentBy(List<String> users) {
+    return USER
+        + " in "
+        + CelSource.strings(
+            Lists.asList(Workloads.CONTROLLER_MANAGER, users.toArray(String[]::new)));
+  }
+
+  /** {@code named} is a condition on {@code claim}, which is a workload's kind and name. */
+  private static String byOwner(String anyController, String ownClaims, String named) {
     String eligible =
         CelSource.choose(
             CREATES,
             any(anyController, USER + " == " + MAKERS + "[" + LINK + "]"),
             any(TYPE + " != '/Pod'", KEEPS_SPEC, "oldObject.?spec.?schedulingGates.hasValue()"));
-    // A controller's own reference needs no proof.
-    String own = "[[owner[1], owner[2]]]";
-    String claims = (onlyUndecided ? CelSource.choose(CREATES, "[]", own) : own) + " + " + PARENT;
     return all(
         TYPE + " in " + OWNED_TYPES,
-        "%s.exists(owner, %s in %s && %s && (%s).exists(claim, %s))"
-            .formatted(OWNERS, LINK, MAKERS, eligible, claims, any(named)));
+        "%s.exists(owner, %s in %s && %s && (%s + %s).exists(claim, %s))"
+            .formatted(OWNERS, LINK, MAKERS, eligible, ownClaims, PARENT, named));
   }
 
-  private String byVolumeName(
-      String anyController, List<ScopedPolicy.ScopedExemption> exemptions, boolean onlyUndecided) {
-    if (!Workloads.matches(policy, WorkloadKind.VOLUME_CLAIM)) {
-      return CelSource.FALSE;
-    }
-    List<String> named =
-        exemptions.stream()
-            .filter(each -> workloads(each).kinds().contains(WorkloadKind.STATEFUL_SET))
-            .map(
-                each ->
-                    all(
-                        reaches(each, onlyUndecided),
-                        ExemptionTerms.matches(workloads(each).names(), "claim")))
-            .toList();
-    if (named.isEmpty()) {
-      return CelSource.FALSE;
-    }
+  private static String byVolumeName(String anyController, String named) {
     String name = "string(" + RequestTerms.metadata(SUBJECT, "name") + ")";
     // Any text between a hyphen and the ordinal may be the StatefulSet's name.
     String claims =
         """
         [%1$s.substring(0, %1$s.lastIndexOf('-'))].exists(stem, size(stem.split('-')) > %2$s \
         || %3$s.exists(parts, [stem.split('-', parts)].exists(split, size(split) == parts \
-        && [split[parts - 1]].exists(claim, %4$s))))"""
-            .formatted(name, MAX_WORDS, WORD_COUNTS, any(named));
+        && [['StatefulSet', split[parts - 1]]].exists(claim, %4$s))))"""
+            .formatted(name, MAX_WORDS, WORD_COUNTS, named);
     return all(
         TYPE + " == '" + typeOf(WorkloadKind.VOLUME_CLAIM) + "'",
         any(
@@ -223,14 +216,25 @@ final class OwnerTerms {
         claims);
   }
 
-  private static String reaches(ScopedPolicy.ScopedExemption each, boolean withoutLabels) {
+  /** Whether the exemption is for the request and for {@code claim}, namespace labels aside. */
+  private static String names(ScopedPolicy.ScopedExemption each) {
     ExemptionScope scope = each.exemption().scope();
+    List<String> kinds =
+        scope.workloads().kinds().stream().map(kind -> kind.type().kind()).toList();
     return all(
         RequestTerms.inside(each.scope().namespaces()),
         ExemptionTerms.matches(scope.namespaces(), RequestTerms.NAMESPACE),
         ExemptionTerms.matches(scope.users(), USER),
-        ExemptionTerms.hasGroup(scope),
-        withoutLabels ? CelSource.TRUE : ExemptionTerms.selectsNamespace(scope));
+        kinds.size() == WorkloadKind.values().length
+            ? CelSource.TRUE
+            : "claim[0] in " + CelSource.strings(kinds),
+        ExemptionTerms.matches(scope.names(), "claim[1]"),
+        ExemptionTerms.hasGroup(scope));
+  }
+
+  private static boolean namesStatefulSet(List<ScopedPolicy.ScopedExemption> exemptions) {
+    return exemptions.stream()
+        .anyMatch(each -> workloads(each).kinds().contains(WorkloadKind.STATEFUL_SET));
   }
 
   private static Workloads workloads(ScopedPolicy.ScopedExemption each) {

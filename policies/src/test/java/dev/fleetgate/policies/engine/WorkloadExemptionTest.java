@@ -6,23 +6,27 @@ import dev.fleetgate.policies.Yaml;
 import dev.fleetgate.policies.export.NativeOutcome;
 import dev.fleetgate.policies.export.NativePlanner;
 import dev.fleetgate.policies.export.NativeTarget;
+import dev.fleetgate.policies.export.OwnerTerms;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
+import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.EnumNames;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.Facts;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.support.budget.Steps;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -31,6 +35,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -96,7 +101,8 @@ class WorkloadExemptionTest {
                   exported.objects().stream()
                       .map(Json::text)
                       .collect(Collectors.joining("\n---\n")));
-          Engine webhook = engine(requiring("!(" + exported.undecided() + ")"));
+          Engine webhook =
+              engine(requiring("!(" + OwnerTerms.undecided(List.of(exported.owners())) + ")"));
 
           Set<FactKey> read = new HashSet<>();
           String wanted = effect(gateway, Phase.VALIDATE, live, read);
@@ -130,6 +136,30 @@ class WorkloadExemptionTest {
             "namespaces: [shop]", "kinds: [Pod], names: [web]", "names: [web], clusters: [two]")) {
       assertThat(ownerReads(spec).named()).as(spec).isEmpty();
     }
+  }
+
+  @Test
+  void neitherManyPoliciesNorATenantLengthenTheWebhooksCondition() {
+    OwnerTerms one =
+        export(engine(requiring("false") + exemption(MapValue.EMPTY, "names: [web]"))).owners();
+    assertThat(OwnerTerms.undecided(Collections.nCopies(50, one)))
+        .isEqualTo(OwnerTerms.undecided(List.of(one)));
+
+    String names = IntStream.range(0, 500).mapToObj(i -> "web-" + i).toList().toString();
+    Exemption many =
+        engine(requiring("false") + exemption(MapValue.EMPTY, "names: " + names))
+            .policies()
+            .exemptions()
+            .get(0)
+            .exemption();
+    PolicySetScope tenant =
+        new PolicySetScope(
+            "shop", Mode.ENFORCE, List.of(NameGlob.parse("shop")), Set.of(), Set.of(), false);
+    OwnerTerms ofTenant =
+        new OwnerTerms(List.of(new ScopedPolicy.ScopedExemption(many, tenant)), false);
+    assertThat(OwnerTerms.undecided(List.of(one, ofTenant)))
+        .contains("'web'", "'shop'")
+        .doesNotContain("web-1");
   }
 
   private OwnerReads ownerReads(String spec) {

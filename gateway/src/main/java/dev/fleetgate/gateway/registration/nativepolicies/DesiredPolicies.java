@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.registration.nativepolicies.NativeStatus.PolicyStat
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.export.NativeOutcome;
 import dev.fleetgate.policies.export.NativePlan;
+import dev.fleetgate.policies.export.OwnerTerms;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.spi.policy.Policy;
 import java.time.Instant;
@@ -30,7 +31,18 @@ record DesiredPolicies(
 
   /** One policy's objects, in the order in which they are written. */
   record Entry(
-      ScopedPolicy<Policy> source, List<NativeObject> objects, String digest, String undecided) {}
+      ScopedPolicy<Policy> source, List<NativeObject> objects, String digest, OwnerTerms owners) {
+    /** For when its objects act. */
+    PolicyStatus statusInCluster() {
+      boolean whole = owners.exemptions().isEmpty();
+      return PolicyStatus.of(
+          source,
+          Enforcer.CLUSTER,
+          whole
+              ? ""
+              : "requests that take the owners of an exempt workload to decide need the gateway");
+    }
+  }
 
   /** The fleet's policies come first, and then small sets, so that no tenant crowds others out. */
   static DesiredPolicies of(NativePlan plan, String cluster) {
@@ -57,7 +69,7 @@ record DesiredPolicies(
         String digest =
             NativeObject.digest(
                 ListValue.ofStrings(objects.stream().map(NativeObject::stamp).toList()));
-        entries.add(new Entry(outcome.source(), objects, digest, exported.undecided()));
+        entries.add(new Entry(outcome.source(), objects, digest, exported.owners()));
       }
     }
     return new DesiredPolicies(List.copyOf(entries), List.copyOf(others), plan.nextChange());

@@ -112,8 +112,9 @@ final class NativeComparison {
                   ? ""
                   : "its native objects were not seen to act yet";
       all.add(
-          PolicyStatus.of(
-              entry.source(), reason.isEmpty() ? Enforcer.CLUSTER : Enforcer.GATEWAY, reason));
+          reason.isEmpty()
+              ? entry.statusInCluster()
+              : PolicyStatus.of(entry.source(), Enforcer.GATEWAY, reason));
     }
     all.addAll(desired.statusOfOthers());
     all.sort(Comparator.comparing(PolicyStatus::set).thenComparing(PolicyStatus::policy));

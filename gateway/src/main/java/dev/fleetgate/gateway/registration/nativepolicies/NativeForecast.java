@@ -1,6 +1,5 @@
 package dev.fleetgate.gateway.registration.nativepolicies;
 
-import dev.fleetgate.gateway.registration.nativepolicies.NativeStatus.Enforcer;
 import dev.fleetgate.gateway.registration.nativepolicies.NativeStatus.PolicyStatus;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.export.NativePlanner;
@@ -27,8 +26,7 @@ public final class NativeForecast {
         NativeStatus.State.IN_STEP,
         "",
         Stream.concat(
-                desired.entries().stream()
-                    .map(entry -> PolicyStatus.of(entry.source(), Enforcer.CLUSTER, "")),
+                desired.entries().stream().map(DesiredPolicies.Entry::statusInCluster),
                 desired.statusOfOthers().stream())
             .sorted(Comparator.comparing(PolicyStatus::set).thenComparing(PolicyStatus::policy))
             .toList());

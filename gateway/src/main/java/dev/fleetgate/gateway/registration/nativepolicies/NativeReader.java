@@ -9,7 +9,7 @@ import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.export.NativePlanner;
 import dev.fleetgate.policies.export.NativeTarget;
-import dev.fleetgate.policies.spi.export.CelSource;
+import dev.fleetgate.policies.export.OwnerTerms;
 import dev.fleetgate.policies.spi.policy.Policy;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -114,11 +114,11 @@ final class NativeReader {
     return plan(
         () -> {
           Set<ScopedPolicy<Policy>> enforced = Collections.newSetFromMap(new IdentityHashMap<>());
-          List<String> undecided = new ArrayList<>();
+          List<OwnerTerms> owners = new ArrayList<>();
           for (DesiredPolicies.Entry entry : desired.entries()) {
             if (digests.contains(entry.digest())) {
               enforced.add(entry.source());
-              undecided.add(entry.undecided());
+              owners.add(entry.owners());
             }
           }
           Registration registration =
@@ -126,7 +126,7 @@ final class NativeReader {
                   new NativeCoverage(
                       digests,
                       engine.policies().only(each -> !enforced.contains(each)),
-                      CelSource.any(undecided)));
+                      OwnerTerms.undecided(owners)));
           covered = new Covered(inputs, registration);
           return registration;
         });

@@ -39,7 +39,8 @@ public record NativeStatus(State state, String detail, List<PolicyStatus> polici
   /**
    * Whether one policy survives an outage.
    *
-   * @param reason why it does not survive an outage; empty if it does
+   * @param reason why it does not survive an outage; if it does, empty or what still needs the
+   *     gateway
    */
   public record PolicyStatus(String set, String policy, Enforcer enforcer, String reason) {
     static PolicyStatus of(ScopedPolicy<?> source, Enforcer enforcer, String reason) {
@@ -51,7 +52,10 @@ public record NativeStatus(State state, String detail, List<PolicyStatus> polici
     }
 
     public String line() {
-      String verdict = survivesOutage() ? "survives an outage" : "needs the gateway: " + reason;
+      String verdict =
+          survivesOutage()
+              ? "survives an outage" + (reason.isEmpty() ? "" : ", but " + reason)
+              : "needs the gateway: " + reason;
       return set + ":" + policy + " " + verdict;
     }
 
