@@ -43,6 +43,7 @@ final class Benchmark {
     parts.put("clusters", Growth::withClusters);
     parts.put("footprint", Footprint::measure);
     parts.put("size", Growth::withSize);
+    parts.put("review", (bench, report) -> ReviewGrowth.measure(report));
     parts.put("trial", TrialCost::measure);
     parts.put("neighbours", Neighbours::measure);
     parts.put("agent", AgentLookups::measure);

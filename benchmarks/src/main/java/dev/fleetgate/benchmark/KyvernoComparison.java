@@ -11,12 +11,10 @@ import dev.fleetgate.policies.model.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,12 +25,6 @@ import org.yaml.snakeyaml.Yaml;
 final class KyvernoComparison {
   private static final int PODS =
       Integer.parseInt(System.getenv().getOrDefault("KYVERNO_PODS", "5000"));
-  private static final Duration TIMEOUT = Duration.ofMinutes(20);
-
-  /** Linux counts CPU time in hundredths of a second. */
-  private static final double TICKS_PER_SECOND = 100;
-
-  private record Run(Value report, double cpuSeconds) {}
 
   private KyvernoComparison() {}
 
@@ -42,7 +34,7 @@ final class KyvernoComparison {
     try {
       int policies = copyPolicies(library.resolve("pod-security"), files);
       writeInput(files);
-      Run ours =
+      TimedRun ours =
           run(
               files,
               Bench.program("java"),
@@ -53,7 +45,7 @@ final class KyvernoComparison {
               "--cluster=c0",
               "--output=json",
               "pods.yaml");
-      Run theirs =
+      TimedRun theirs =
           run(
               files,
               System.getenv().getOrDefault("KYVERNO_BIN", "kyverno"),
@@ -62,17 +54,17 @@ final class KyvernoComparison {
               "--resource=pods.yaml",
               "--policy-report",
               "--output-format=json");
-      Set<String> failures = failuresOfKyverno(theirs.report);
-      assertThat(ours.report.at("reviews").items()).hasSize(PODS);
-      assertThat(failuresOfFleetgate(ours.report)).isNotEmpty().isEqualTo(failures);
+      Set<String> failures = failuresOfKyverno(theirs.report());
+      assertThat(ours.report().at("reviews").items()).hasSize(PODS);
+      assertThat(failuresOfFleetgate(ours.report())).isNotEmpty().isEqualTo(failures);
       report.target(
           Report.text("CPU of `review`, %d of Kyverno's policies on %,d Pods", policies, PODS),
           "0.2 times `kyverno apply`'s",
-          5 * ours.cpuSeconds <= theirs.cpuSeconds,
+          5 * ours.cpuSeconds() <= theirs.cpuSeconds(),
           "%.2f times: %.1f s and %.1f s, with the same %,d failures",
-          ours.cpuSeconds / theirs.cpuSeconds,
-          ours.cpuSeconds,
-          theirs.cpuSeconds,
+          ours.cpuSeconds() / theirs.cpuSeconds(),
+          ours.cpuSeconds(),
+          theirs.cpuSeconds(),
           failures.size());
     } finally {
       MoreFiles.deleteRecursively(files.folder(), RecursiveDeleteOption.ALLOW_INSECURE);
@@ -113,32 +105,8 @@ final class KyvernoComparison {
     files.configure("{name: c0, snapshot: namespaces.yaml, auth: none}");
   }
 
-  private static Run run(Workspace files, String... command) throws IOException {
-    Path out = files.write("out.json", "");
-    Path err = files.write("err.txt", "");
-    long before = ticksOfEndedChildren();
-    Process process =
-        new ProcessBuilder(command)
-            .directory(files.folder().toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      process.onExit().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
-    } finally {
-      process.destroyForcibly();
-    }
-    double seconds = (ticksOfEndedChildren() - before) / TICKS_PER_SECOND;
-    String output = Files.readString(out);
-    assertThat(output).as(Files.readString(err)).contains("{");
-    return new Run(Json.parse(output.substring(output.indexOf('{'))), seconds);
-  }
-
-  /** A process that has ended no longer reports its CPU time, but its parent does. */
-  private static long ticksOfEndedChildren() throws IOException {
-    String stat = Files.readString(Path.of("/proc/self/stat"));
-    List<String> fields = List.of(stat.substring(stat.lastIndexOf(')') + 2).split(" "));
-    return Long.parseLong(fields.get(13)) + Long.parseLong(fields.get(14));
+  private static TimedRun run(Workspace files, String... command) throws IOException {
+    return TimedRun.of(files, List.of(command));
   }
 
   private static Set<String> failuresOfFleetgate(Value report) {
