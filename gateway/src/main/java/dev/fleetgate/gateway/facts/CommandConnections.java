@@ -5,11 +5,14 @@ import dev.fleetgate.gateway.config.ServerSettings;
 import dev.fleetgate.gateway.support.EventLoops;
 import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.policies.model.source.Problems;
+import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.registry.ClusterApi;
 import dev.fleetgate.registry.UnreadableCluster;
 import dev.fleetgate.registry.live.Connector;
 import io.vertx.core.Vertx;
+import java.util.Map;
 import java.util.Optional;
 
 /** Opens clusters for a command, outside any gateway. Safe on any thread that may block. */
@@ -46,6 +49,13 @@ public final class CommandConnections implements AutoCloseable {
   /** The facts of an open cluster, with those from outside it. */
   public FactRouter facts(ClusterConfig cluster, ClusterState state) {
     return providers.forCluster(cluster.name(), state, providerContext);
+  }
+
+  /** As {@link #facts}, as if the cluster also held these Secrets, such as a registry's login. */
+  public FactRouter factsWith(
+      ClusterConfig cluster, ClusterState state, Map<FactKey.Named, MapValue> secrets) {
+    return providers.forCluster(
+        cluster.name(), state.facts().withObjects(secrets), providerContext);
   }
 
   public Vertx vertx() {

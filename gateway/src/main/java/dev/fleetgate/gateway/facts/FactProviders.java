@@ -27,9 +27,13 @@ public final class FactProviders {
 
   /** The cluster's own facts, and those of every service. */
   public FactRouter forCluster(String cluster, ClusterState state, ProviderContext context) {
-    FactRouter router = state.facts();
+    return forCluster(cluster, state.facts(), context);
+  }
+
+  FactRouter forCluster(String cluster, FactRouter own, ProviderContext context) {
+    FactRouter router = own;
     for (FactProviderFactory<?> factory : factories) {
-      router = withLive(router, factory, cluster, state, context);
+      router = withLive(router, factory, cluster, own, context);
     }
     return router;
   }
@@ -47,9 +51,8 @@ public final class FactProviders {
       FactRouter router,
       FactProviderFactory<K> factory,
       String cluster,
-      ClusterState state,
+      FactRouter own,
       ProviderContext context) {
-    FactRouter own = state.facts();
     return router.with(
         factory.keyType(),
         new Contributed<>(

@@ -7,6 +7,7 @@ import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.Lookup;
 import io.vertx.core.Future;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -35,6 +36,20 @@ public final class FactRouter {
             .putAll(providers)
             .put(keyType, provider)
             .buildOrThrow());
+  }
+
+  /** Answers with these objects, in the place of any that the cluster has under their names. */
+  FactRouter withObjects(Map<FactKey.Named, ? extends Value> objects) {
+    Map<Class<?>, FactProvider<?>> replaced = new HashMap<>(providers);
+    FactProvider<FactKey.Named> first =
+        (key, arrival) -> {
+          Value object = objects.get(key);
+          return object == null
+              ? lookUp(key, arrival)
+              : Future.succeededFuture(new Lookup.Found<>(object));
+        };
+    replaced.put(FactKey.Named.class, first);
+    return new FactRouter(replaced);
   }
 
   @SuppressWarnings("unchecked") // A provider is only ever stored under the class of its keys.

@@ -10,6 +10,8 @@ import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,12 +22,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code review} makes of an install on one snapshot cluster. */
 class ReviewBundleTest {
   private static final String SHOP = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}";
 
-  private static final String LIMIT_CRD =
+  static final String QUOTA_CRD =
       """
       {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: quotae.example.com},
        spec: {group: example.com, scope: Namespaced, names: {kind: Quota, plural: quotae}, versions: [
@@ -210,7 +214,7 @@ class ReviewBundleTest {
         SHOP);
     String quota =
         "{apiVersion: example.com/v2, kind: Quota, metadata: {name: q, labels: {use: 'yes'}}, port: '1'}";
-    Ran ran = review(List.of(port("a", 1), port("b", 2), quota, LIMIT_CRD), "-n=shop").expect(1);
+    Ran ran = review(List.of(port("a", 1), port("b", 2), quota, QUOTA_CRD), "-n=shop").expect(1);
     assertThat(ran.out()).contains("shop/a: allowed", "shop/b: denied", "quotae in shop");
     assertThat(ran.err()).doesNotContain("does not serve");
   }
@@ -257,5 +261,61 @@ class ReviewBundleTest {
           .contains("password", "blue")
           .doesNotContain("hunter2", "aHVudGVyMg");
     }
+  }
+
+  private static String limitsPolicy(String file) throws IOException {
+    return Files.readString(CheckoutShell.ROOT.resolve("config/policies/resource-limits/" + file));
+  }
+
+  @Test
+  void aPolicySeesTheApiServersDefaults() {
+    given(
+        Workspace.policy(
+            "replicas",
+            "Deny",
+            "validations: [{expression: '!has(object.spec.replicas) || object.spec.replicas >= 2'}]"),
+        SHOP);
+    assertThat(verdicts(1, List.of(deployment("gold"))))
+        .containsExactly("Deployment web CREATE denied");
+  }
+
+  @Test
+  void aLimitRangeGivesAPodItsLimitsFromTheBundleOrFromTheCluster() throws IOException {
+    String limits =
+        "{apiVersion: v1, kind: LimitRange, metadata: {name: all, namespace: shop},"
+            + " spec: {limits: [{type: Container, default: {cpu: 1, memory: 1Gi}, max: {memory: 2Gi}}]}}";
+    String pod = Reviews.pod("web", "gold");
+    given(limitsPolicy("policy.yaml") + "---\n" + limitsPolicy("settings.yaml"), SHOP);
+    verdicts(1, List.of(pod), "-n=shop");
+    verdicts(0, List.of(pod, limits), "-n=shop");
+    given(limitsPolicy("policy.yaml") + "---\n" + limitsPolicy("settings.yaml"), SHOP, limits);
+    verdicts(0, List.of(pod), "-n=shop");
+    String greedy =
+        pod.replace("\"image\"", "\"resources\": {\"limits\": {\"memory\": \"3Gi\"}}, \"image\"");
+    assertThat(review(List.of(greedy), "-n=shop").expect(1).out())
+        .contains("the API server refuses it", "maximum memory usage");
+  }
+
+  @Test
+  void aWorkloadFailsWithItsPodsAtItsOwnLine() {
+    given(Workspace.TIER_POLICY, Workspace.shop("gold"));
+    assertThat(verdicts(0, List.of(deployment("gold"))))
+        .containsExactly("Deployment web CREATE allowed");
+    assertThat(review(List.of(port("a", 1), deployment("tin"))).expect(1).out())
+        .contains("app.yaml:3: Deployment shop/web: allowed", "2 objects: 1 allowed, 1 denied")
+        .containsPattern("app.yaml:3: Pod shop/web-\\S+ \\(for Deployment shop/web\\): denied");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DaemonSet", "Deployment", "StatefulSet"})
+  void aWorkloadsExemptionCoversItsPodsAndNoOther(String kind) {
+    String exemption =
+        "---\n{apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: web},"
+            + " spec: {policies: [tier], namespaces: [shop], kinds: [%s], names: [web], reason: old}}";
+    given(Workspace.TIER_POLICY + exemption.formatted(kind), Workspace.shop("gold"));
+    String workload = deployment("tin").replace("Deployment", kind);
+    assertThat(review(List.of(workload, Reviews.pod("web-mine", "tin")), "-n=shop").expect(1).out())
+        .contains(
+            "(for " + kind + " shop/web): allowed", "exempted (tier/tier)", "web-mine: denied");
   }
 }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.BeforeEach;
@@ -166,5 +167,16 @@ class ReviewReportsTest {
     Element failure = (Element) suites.getElementsByTagName("failure").item(0);
     assertThat(failure.getTextContent()).contains("the tier must be <a>&]]>  😀");
     assertThat(((Element) failure.getParentNode()).getAttribute("line")).isEqualTo("3");
+  }
+
+  @Test
+  void aSetsOwnerAndHelpUrlReachEveryFormat() throws IOException {
+    String contact = "path: policies, owner: platform, helpUrl: 'https://example.com/tiers'";
+    workspace.write(
+        "fleetgate.yaml", Files.readString(workspace.config()).replace("path: policies", contact));
+    for (String format : List.of("text", "json", "sarif", "junit")) {
+      assertThat(review("--cluster=c", "-o", format).expect(1).out())
+          .contains("platform", "https://example.com/tiers");
+    }
   }
 }

@@ -4,7 +4,6 @@ import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.simulation.ApiServerSimulation;
 import dev.fleetgate.policies.simulation.RejectedException;
 import java.time.Instant;
@@ -44,12 +43,11 @@ final class AdmissionChain {
   Admitted prepare(Submission submission, @Nullable MapValue old, FactView view) {
     SimulationFacts facts = new SimulationFacts(view, now);
     ApiServerSimulation server = new ApiServerSimulation(facts);
-    MapValue readableOld = old == null ? null : withoutWithheld(old);
     AdmissionRequest request = submission.request(submission.manifest(), old);
     String notSent = unsent.reason(request);
     List<Evaluated> phases = new ArrayList<>();
     try {
-      MapValue sent = beforeMutation(server, facts, submission.manifest(), readableOld);
+      MapValue sent = beforeMutation(server, facts, submission.manifest(), old);
       request = submission.request(sent, old);
       MapValue mutated = sent;
       if (notSent.isEmpty()) {
@@ -60,8 +58,7 @@ final class AdmissionChain {
         }
         mutated = (MapValue) mutation.object();
       }
-      request =
-          submission.request(beforeValidation(server, facts, sent, mutated, readableOld), old);
+      request = submission.request(beforeValidation(server, facts, sent, mutated, old), old);
       return new Admitted(request, phases, "", notSent, facts.unread());
     } catch (RejectedException rejected) {
       String cause = String.valueOf(rejected.getMessage());
@@ -107,17 +104,5 @@ final class AdmissionChain {
     List<Evaluated> phases = new ArrayList<>(mutated.phases());
     phases.add(Evaluated.of(engine, Phase.VALIDATE, mutated.request(), view, now));
     return new Admitted(mutated.request(), phases, "", "", mutated.unread());
-  }
-
-  /** A snapshot withholds a Secret's values, and only the engine can deal with that. */
-  private static MapValue withoutWithheld(MapValue stored) {
-    MapValue readable = stored.filter(AdmissionChain::isReadable);
-    return readable.at("metadata") instanceof MapValue metadata
-        ? readable.with("metadata", metadata.filter(AdmissionChain::isReadable))
-        : readable;
-  }
-
-  private static boolean isReadable(Value member) {
-    return !(member instanceof MapValue map) || map.keys().stream().noneMatch(map::isWithheld);
   }
 }

@@ -4,13 +4,17 @@ import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.AdmissionReview;
 import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
+import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.spi.fact.FactKey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The input of one run, before it meets a cluster. Immutable, so all clusters share it. */
@@ -39,6 +43,20 @@ public record Bundle(List<Item> items) {
           problems, problems.hasErrors() ? "the input has errors" : "the input holds no object");
     }
     return new Bundle(List.copyOf(items));
+  }
+
+  /** Its Secrets as they are written, for the providers that log in to a registry. */
+  Map<FactKey.Named, MapValue> secrets(String defaultNamespace) {
+    Map<FactKey.Named, MapValue> secrets = new HashMap<>();
+    for (Item item : items) {
+      if (item instanceof ToApply object
+          && ObjectType.of(object.manifest).equals(ObjectType.SECRET)) {
+        ObjectId id = ObjectId.of(object.manifest);
+        String namespace = id.namespace().isEmpty() ? defaultNamespace : id.namespace();
+        secrets.put(new FactKey.Named(ObjectType.SECRET, namespace, id.name()), object.manifest);
+      }
+    }
+    return secrets;
   }
 
   private static Optional<Item> item(Manifest manifest) {

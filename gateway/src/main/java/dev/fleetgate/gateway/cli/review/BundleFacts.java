@@ -90,6 +90,9 @@ final class BundleFacts implements FactView {
   }
 
   private static FactKey plain(FactKey key) {
+    if (key instanceof FactKey.Uncached uncached) {
+      return plain(uncached.plain());
+    }
     return key instanceof FactKey.Computed computed ? plain(computed.plain()) : key.lookup();
   }
 

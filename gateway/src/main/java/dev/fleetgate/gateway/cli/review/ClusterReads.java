@@ -18,7 +18,7 @@ final class ClusterReads {
 
   private final String name;
   private final boolean snapshot;
-  private final FactRouter router;
+  private final FactRouter providers;
 
   /** There is one call at a time, which is limit enough. */
   private final RateLimitedClient client = new RateLimitedClient(Integer.MAX_VALUE);
@@ -26,11 +26,14 @@ final class ClusterReads {
   private final RetryingFactFetcher fetcher;
   private final LoadingCache<FactKey, Lookup<Value>> answers;
 
-  ClusterReads(ClusterConfig cluster, FactRouter router) {
+  /**
+   * @param providers asked only for what comes from outside the cluster
+   */
+  ClusterReads(ClusterConfig cluster, FactRouter own, FactRouter providers) {
     this.name = cluster.name();
     this.snapshot = cluster.isSnapshot();
-    this.router = router;
-    this.fetcher = new RetryingFactFetcher(router, client);
+    this.providers = providers;
+    this.fetcher = new RetryingFactFetcher(own, client);
     this.answers =
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
@@ -40,8 +43,8 @@ final class ClusterReads {
 
   /** Someone waits for a review, so a registry is not asked at an audit's slow pace. */
   private Lookup<Value> fetch(FactKey key) {
-    return router.isExternal(key)
-        ? client.await(() -> router.lookUp(key, System.nanoTime()))
+    return providers.isExternal(key)
+        ? client.await(() -> providers.lookUp(key, System.nanoTime()))
         : fetcher.lookUp(key);
   }
 

@@ -136,7 +136,7 @@ final class ClusterReview {
     for (Map.Entry<FactKey, String> unread : admitted.unread().entrySet()) {
       FactKey key = unread.getKey();
       String cause = cluster.unavailable(key.describe(), unread.getValue());
-      if (cluster.lacksAccess(cluster.lookUp(key))) {
+      if (engine.observe() || cluster.lacksAccess(cluster.lookUp(key))) {
         warnOnce(
             "defaults " + key.sensitivity().objectType(),
             object,
@@ -157,7 +157,7 @@ final class ClusterReview {
     if (!admitted.allowed() || !UnreadObjects.anyPolicyJudges(engine, update)) {
       return result;
     }
-    if (!cluster.lacksAccess(unread)) {
+    if (!engine.observe() && !cluster.lacksAccess(unread)) {
       return result.orUndecided(cause);
     }
     FactView view = facts.before(object, null, List.of());

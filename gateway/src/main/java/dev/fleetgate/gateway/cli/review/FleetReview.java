@@ -103,7 +103,11 @@ public final class FleetReview {
         // A cold JVM's first handshake, or a credential plugin, can exceed a lookup's timeout.
         EventLoops.await(state.settled(), CONNECT_TIMEOUT, "reach cluster \"" + name + "\"");
         ClusterReads cluster =
-            new ClusterReads(member.reachedAs(), connections.facts(config, state));
+            new ClusterReads(
+                member.reachedAs(),
+                state.facts(),
+                connections.factsWith(
+                    config, state, bundle.secrets(options.requester().namespace())));
         List<List<ReviewResult>> own = judge(member, cluster, bundle, problems);
         add(index, own);
         return new ReviewReport.ClusterOutcome(name, "", ObjectCounts.of(own), problems.all());

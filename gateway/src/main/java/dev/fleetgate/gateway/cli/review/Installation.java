@@ -148,6 +148,12 @@ final class Installation {
     }
     ObjectType type = submission.type();
     Lookup<Value> stored = cluster.lookUp(new FactKey.Named(type, id.namespace(), id.name()));
+    // A Secret is the one kind that is applied without a look at its old values.
+    if (stored instanceof Lookup.Found<Value> found
+        && !type.equals(ObjectType.SECRET)
+        && UnreadObjects.isPartlyWithheld(found.value())) {
+      return withoutAccess("the snapshot withholds a part of it");
+    }
     if (!(stored instanceof Lookup.Absent)) {
       return stored;
     }
@@ -158,9 +164,13 @@ final class Installation {
         Fact converted = kinds.convert((MapValue) found.value(), type);
         return converted instanceof Fact.Found object
             ? new Lookup.Found<>(object.value())
-            : new Lookup.Unavailable<>(((Fact.Unavailable) converted).cause(), Duration.ZERO, true);
+            : withoutAccess(((Fact.Unavailable) converted).cause());
       }
     }
     return stored;
+  }
+
+  private static Lookup<Value> withoutAccess(String cause) {
+    return new Lookup.Unavailable<>(cause, Duration.ZERO, true);
   }
 }

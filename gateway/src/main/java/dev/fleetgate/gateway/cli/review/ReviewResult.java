@@ -160,7 +160,7 @@ public record ReviewResult(
       return verdict + ", as " + answer.notSent();
     }
     if (operation.equals(UNKNOWN_OPERATION)) {
-      return answer.undecided() ? verdict : verdict + " if it is new";
+      return answer.undecided() ? "undecided" : verdict + " if it is new";
     }
     return operation.equals(Operation.UPDATE.name()) ? verdict + " as an update" : verdict;
   }

@@ -38,7 +38,9 @@ final class ReviewResults {
     SensitiveFields sensitive = engine.policies().sensitiveFields();
     ReviewResult.Answer answer = answer(admitted, redactors);
     if (!admitted.rejection().isEmpty()) {
-      String cause = sensitive.mayBeIn(request) ? PolicyResult.WITHHELD : admitted.rejection();
+      // Of a Secret it names only fields, but of a Pod it may quote what a mutator copied there.
+      boolean mayQuote = sensitive.mayBeIn(request) && !request.target().holdsSecret();
+      String cause = mayQuote ? PolicyResult.WITHHELD : admitted.rejection();
       answer = answer.refused(Decision.Verdict.DENIED, Status.FORBIDDEN, REJECTED + cause);
     }
     // Only validation is sent a generated name, and this one is not what the cluster would draw.

@@ -1,5 +1,9 @@
 package dev.fleetgate.gateway.cli.review;
 
+import static com.google.common.io.Files.simplifyPath;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.UrlEscapers;
 import dev.fleetgate.policies.engine.SetContact;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.Json;
@@ -8,7 +12,6 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.io.IOException;
 import java.io.Writer;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import tools.jackson.core.JsonGenerator;
 
 /** Writes a report as SARIF 2.1.0, with the properties that GitHub's code scanning reads. */
@@ -27,7 +31,7 @@ public final class ReviewSarif {
       "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
   private final ReviewReport report;
-  private final Path workingFolder = Path.of("").toAbsolutePath();
+  private final String workingFolder = Path.of("").toAbsolutePath().toString();
 
   /** By id: clusters may hold a policy in different revisions. */
   private final Map<String, SarifFinding.Rule> rules = new TreeMap<>();
@@ -162,9 +166,16 @@ public final class ReviewSarif {
 
   /** Relative to the working folder, which in a pipeline is the root of the repository. */
   private String uri(String file) {
-    URI absolute = workingFolder.resolve(file).normalize().toUri();
-    String relative = workingFolder.toUri().relativize(absolute).toASCIIString();
+    // Not through Path, which refuses a name that the platform's encoding lacks.
+    String path = simplifyPath(file);
+    String inFolder = workingFolder.endsWith("/") ? workingFolder : workingFolder + "/";
+    String shortest = path.startsWith(inFolder) ? path.substring(inFolder.length()) : path;
+    String escaped =
+        Splitter.on('/')
+            .splitToStream(shortest)
+            .map(UrlEscapers.urlPathSegmentEscaper()::escape)
+            .collect(Collectors.joining("/"));
     // A colon in the first segment would be read as the end of a scheme.
-    return absolute.toASCIIString().equals(relative) ? relative : relative.replace(":", "%3A");
+    return escaped.startsWith("/") ? "file://" + escaped : escaped.replace(":", "%3A");
   }
 }

@@ -76,14 +76,15 @@ final class ServedKinds {
       return found.value();
     }
     String plural = Requester.guessPlural(type);
-    warnings.warn(
-        object.location(),
-        "%s does not serve %s; judged as if its resource were \"%s\""
-            .formatted(cluster, type, plural));
     MapValue guess =
         FactKey.ResourceMapping.answer(
             plural, !StoredObjects.namespace(object.manifest()).isEmpty());
-    guessed.putIfAbsent(type, new Fact.Found(guess));
+    if (guessed.putIfAbsent(type, new Fact.Found(guess)) == null) {
+      warnings.warn(
+          object.location(),
+          "%s does not serve %s; judged as if its resource were \"%s\""
+              .formatted(cluster, type, plural));
+    }
     return guess;
   }
 

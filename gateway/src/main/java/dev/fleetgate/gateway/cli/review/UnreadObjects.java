@@ -19,6 +19,15 @@ final class UnreadObjects {
 
   private UnreadObjects() {}
 
+  /** Whether a snapshot left out some of it, as it does with whatever may be Secret data. */
+  static boolean isPartlyWithheld(Value value) {
+    if (value instanceof MapValue map) {
+      return map.keys().stream()
+          .anyMatch(key -> map.isWithheld(key) || isPartlyWithheld(map.at(key)));
+    }
+    return value.items().stream().anyMatch(UnreadObjects::isPartlyWithheld);
+  }
+
   static boolean anyPolicyJudges(Engine engine, AdmissionRequest update) {
     return engine.policies().all().stream()
         .anyMatch(scoped -> scoped.policy().evaluates(update.target()));
