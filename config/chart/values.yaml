@@ -67,6 +67,10 @@ policySets: []
 
 audit: {interval: 10m}
 
+# Copied into the configuration; see docs/images.md. By default, the Pods fetch Sigstore's public trusted root
+# when a policy needs it. For a file, list its Secret in secrets: {trustedRoot: /etc/fleetgate/secrets/NAME/KEY}.
+sigstore: {}
+
 # Without a url, each replica keeps a history of its own in its state folder, and reports only that.
 history:
   url: "" # Such as postgresql://fleetgate@db.example.com/fleetgate.

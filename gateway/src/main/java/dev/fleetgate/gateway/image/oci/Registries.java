@@ -1,4 +1,6 @@
 package dev.fleetgate.gateway.image.oci;
+import dev.fleetgate.gateway.image.http.Origin;
+import java.util.Set;
 
 import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.config.RegistrySettings;
@@ -82,6 +84,11 @@ public final class Registries {
   public <K extends ImageKey> FactProvider<K> provider(
       String cluster, FactRouter clusterFacts, RegistryQuery<K> query) {
     return new RegistryProvider<>(this, cluster, clusterFacts, query);
+  }
+
+  /** For a host that the configuration or a fleet's policy names. The caller closes it. */
+  public HttpSession open(Origin named) {
+    return http.open(new HttpSession.Caller(settings(), Set.of(named.toString()), named, named));
   }
 
   RegistrySettings settings() {

@@ -29,4 +29,7 @@ public interface RegistryClient {
    * tag. They are not filtered, since some clients write a wrong {@code artifactType}.
    */
   Future<List<OciDescriptor>> referrers(ImageReference subject);
+
+  /** Counts memory that the lookup keeps. Throws a {@code RemoteFailure} if there is no room. */
+  void reserve(long bytes);
 }

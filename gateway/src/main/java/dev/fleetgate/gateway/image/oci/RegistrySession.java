@@ -112,6 +112,11 @@ final class RegistrySession implements RegistryClient {
         });
   }
 
+  @Override
+  public void reserve(long bytes) {
+    http.reserve(bytes);
+  }
+
   private <T> Future<Optional<T>> blob(
       ImageReference repository, OciDescriptor blob, Function<HttpAnswer, Future<T>> reader) {
     if (!ImageReference.isDigest(blob.digest())) {

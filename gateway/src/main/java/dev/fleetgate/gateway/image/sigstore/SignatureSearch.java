@@ -1,4 +1,6 @@
 package dev.fleetgate.gateway.image.sigstore;
+import dev.fleetgate.policies.model.value.ParsedSize;
+import dev.fleetgate.policies.model.value.Json;
 
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.image.oci.RegistryClient;
@@ -116,7 +118,11 @@ final class SignatureSearch {
     }
     long start = System.nanoTime();
     try {
-      return layers.verify(layer, blob.get(), location.digest()).map(verified::add).orElse(false);
+      Optional<Signed> signed = layers.verify(layer, blob.get(), location.digest());
+      if (signed.isPresent() && wantsStatements(verifier)) {
+        client.reserve(ParsedSize.of(Json.bytes(signed.get().value())).kept());
+      }
+      return signed.map(verified::add).orElse(false);
     } catch (Rejection rejection) {
       if (reasons.size() < MAX_REASONS) {
         reasons.add(rejection.reason());

@@ -6,7 +6,6 @@ import dev.fleetgate.gateway.facts.FactRouter;
 import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.image.oci.Registries;
 import dev.fleetgate.gateway.image.oci.RegistryQuery;
-import dev.fleetgate.gateway.image.sigstore.trust.RootFolder;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoots;
 import dev.fleetgate.gateway.support.WorkerPool;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -38,13 +37,7 @@ public final class VerificationProviders implements FactProviderFactory<ImageVer
       int threads = Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors() / 2));
       return new Shared(
           context.newWorkers("signatures", threads, threads / 2),
-          new TrustedRoots(
-              context.vertx(),
-              () -> context.settings().providers().sigstore(),
-              new RootFolder(
-                  context.settings().stateDir().resolve("sigstore"), context.ownsStateDir()),
-              context.newWorkers("trusted-roots", 4, 1),
-              InstantSource.system()));
+          new TrustedRoots(context, InstantSource.system()));
     }
   }
 

@@ -1,11 +1,17 @@
 package dev.fleetgate.gateway.image.sigstore;
+import dev.fleetgate.gateway.facts.FactMetrics;
+import dev.fleetgate.gateway.facts.ProviderContext;
+import java.util.ArrayList;
+import org.junit.jupiter.api.AfterEach;
+import java.util.List;
+import dev.fleetgate.gateway.config.ServerSettings;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.fleetgate.gateway.config.SigstoreSettings;
-import dev.fleetgate.gateway.image.sigstore.trust.RootFolder;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoots;
 import dev.fleetgate.gateway.support.WorkerPool;
@@ -16,6 +22,7 @@ import dev.fleetgate.policies.spi.signature.TrustSource;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.NoSuchElementException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,27 +38,31 @@ class TrustedRootsTest {
   private static final String FIRST = new TestSigstore().trustedRoot();
   private static final String SECOND = new TestSigstore().trustedRoot();
   private static final Vertx VERTX = Vertx.vertx();
-  private static final WorkerPool WORKERS = new WorkerPool("trust", 1);
 
   @TempDir private Path folder;
+  private final List<ProviderContext> contexts = new ArrayList<>();
   private final TestClock clock = new TestClock(Instant.now());
   private final Instant nextWeek = clock.instant().plus(Duration.ofDays(7));
 
   @AfterAll
   static void stop() {
-    WORKERS.close();
     VERTX.close().await();
   }
 
-  private TrustedRoots roots(SigstoreSettings settings) {
-    return new TrustedRoots(
-        VERTX, () -> settings, new RootFolder(folder.resolve("state"), true), WORKERS, clock);
+  @AfterEach
+  void stopWorkers() {
+    contexts.forEach(ProviderContext::close);
+  }
+
+  private TrustedRoots roots(String sigstore) {
+    ServerSettings settings = VerifyingFleet.settings(folder, sigstore);
+    ProviderContext context = new ProviderContext(VERTX, settings, FactMetrics.NONE, true);
+    contexts.add(context);
+    return new TrustedRoots(context, clock);
   }
 
   private TrustedRoots tuf(String mirror, Path firstRoot) {
-    return roots(
-        new SigstoreSettings(
-            null, new TrustSource.Tuf(mirror, firstRoot.toString(), "trusted_root.json")));
+    return roots("{tuf: {mirror: '%s', root: '%s'}}".formatted(mirror, firstRoot));
   }
 
   private TrustedRoots onDisk(TestTufRepository repository) {
@@ -70,10 +81,17 @@ class TrustedRootsTest {
     return TrustedRoot.parse(root).fingerprint();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"{trustedRoot: a.json, tuf: {root: b.json}}", "{tuf: {mirror: 'ftp://mirror'}}",
+      "{tuf: {mirror: 'https://user:secret@mirror'}}", "{tuf: {mirror: tuf}}", "{mirror: x}"})
+  void aMistakeInTheSettingsIsAnError(String sigstore) {
+    assertThatThrownBy(() -> VerifyingFleet.settings(folder, sigstore)).isInstanceOf(NoSuchElementException.class);
+  }
+
   @Test
   void aFileIsFollowedAndOutlivesABadEdit() throws IOException {
     Path file = folder.resolve("trusted_root.json");
-    TrustedRoots roots = roots(new SigstoreSettings(file, SigstoreSettings.DEFAULT.tuf()));
+    TrustedRoots roots = roots("{trustedRoot: trusted_root.json}");
     assertThat(read(roots)).contains("sigstore.trustedRoot", "no such file");
     for (String[] edit :
         new String[][] {{"\uFEFF" + FIRST, FIRST}, {"{", FIRST}, {SECOND, SECOND}}) {
@@ -122,7 +140,7 @@ class TrustedRootsTest {
   /** The library's copy of the public root must parse and verify, and then is merely outdated. */
   @Test
   void aMirrorWithoutARootOfItsOwnStartsFromThePublicOne() {
-    assertThat(read(tuf(folder.toUri().toString(), Path.of("")))).containsIgnoringCase("expired");
+    assertThat(read(roots("{tuf: {mirror: '" + folder.toUri() + "'}}"))).containsIgnoringCase("expired");
   }
 
   @Test

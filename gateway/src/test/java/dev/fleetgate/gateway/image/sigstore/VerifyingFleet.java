@@ -38,12 +38,14 @@ final class VerifyingFleet implements AutoCloseable {
 
   /** The YAML is the value of the configuration's {@code sigstore}. */
   VerifyingFleet(Path folder, String sigstore) {
+    context = new ProviderContext(vertx, settings(folder, sigstore), FactMetrics.NONE);
+  }
+
+  static ServerSettings settings(Path folder, String sigstore) {
     byte[] text = ("version: 1\nclusters: []\nsigstore: " + sigstore).getBytes(UTF_8);
     Path file = folder.resolve("fleetgate.yaml");
-    ServerSettings settings =
-        ServerSettings.readDespiteErrors(file, new SourceFile("fleetgate.yaml", text))
+    return ServerSettings.readDespiteErrors(file, new SourceFile("fleetgate.yaml", text))
             .orElseThrow();
-    context = new ProviderContext(vertx, settings, FactMetrics.NONE);
   }
 
   /** For an image whose registry a fleet's policy names. */

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param writable false for a command, which uses what a gateway has stored but leaves it alone
  */
-public record RootFolder(Path path, boolean writable) {
+record RootFolder(Path path, boolean writable) {
   private static final Logger LOG = LoggerFactory.getLogger(RootFolder.class);
 
   Value read(String name) throws IOException {

@@ -1,4 +1,6 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
+import dev.fleetgate.gateway.image.oci.Registries;
+import dev.fleetgate.gateway.facts.ProviderContext;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
@@ -21,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrustedRoots {
   private static final int MAX_ORIGINS = 64;
 
-  private final Vertx vertx;
-  private final Supplier<SigstoreSettings> settings;
+  private final ProviderContext context;
   private final RootFolder folder;
   private final WorkerPool workers;
   private final InstantSource clock;
@@ -34,16 +35,10 @@ public final class TrustedRoots {
           .maximumSize(MAX_ORIGINS)
           .build(CacheLoader.from(this::follow));
 
-  public TrustedRoots(
-      Vertx vertx,
-      Supplier<SigstoreSettings> settings,
-      RootFolder folder,
-      WorkerPool workers,
-      InstantSource clock) {
-    this.vertx = vertx;
-    this.settings = settings;
-    this.folder = folder;
-    this.workers = workers;
+  public TrustedRoots(ProviderContext context, InstantSource clock) {
+    this.context = context;
+    this.folder = new RootFolder(context.settings().stateDir().resolve("sigstore"), context.ownsStateDir());
+    this.workers = context.newWorkers("trusted-roots", 4, 1);
     this.clock = clock;
   }
 
@@ -66,7 +61,7 @@ public final class TrustedRoots {
     if (source instanceof TrustSource.Tuf) {
       return followed.getUnchecked(source);
     }
-    SigstoreSettings configured = settings.get();
+    SigstoreSettings configured = context.settings().providers().sigstore();
     Path file = configured.trustedRoot();
     return followed.getUnchecked(file == null ? configured.tuf() : file);
   }
@@ -74,11 +69,11 @@ public final class TrustedRoots {
   private FollowedRoot follow(Object place) {
     RootOrigin origin =
         place instanceof TrustSource.Tuf tuf
-            ? new TufRepository(tuf, vertx, folder)
+            ? new TufRepository(tuf, mirror -> Registries.of(context).open(mirror), folder)
             : new RootFile((Path) place);
     // Its reads never overlap, so the lane cannot be full.
     WorkerPool.Lane lane = workers.lane(2);
     return new FollowedRoot(
-        origin, clock, job -> Objects.requireNonNull(lane.submit(vertx.getOrCreateContext(), job)));
+        origin, clock, job -> Objects.requireNonNull(lane.submit(context.vertx().getOrCreateContext(), job)));
   }
 }

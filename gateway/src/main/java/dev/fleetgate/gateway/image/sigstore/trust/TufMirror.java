@@ -1,8 +1,14 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
+import dev.fleetgate.gateway.image.http.HttpCall;
+import java.util.function.Function;
+import dev.fleetgate.gateway.image.http.Origin;
+import dev.fleetgate.gateway.image.http.HttpSession;
+import dev.fleetgate.gateway.image.http.HttpAnswer;
 
 import com.google.common.base.Throwables;
 import dev.fleetgate.gateway.support.BoundedBody;
 import dev.fleetgate.gateway.support.WebClients;
+import io.vertx.core.http.HttpMethod;
 import dev.sigstore.tuf.Fetcher;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -29,12 +35,15 @@ final class TufMirror implements AutoCloseable {
   private static final int MAX_MEBIBYTES = 4;
 
   private final String base;
-  private final WebClient client;
+  
+  /** Null for a mirror on disk. */
+  private final @Nullable HttpSession http;
+
   private final long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
 
-  TufMirror(Vertx vertx, String url) {
+  TufMirror(Function<Origin, HttpSession> sessions, String url) {
     this.base = url.endsWith("/") ? url : url + "/";
-    this.client = WebClients.create(vertx, new WebClientOptions().setConnectTimeout(5_000));
+    this.http = url.startsWith("file:") ? null : sessions.apply(Origin.of(URI.create(base)));
   }
 
   /** The folder is empty, or ends with a slash. */
@@ -62,8 +71,8 @@ final class TufMirror implements AutoCloseable {
   }
 
   private byte @Nullable [] read(String path) throws IOException {
-    if (!base.startsWith("file:")) {
-      return download(path);
+    if (http != null) {
+      return download(http, path);
     }
     try (InputStream file = Files.newInputStream(Path.of(URI.create(base)).resolve(path))) {
       return file.readNBytes((MAX_MEBIBYTES << 20) + 1);
@@ -72,15 +81,11 @@ final class TufMirror implements AutoCloseable {
     }
   }
 
-  private byte @Nullable [] download(String path) throws IOException {
-    Buffer body = Buffer.buffer();
-    HttpResponse<Void> response;
+  private byte @Nullable [] download(HttpSession session, String path) throws IOException {
+    HttpAnswer response;
     try {
       response =
-          client
-              .getAbs(base + path)
-              .as(BodyCodec.pipe(new BoundedBody(body, MAX_MEBIBYTES)))
-              .send()
+          session.send(HttpCall.of(HttpMethod.GET, URI.create(base + path), "*/*", MAX_MEBIBYTES))
               .toCompletionStage()
               .toCompletableFuture()
               .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -92,16 +97,18 @@ final class TufMirror implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("the gateway is stopping");
     }
-    return switch (response.statusCode()) {
-      case 200 -> body.getBytes();
+    return switch (response.status()) {
+      case 200 -> response.body().getBytes();
       // Object stores answer 403 for a file that does not exist.
       case 403, 404 -> null;
-      default -> throw new IOException("it answered " + response.statusCode() + " for " + path);
+      default -> throw new IOException("it answered " + response.status() + " for " + path);
     };
   }
 
   @Override
   public void close() {
-    client.close();
+    if (http != null) {
+http.close();
+}
   }
 }

@@ -1,4 +1,7 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
+import dev.fleetgate.gateway.image.http.Origin;
+import dev.fleetgate.gateway.image.http.HttpSession;
+import java.util.function.Function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -41,7 +44,7 @@ final class TufRepository implements RootOrigin {
   private static final Duration RETRY = Duration.ofMinutes(1);
 
   private final TrustSource.Tuf source;
-  private final Vertx vertx;
+  private final Function<Origin, HttpSession> sessions;
   private final RootFolder folder;
 
   /** The last state that was verified, and the file for it. */
@@ -49,9 +52,9 @@ final class TufRepository implements RootOrigin {
 
   private String file = "";
 
-  TufRepository(TrustSource.Tuf source, Vertx vertx, RootFolder folder) {
+  TufRepository(TrustSource.Tuf source, Function<Origin, HttpSession> sessions, RootFolder folder) {
     this.source = source;
-    this.vertx = vertx;
+    this.sessions = sessions;
     this.folder = folder;
   }
 
@@ -116,7 +119,7 @@ final class TufRepository implements RootOrigin {
   }
 
   private void update(TufState next, String firstRoot, Instant now) throws IOException {
-    try (TufMirror mirror = new TufMirror(vertx, source.mirror())) {
+    try (TufMirror mirror = new TufMirror(sessions, source.mirror())) {
       Updater updater = updater(mirror, next, firstRoot, now);
       updater.updateMeta();
       updater.downloadTarget(source.target());
