@@ -1,6 +1,4 @@
 package dev.fleetgate.gateway.image.oci;
-import dev.fleetgate.gateway.image.http.Origin;
-import java.util.Set;
 
 import com.google.common.collect.Comparators;
 import dev.fleetgate.gateway.config.RegistrySettings;
@@ -10,6 +8,7 @@ import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.facts.SharedLookups;
 import dev.fleetgate.gateway.image.http.GuardedHttp;
 import dev.fleetgate.gateway.image.http.HttpSession;
+import dev.fleetgate.gateway.image.http.Origin;
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.image.login.GatewayLogins;
 import dev.fleetgate.gateway.image.login.PullSecrets;
@@ -21,6 +20,7 @@ import dev.fleetgate.policies.spi.image.ImageKey;
 import dev.fleetgate.registry.Lookup;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.ObjIntConsumer;
 

@@ -79,7 +79,7 @@ final class ListedLayers {
   /** Those of the referrers, the smallest first, so that no SBOM stands before a signature. */
   Future<List<Listed>> referring() {
     if (verifier.formats() == Verifier.Formats.LEGACY
- || (!wantsBundles() && verifier.claim() instanceof Claim.Attestation)) {
+        || (!wantsBundles() && verifier.claim() instanceof Claim.Attestation)) {
       return Future.succeededFuture(List.of());
     }
     List<Listed> found = new ArrayList<>();

@@ -1,6 +1,4 @@
 package dev.fleetgate.gateway.image.sigstore;
-import dev.fleetgate.policies.model.value.ParsedSize;
-import dev.fleetgate.policies.model.value.Json;
 
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.image.oci.RegistryClient;
@@ -9,6 +7,8 @@ import dev.fleetgate.gateway.image.sigstore.verify.Layer;
 import dev.fleetgate.gateway.image.sigstore.verify.LayerVerifier;
 import dev.fleetgate.gateway.image.sigstore.verify.Rejection;
 import dev.fleetgate.gateway.support.Futures;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.ParsedSize;
 import dev.fleetgate.policies.spi.image.ImageReference;
 import dev.fleetgate.policies.spi.signature.Claim;
 import dev.fleetgate.policies.spi.signature.Verification;

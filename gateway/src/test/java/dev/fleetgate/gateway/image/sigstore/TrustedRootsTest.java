@@ -1,20 +1,15 @@
 package dev.fleetgate.gateway.image.sigstore;
-import dev.fleetgate.gateway.facts.FactMetrics;
-import dev.fleetgate.gateway.facts.ProviderContext;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AfterEach;
-import java.util.List;
-import dev.fleetgate.gateway.config.ServerSettings;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.fleetgate.gateway.config.SigstoreSettings;
+import dev.fleetgate.gateway.config.ServerSettings;
+import dev.fleetgate.gateway.facts.FactMetrics;
+import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoots;
-import dev.fleetgate.gateway.support.WorkerPool;
 import dev.fleetgate.gateway.testing.TestClock;
 import dev.fleetgate.gateway.testing.sigstore.TestSigstore;
 import dev.fleetgate.gateway.testing.sigstore.TestTufRepository;
@@ -22,13 +17,16 @@ import dev.fleetgate.policies.spi.signature.TrustSource;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.NoSuchElementException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,10 +80,17 @@ class TrustedRootsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{trustedRoot: a.json, tuf: {root: b.json}}", "{tuf: {mirror: 'ftp://mirror'}}",
-      "{tuf: {mirror: 'https://user:secret@mirror'}}", "{tuf: {mirror: tuf}}", "{mirror: x}"})
+  @ValueSource(
+      strings = {
+        "{trustedRoot: a.json, tuf: {root: b.json}}",
+        "{tuf: {mirror: 'ftp://mirror'}}",
+        "{tuf: {mirror: 'https://user:secret@mirror'}}",
+        "{tuf: {mirror: tuf}}",
+        "{mirror: x}"
+      })
   void aMistakeInTheSettingsIsAnError(String sigstore) {
-    assertThatThrownBy(() -> VerifyingFleet.settings(folder, sigstore)).isInstanceOf(NoSuchElementException.class);
+    assertThatThrownBy(() -> VerifyingFleet.settings(folder, sigstore))
+        .isInstanceOf(NoSuchElementException.class);
   }
 
   @Test
@@ -140,7 +145,8 @@ class TrustedRootsTest {
   /** The library's copy of the public root must parse and verify, and then is merely outdated. */
   @Test
   void aMirrorWithoutARootOfItsOwnStartsFromThePublicOne() {
-    assertThat(read(roots("{tuf: {mirror: '" + folder.toUri() + "'}}"))).containsIgnoringCase("expired");
+    assertThat(read(roots("{tuf: {mirror: '" + folder.toUri() + "'}}")))
+        .containsIgnoringCase("expired");
   }
 
   @Test

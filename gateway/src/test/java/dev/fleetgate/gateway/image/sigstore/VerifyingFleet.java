@@ -45,7 +45,7 @@ final class VerifyingFleet implements AutoCloseable {
     byte[] text = ("version: 1\nclusters: []\nsigstore: " + sigstore).getBytes(UTF_8);
     Path file = folder.resolve("fleetgate.yaml");
     return ServerSettings.readDespiteErrors(file, new SourceFile("fleetgate.yaml", text))
-            .orElseThrow();
+        .orElseThrow();
   }
 
   /** For an image whose registry a fleet's policy names. */

@@ -46,7 +46,7 @@ public sealed interface TrustSource {
     public static final String DEFAULT_TARGET = "trusted_root.json";
 
     public static boolean isMirror(String url) {
-      return url.matches("(https?://[^/@?#\\s]+|file:/)[^?#\\s]*");
+      return url.matches("(https?://[^/@?#\\s]+(?=/|$)|file:/)[^?#\\s]*");
     }
 
     @Override

@@ -1,19 +1,17 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import dev.fleetgate.gateway.image.oci.Registries;
-import dev.fleetgate.gateway.facts.ProviderContext;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import dev.fleetgate.gateway.config.SigstoreSettings;
+import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.oci.Registries;
 import dev.fleetgate.gateway.support.WorkerPool;
 import dev.fleetgate.policies.spi.signature.TrustSource;
 import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Objects;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +35,8 @@ public final class TrustedRoots {
 
   public TrustedRoots(ProviderContext context, InstantSource clock) {
     this.context = context;
-    this.folder = new RootFolder(context.settings().stateDir().resolve("sigstore"), context.ownsStateDir());
+    this.folder =
+        new RootFolder(context.settings().stateDir().resolve("sigstore"), context.ownsStateDir());
     this.workers = context.newWorkers("trusted-roots", 4, 1);
     this.clock = clock;
   }
@@ -74,6 +73,8 @@ public final class TrustedRoots {
     // Its reads never overlap, so the lane cannot be full.
     WorkerPool.Lane lane = workers.lane(2);
     return new FollowedRoot(
-        origin, clock, job -> Objects.requireNonNull(lane.submit(context.vertx().getOrCreateContext(), job)));
+        origin,
+        clock,
+        job -> Objects.requireNonNull(lane.submit(context.vertx().getOrCreateContext(), job)));
   }
 }

@@ -1,21 +1,12 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import dev.fleetgate.gateway.image.http.HttpCall;
-import java.util.function.Function;
-import dev.fleetgate.gateway.image.http.Origin;
-import dev.fleetgate.gateway.image.http.HttpSession;
-import dev.fleetgate.gateway.image.http.HttpAnswer;
 
 import com.google.common.base.Throwables;
-import dev.fleetgate.gateway.support.BoundedBody;
-import dev.fleetgate.gateway.support.WebClients;
-import io.vertx.core.http.HttpMethod;
+import dev.fleetgate.gateway.image.http.HttpAnswer;
+import dev.fleetgate.gateway.image.http.HttpCall;
+import dev.fleetgate.gateway.image.http.HttpSession;
+import dev.fleetgate.gateway.image.http.Origin;
 import dev.sigstore.tuf.Fetcher;
-import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.ext.web.client.HttpResponse;
-import io.vertx.ext.web.client.WebClient;
-import io.vertx.ext.web.client.WebClientOptions;
-import io.vertx.ext.web.codec.BodyCodec;
+import io.vertx.core.http.HttpMethod;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -27,6 +18,7 @@ import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of a TUF repository for one update, within one deadline. It blocks. */
@@ -35,7 +27,7 @@ final class TufMirror implements AutoCloseable {
   private static final int MAX_MEBIBYTES = 4;
 
   private final String base;
-  
+
   /** Null for a mirror on disk. */
   private final @Nullable HttpSession http;
 
@@ -85,7 +77,8 @@ final class TufMirror implements AutoCloseable {
     HttpAnswer response;
     try {
       response =
-          session.send(HttpCall.of(HttpMethod.GET, URI.create(base + path), "*/*", MAX_MEBIBYTES))
+          session
+              .send(HttpCall.of(HttpMethod.GET, URI.create(base + path), "*/*", MAX_MEBIBYTES))
               .toCompletionStage()
               .toCompletableFuture()
               .get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -108,7 +101,7 @@ final class TufMirror implements AutoCloseable {
   @Override
   public void close() {
     if (http != null) {
-http.close();
-}
+      http.close();
+    }
   }
 }

@@ -1,11 +1,10 @@
 package dev.fleetgate.gateway.image.sigstore.trust;
-import dev.fleetgate.gateway.image.http.Origin;
-import dev.fleetgate.gateway.image.http.HttpSession;
-import java.util.function.Function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.fleetgate.gateway.image.http.HttpSession;
+import dev.fleetgate.gateway.image.http.Origin;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.PemText;
@@ -20,7 +19,6 @@ import dev.sigstore.tuf.TrustedMetaStore;
 import dev.sigstore.tuf.Updater;
 import dev.sigstore.tuf.encryption.Verifiers;
 import dev.sigstore.tuf.model.Key;
-import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.nio.file.Path;
@@ -34,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A trusted root in a TUF repository. The last one is kept on disk, and used until it expires. */
