@@ -65,7 +65,7 @@ class SnapshotIT {
           "{apiVersion: v1, kind: Secret, metadata: {name: key, labels: {a: changed}}, data: {key: YQ==}}",
           "{apiVersion: snap.example.com/v1, kind: Heron, metadata: {name: grey}, spec: {}}");
 
-  private final ControlPlane api = ControlPlane.shared("snapshot");
+  private final ControlPlane api = ControlPlane.shared("mutation");
   private Workspace workspace;
   private Path config;
   private Path snapshot;
@@ -156,7 +156,7 @@ class SnapshotIT {
     assertThat(
             live.at("reviews").items().stream()
                 .map(review -> review.at("message").text().replaceFirst(".*: ", "")))
-        .contains("", "no limits", "relabelled");
+        .containsExactly("", "the tier must be gold", "no limits", "relabelled", "", "relabelled", "too large");
     assertThat(Json.parse(review(offline(POLICIES, snapshot), MANIFESTS).expect(1).out()))
         .isEqualTo(live);
   }

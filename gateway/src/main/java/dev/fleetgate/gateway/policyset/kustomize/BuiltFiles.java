@@ -55,7 +55,7 @@ final class BuiltFiles {
                 .computeIfAbsent(
                     origin, any -> Multimaps.index(original.objects(), each -> each.type().kind()))
                 .get(object.at("kind").text());
-        if (original.objects().isEmpty() || selected.test(original.path())) {
+        if (selected.test(original.path())) {
           byFile
               .computeIfAbsent(original.path(), any -> new ArrayList<>())
               .add(

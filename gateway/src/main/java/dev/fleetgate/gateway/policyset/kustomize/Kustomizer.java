@@ -24,15 +24,17 @@ public final class Kustomizer implements KustomizationBuilder {
   private static final int MAX_DOUBLINGS = 6;
 
   private final KustomizeProgram program;
+  private final Duration firstRetry;
   private Map<HashCode, BuildResult> results = Map.of();
   private @Nullable Deadline retry;
   private int failures;
 
   public Kustomizer(KustomizeSettings settings, boolean tenant) {
-    this(new KustomizeProgram(settings, BuildLimits.of(tenant)));
+    this(new KustomizeProgram(settings, BuildLimits.of(tenant)), FIRST_RETRY);
   }
 
-  Kustomizer(KustomizeProgram program) {
+  Kustomizer(KustomizeProgram program, Duration firstRetry) {
+ this.firstRetry = firstRetry;
     this.program = program;
   }
 
@@ -82,11 +84,11 @@ public final class Kustomizer implements KustomizationBuilder {
       if (result instanceof BuildResult.Refused refused) {
         staged.report(refused.message(), problems);
       } else if (result instanceof BuildResult.Output output) {
-        files.addAll(BuiltFiles.of(output.yaml(), staged, inputs::selects, problems));
+        files.addAll(BuiltFiles.of(output.yaml(), staged, file -> inputs.selects(staged.root(), file), problems));
       }
     }
     results = known;
-    retry = finished ? null : Deadline.in(FIRST_RETRY.multipliedBy(1L << failures));
+    retry = finished ? null : Deadline.in(firstRetry.multipliedBy(1L << failures));
     failures = finished ? 0 : Math.min(failures + 1, MAX_DOUBLINGS);
     return files;
   }

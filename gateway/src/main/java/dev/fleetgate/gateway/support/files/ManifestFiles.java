@@ -323,8 +323,9 @@ public final class ManifestFiles {
     }
 
     @Override
-    public boolean selects(Path file) {
-      return accepts(file);
+    public boolean selects(Path kustomization, Path file) {
+      // An overlay that is included brings its bases along.
+      return accepts(file) || (accepts(kustomization) && !excludes(file));
     }
   }
 }

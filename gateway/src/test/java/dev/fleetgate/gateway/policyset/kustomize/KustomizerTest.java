@@ -1,5 +1,13 @@
 package dev.fleetgate.gateway.policyset.kustomize;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.fleetgate.gateway.config.PolicySetConfig;
+import dev.fleetgate.gateway.policyset.CompiledConfig;
+import dev.fleetgate.gateway.policyset.RevisionCodec;
+import dev.fleetgate.gateway.policyset.SetVersion;
+import static java.util.Objects.requireNonNull;
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Joiner;
@@ -61,7 +69,7 @@ class KustomizerTest {
 
   private static Kustomizer using(Path program, BuildLimits limits) {
     return new Kustomizer(
-        new KustomizeProgram(new KustomizeSettings(List.of(program.toString())), limits));
+        new KustomizeProgram(new KustomizeSettings(List.of(program.toString())), limits), Duration.ZERO);
   }
 
   private static Kustomizer kubectl() {
@@ -282,5 +290,33 @@ class KustomizerTest {
     repository.write("prod/kustomization.yaml", "resources: [" + pod + "]").commit();
     assertThat(Ran.command("check", config).expect(1).out())
         .contains("leads out of the repository");
+  }
+
+  @Test
+  void triesAgainWhileTheProgramIsMissing() throws IOException {
+    Kustomizer kustomizer = using(folder.resolve("bin/kubectl"), BuildLimits.of(true));
+    build(kustomizer);
+    assertThat(errors()).contains("found no program");
+    await().until(kustomizer::takeRetry);
+    script("exec " + Binaries.find("kubectl") + " \"$@\"");
+    assertThat(build(kustomizer)).hasSize(2);
+    assertThat(kustomizer.takeRetry()).isFalse();
+  }
+
+  @Test
+  void anIncludedOverlayBringsItsBaseAndNoOtherOverlay() {
+    workspace.write("set/dev/kustomization.yaml", "resources: [../base]\nconfigMapGenerator: [{name: dev}]");
+    assertThat(Ran.command("check", configure("path: set, include: prod" + allowed())).expect(0).out())
+        .isEqualTo("ok\n1 policy in force: 1 Kubernetes\n");
+  }
+
+  @Test
+  void aRolloutsRevisionOpensWithoutItsFilesOrTheProgram() throws IOException {
+    CompiledConfig compiled = requireNonNull(CompiledConfig.load(configure("path: set/prod" + allowed()), new FileWatch(), problems));
+    SetVersion built = requireNonNull(compiled.linker().versionOf("all"));
+    String stored = RevisionCodec.encode(built);
+    MoreFiles.deleteRecursively(folder.resolve("set"), RecursiveDeleteOption.ALLOW_INSECURE);
+    PolicySetConfig set = compiled.config().policySets().get(0);
+    assertThat(built.isSameAs(RevisionCodec.decode(stored, built.bundle().digest(), "", set, compiled.linker(), problems))).isTrue();
   }
 }
