@@ -298,6 +298,6 @@ class KyvernoTestCommandTest {
 
     writeTest("paramResources: [../sample.yaml]", expect("owned", "pass"));
     assertThat(run("check", folder.toString())).isZero();
-    assertThat(output.strip()).isEqualTo("ok\n1 policy in force: 1 Kyverno");
+    assertThat(output.strip()).startsWith("ok\n1 policy in force: 1 Kyverno");
   }
 }

@@ -156,7 +156,8 @@ class SnapshotIT {
     assertThat(
             live.at("reviews").items().stream()
                 .map(review -> review.at("message").text().replaceFirst(".*: ", "")))
-        .containsExactly("", "the tier must be gold", "no limits", "relabelled", "", "relabelled", "too large");
+        .containsExactly(
+            "", "the tier must be gold", "no limits", "relabelled", "", "relabelled", "too large");
     assertThat(Json.parse(review(offline(POLICIES, snapshot), MANIFESTS).expect(1).out()))
         .isEqualTo(live);
   }

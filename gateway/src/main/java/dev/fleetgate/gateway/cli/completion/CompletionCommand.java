@@ -1,16 +1,18 @@
 package dev.fleetgate.gateway.cli.completion;
 
-import java.util.Set;
-import picocli.CommandLine;
 import java.io.PrintWriter;
+import java.util.Set;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Prints the completion script. The same one serves zsh, through its emulation of bash's. */
-@Command(name = "completion", description = "Prints the completion script, which serves both bash and zsh.")
+@Command(
+    name = "completion",
+    description = "Prints the completion script, which serves both bash and zsh.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class CompletionCommand implements Runnable {
   @Spec private CommandSpec command;
@@ -21,7 +23,8 @@ public final class CompletionCommand implements Runnable {
   @Override
   public void run() {
     if (!Set.of("bash", "zsh").contains(shell)) {
-      throw new CommandLine.ParameterException(command.commandLine(), "the shell must be bash or zsh");
+      throw new CommandLine.ParameterException(
+          command.commandLine(), "the shell must be bash or zsh");
     }
     CommandSpec root = command.root();
     PrintWriter out = command.commandLine().getOut();

@@ -34,7 +34,7 @@ public final class Kustomizer implements KustomizationBuilder {
   }
 
   Kustomizer(KustomizeProgram program, Duration firstRetry) {
- this.firstRetry = firstRetry;
+    this.firstRetry = firstRetry;
     this.program = program;
   }
 
@@ -84,7 +84,9 @@ public final class Kustomizer implements KustomizationBuilder {
       if (result instanceof BuildResult.Refused refused) {
         staged.report(refused.message(), problems);
       } else if (result instanceof BuildResult.Output output) {
-        files.addAll(BuiltFiles.of(output.yaml(), staged, file -> inputs.selects(staged.root(), file), problems));
+        files.addAll(
+            BuiltFiles.of(
+                output.yaml(), staged, file -> inputs.selects(staged.root(), file), problems));
       }
     }
     results = known;

@@ -23,7 +23,9 @@ public interface KustomizationBuilder {
     /** Null after an error was reported, or once the files are too many. */
     @Nullable SourceFile read(Path file);
 
-    /** Whether the set's {@code include} and {@code exclude} keep what a build made of this file. */
+    /**
+     * Whether the set's {@code include} and {@code exclude} keep what a build made of this file.
+     */
     boolean selects(Path kustomization, Path file);
   }
 

@@ -1,5 +1,8 @@
 package dev.fleetgate.gateway.facts.snapshot;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.fleetgate.gateway.facts.ValueDecoder;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.Value;
@@ -14,8 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class SnapshotFileTest {
   /** Later releases must read this text as it is. */
   private static final String VERSION_1 =
@@ -66,15 +68,20 @@ class SnapshotFileTest {
           down.example.com/v1, Heron, a, any, '', Unavailable
           """)
   void onlyWhatWasCapturedCanBeAbsent(
-      String apiVersion, String kind, String namespace, String name, String selector, String answer) throws IOException {
-    Path file = Files.writeString(folder.resolve("one.json"), "\uFEFF" + VERSION_1.replace("\n", "\r\n"));
+      String apiVersion, String kind, String namespace, String name, String selector, String answer)
+      throws IOException {
+    Path file =
+        Files.writeString(folder.resolve("one.json"), "\uFEFF" + VERSION_1.replace("\n", "\r\n"));
     assertThat(SnapshotFile.isAt(file)).isTrue();
     Cluster<Value> cluster =
-        requireNonNull(SnapshotFile.read(file, new Problems())).toCluster(List.of(), List.of(), ValueDecoder.INSTANCE);
+        requireNonNull(SnapshotFile.read(file, new Problems()))
+            .toCluster(List.of(), List.of(), ValueDecoder.INSTANCE);
     GroupVersionKind type = new GroupVersionKind(apiVersion, kind);
     Lookup<?> lookup =
         name.isEmpty()
-            ? cluster.fetchObjects(new Selection<>(type, namespace, selector, any -> true), 0).result()
+            ? cluster
+                .fetchObjects(new Selection<>(type, namespace, selector, any -> true), 0)
+                .result()
             : cluster.fetchObject(type, namespace, name, 0).result();
     assertThat(lookup.getClass().getSimpleName()).isEqualTo(answer);
   }

@@ -1,18 +1,18 @@
 package dev.fleetgate.gateway.policyset.kustomize;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.base.Joiner;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.fleetgate.gateway.cli.Ran;
+import dev.fleetgate.gateway.config.KustomizeSettings;
 import dev.fleetgate.gateway.config.PolicySetConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.policyset.RevisionCodec;
 import dev.fleetgate.gateway.policyset.SetVersion;
-import static java.util.Objects.requireNonNull;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.google.common.base.Joiner;
-import dev.fleetgate.gateway.cli.Ran;
-import dev.fleetgate.gateway.config.KustomizeSettings;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.support.files.FileFilter;
 import dev.fleetgate.gateway.support.files.FileTree;
@@ -69,7 +69,8 @@ class KustomizerTest {
 
   private static Kustomizer using(Path program, BuildLimits limits) {
     return new Kustomizer(
-        new KustomizeProgram(new KustomizeSettings(List.of(program.toString())), limits), Duration.ZERO);
+        new KustomizeProgram(new KustomizeSettings(List.of(program.toString())), limits),
+        Duration.ZERO);
   }
 
   private static Kustomizer kubectl() {
@@ -305,18 +306,27 @@ class KustomizerTest {
 
   @Test
   void anIncludedOverlayBringsItsBaseAndNoOtherOverlay() {
-    workspace.write("set/dev/kustomization.yaml", "resources: [../base]\nconfigMapGenerator: [{name: dev}]");
-    assertThat(Ran.command("check", configure("path: set, include: prod" + allowed())).expect(0).out())
+    workspace.write(
+        "set/dev/kustomization.yaml", "resources: [../base]\nconfigMapGenerator: [{name: dev}]");
+    assertThat(
+            Ran.command("check", configure("path: set, include: prod" + allowed())).expect(0).out())
         .isEqualTo("ok\n1 policy in force: 1 Kubernetes\n");
   }
 
   @Test
   void aRolloutsRevisionOpensWithoutItsFilesOrTheProgram() throws IOException {
-    CompiledConfig compiled = requireNonNull(CompiledConfig.load(configure("path: set/prod" + allowed()), new FileWatch(), problems));
+    CompiledConfig compiled =
+        requireNonNull(
+            CompiledConfig.load(
+                configure("path: set/prod" + allowed()), new FileWatch(), problems));
     SetVersion built = requireNonNull(compiled.linker().versionOf("all"));
     String stored = RevisionCodec.encode(built);
     MoreFiles.deleteRecursively(folder.resolve("set"), RecursiveDeleteOption.ALLOW_INSECURE);
     PolicySetConfig set = compiled.config().policySets().get(0);
-    assertThat(built.isSameAs(RevisionCodec.decode(stored, built.bundle().digest(), "", set, compiled.linker(), problems))).isTrue();
+    assertThat(
+            built.isSameAs(
+                RevisionCodec.decode(
+                    stored, built.bundle().digest(), "", set, compiled.linker(), problems)))
+        .isTrue();
   }
 }
