@@ -2,6 +2,8 @@ package dev.fleetgate.gateway.support;
 
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.ext.web.client.WebClient;
 import io.vertx.ext.web.client.WebClientOptions;
@@ -16,8 +18,18 @@ public final class WebClients {
     return WebClient.create(vertx, options.setFollowRedirects(false));
   }
 
-  public static WebClient create(Vertx vertx, WebClientOptions options, PoolOptions pool) {
-    return WebClient.create(vertx, options.setFollowRedirects(false), pool);
+  /**
+   * For calls that share connections. A WebClient cannot hang up on one answer, and would go on
+   * reading an endless one.
+   */
+  public static HttpClient pooled(Vertx vertx, HttpClientOptions options, PoolOptions pool) {
+    return vertx
+        .httpClientBuilder()
+        .with(options)
+        .with(pool)
+        // The call on a broken connection fails with the same cause.
+        .withConnectHandler(connection -> connection.exceptionHandler(thrown -> {}))
+        .build();
   }
 
   /**

@@ -212,6 +212,7 @@ public final class TestRegistry implements AutoCloseable {
 
   /**
    * Issues a new token at {@code /token}, for this login or for the password as a refresh token.
+   * With an empty login, anyone gets it.
    */
   public TestRegistry requireToken(String user, String password) {
     login = basic(user, password);
@@ -375,7 +376,10 @@ public final class TestRegistry implements AutoCloseable {
   private Sent issueToken(Call call) {
     String pair = new String(Base64.getDecoder().decode(login.replace("Basic ", "")), UTF_8);
     String refresh = "refresh_token=" + pair.substring(pair.indexOf(':') + 1) + "&";
-    return call.authorization.equals(login) || URLDecoder.decode(call.body, UTF_8).contains(refresh)
+    boolean open = pair.equals(":");
+    return open
+            || call.authorization.equals(login)
+            || URLDecoder.decode(call.body, UTF_8).contains(refresh)
         ? new Sent(200, ("{\"token\": \"" + token + "\"}").getBytes(UTF_8))
         : Sent.error(401, "UNAUTHORIZED");
   }

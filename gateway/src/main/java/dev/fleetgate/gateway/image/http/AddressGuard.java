@@ -3,12 +3,15 @@ package dev.fleetgate.gateway.image.http;
 import com.google.common.net.InetAddresses;
 import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
-import dev.fleetgate.gateway.support.WorkerPool;
+import dev.fleetgate.gateway.support.Threads;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.regex.Pattern;
 
 /**
@@ -30,12 +33,12 @@ public final class AddressGuard {
       Pattern.compile("(?i)(?:^|\\.)(?:\\d++|0x\\p{XDigit}*+)\\.?$");
 
   private final Vertx vertx;
-  private final WorkerPool.Lane lookups;
+  private final Executor threads = Threads.cachedPool("dns");
+  private final Semaphore places = new Semaphore(THREADS);
   private final Resolver resolver;
 
   public AddressGuard(ProviderContext context, Resolver resolver) {
     this.vertx = context.vertx();
-    this.lookups = context.newWorkers("dns", THREADS, THREADS).lane(THREADS);
     this.resolver = resolver;
   }
 
@@ -75,7 +78,18 @@ public final class AddressGuard {
       return Future.failedFuture(
           new RemoteFailure(Reason.REFUSED, host + " is no address in its usual spelling"));
     }
-    return RemoteFailure.unlessFull(lookups.submit(vertx.getOrCreateContext(), () -> ask(host)));
+    if (!places.tryAcquire()) {
+      return Future.failedFuture(
+          new RemoteFailure(Reason.THROTTLED, "too many names are waiting for DNS"));
+    }
+    return Future.fromCompletionStage(
+            CompletableFuture.supplyAsync(() -> ask(host), threads), vertx.getOrCreateContext())
+        .compose(
+            found ->
+                found.isEmpty()
+                    ? Future.failedFuture(
+                        new RemoteFailure(Reason.UNREACHABLE, "DNS gives no address for " + host))
+                    : Future.succeededFuture(found));
   }
 
   /** Whether anything could read the host as an address. */
@@ -87,7 +101,9 @@ public final class AddressGuard {
     try {
       return List.of(resolver.resolve(name));
     } catch (UnknownHostException unknown) {
-      throw new RemoteFailure(Reason.UNREACHABLE, "DNS gives no address for " + name);
+      return List.of();
+    } finally {
+      places.release();
     }
   }
 }

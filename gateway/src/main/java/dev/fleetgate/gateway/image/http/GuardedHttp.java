@@ -13,16 +13,10 @@ import dev.fleetgate.registry.support.ApiFailure;
 import dev.fleetgate.registry.transport.RetryAfter;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClosedException;
-import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.ProxyOptions;
-import io.vertx.core.net.SocketAddress;
-import io.vertx.ext.web.client.HttpRequest;
-import io.vertx.ext.web.client.WebClient;
-import io.vertx.ext.web.codec.BodyCodec;
 import java.net.SocketException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -54,10 +48,10 @@ public final class GuardedHttp {
   /** Registries limit each account apart, so one tenant's 429 does not stop the others. */
   private record Paused(Origin origin, Object account) {}
 
-  private record Route(WebClient client, List<String> addresses, @Nullable ProxyOptions proxy) {}
+  private record Route(HttpClient client, List<String> addresses, @Nullable ProxyOptions proxy) {}
 
   private final AddressGuard guard;
-  private final TlsClients clients;
+  private final HttpClients clients;
   private final FollowedFiles<String> proxyLogins;
   private final ObjIntConsumer<Outcome> calls;
   private final ReceiveBudget memory =
@@ -69,7 +63,7 @@ public final class GuardedHttp {
   public GuardedHttp(ProviderContext context, WorkerPool.Lane files) {
     Vertx vertx = context.vertx();
     this.guard = AddressGuard.of(context);
-    this.clients = new TlsClients(vertx, files);
+    this.clients = new HttpClients(vertx, files);
     this.proxyLogins =
         new FollowedFiles<>(
             vertx,
@@ -96,7 +90,7 @@ public final class GuardedHttp {
       return Future.failedFuture(throttled(origin, Duration.ofMillis(pause.millisLeft())));
     }
     return route(origin, caller)
-        .compose(route -> tryAddresses(call, origin, route, part, 0))
+        .compose(route -> tryAddresses(new HttpExchange(call, origin, part), route, 0))
         .recover(error -> Future.failedFuture(explained(origin, error)))
         .map(answer -> unlessThrottled(answer, place))
         .andThen((answer, error) -> calls.accept(outcome(answer, error), 1));
@@ -155,48 +149,18 @@ public final class GuardedHttp {
   }
 
   /** Tries at least twice, as a server may have just closed a pooled connection. */
-  private static Future<HttpAnswer> tryAddresses(
-      HttpCall call, Origin origin, Route route, ReceiveBudget.Part part, int tried) {
+  private static Future<HttpAnswer> tryAddresses(HttpExchange exchange, Route route, int tried) {
     String address = route.addresses.get(tried % route.addresses.size());
     boolean isLast = tried + 1 >= Math.max(2, route.addresses.size());
-    return sendTo(address, call, origin, route, part)
+    return exchange
+        .run(route.client, address, route.proxy)
         .recover(
             error ->
                 !isLast
                         && (error instanceof SocketException
                             || error instanceof HttpClosedException)
-                    ? tryAddresses(call, origin, route, part, tried + 1)
+                    ? tryAddresses(exchange, route, tried + 1)
                     : Future.failedFuture(error));
-  }
-
-  private static Future<HttpAnswer> sendTo(
-      String address, HttpCall call, Origin origin, Route route, ReceiveBudget.Part part) {
-    URI url = URI.create(call.url().toASCIIString());
-    RequestOptions options =
-        new RequestOptions()
-            .setMethod(call.method())
-            .setServer(SocketAddress.inetSocketAddress(origin.port(), address))
-            .setHost(origin.host())
-            .setPort(origin.port())
-            .setSsl(origin.tls())
-            .setURI(
-                (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
-                    + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()))
-            .setProxyOptions(route.proxy)
-            .setFollowRedirects(false)
-            .setIdleTimeout(TlsClients.SILENCE_SECONDS * 1000L)
-            .putHeader("Accept", call.accept());
-    if (!call.authorization().isEmpty()) {
-      options.putHeader("Authorization", call.authorization());
-    }
-    MeteredBody body = new MeteredBody(Buffer.buffer(), origin, call.mebibytes(), part);
-    HttpRequest<Void> request = route.client.request(options).as(BodyCodec.pipe(body));
-    return (call.form().isEmpty()
-            ? request.send()
-            : request
-                .putHeader("Content-Type", "application/x-www-form-urlencoded")
-                .sendBuffer(Buffer.buffer(call.form())))
-        .map(sent -> new HttpAnswer(call.url(), sent.statusCode(), sent.headers(), body.bytes()));
   }
 
   private static String withoutBrackets(Origin origin) {
@@ -232,7 +196,7 @@ public final class GuardedHttp {
     // A timeout's message quotes the URL, which may be signed, and a refused header's its value.
     String detail =
         error instanceof TimeoutException
-            ? "no answer within " + TlsClients.SILENCE_SECONDS + " s"
+            ? "no answer within " + HttpClients.SILENCE_SECONDS + " s"
             : error instanceof IllegalArgumentException
                 ? "a header or the answer is malformed"
                 : ApiFailure.detailOf(error);

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Answers registries' challenges, and keeps the resulting headers. A login is sent only after its
@@ -74,23 +75,39 @@ final class RegistryTokens {
         .send(kept == null ? call : call.authorized(kept.header))
         .compose(
             first -> {
-              // After a redirect, the challenge is another server's.
-              if (first.status() != 401 || !first.url().equals(call.url())) {
-                return kept == null
-                    ? Future.succeededFuture(first)
-                    : Future.succeededFuture(accepted(first, kept.login, holder, secrets));
+              if (first.status() != 401) {
+                return Future.succeededFuture(
+                    kept == null ? first : accepted(first, kept.login, holder, secrets));
               }
-              Grant newer = grants.get(holder);
-              return (newer != null && !newer.equals(kept)
-                      ? Future.succeededFuture(newer)
-                      : renew(holder, first, session, secrets))
+              return grantFor(first, kept, holder, session, secrets)
                   .compose(
                       grant ->
-                          (grant.header.isEmpty()
-                                  ? Future.succeededFuture(first)
-                                  : session.send(call.authorized(grant.header)))
+                          repeat(call, first, grant, session)
                               .map(second -> accepted(second, grant.login, holder, secrets)));
             });
+  }
+
+  private Future<Grant> grantFor(
+      HttpAnswer challenged,
+      @Nullable Grant refused,
+      Holder holder,
+      HttpSession session,
+      PullSecrets secrets) {
+    if (!holder.endpoint.serves(challenged.url())) {
+      // A redirect led to another registry, which may give a token to anyone.
+      return answer(challenged, RegistryLogin.ANONYMOUS, holder, session, secrets);
+    }
+    Grant newer = grants.get(holder);
+    return newer != null && !newer.equals(refused)
+        ? Future.succeededFuture(newer)
+        : renew(holder, challenged, session, secrets);
+  }
+
+  private static Future<HttpAnswer> repeat(
+      HttpCall call, HttpAnswer challenged, Grant grant, HttpSession session) {
+    return grant.header.isEmpty()
+        ? Future.succeededFuture(challenged)
+        : session.send(call.at(challenged.url()).authorized(grant.header));
   }
 
   /** Throws for a refusal, after which the next lookup starts from the latest login. */

@@ -11,10 +11,10 @@ import dev.fleetgate.gateway.support.WorkerPool;
 import dev.fleetgate.registry.tls.Pem;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.net.TrustOptions;
-import io.vertx.ext.web.client.WebClient;
-import io.vertx.ext.web.client.WebClientOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -29,7 +29,7 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP client for each CA file, which it trusts beside the JVM's roots. */
-final class TlsClients {
+final class HttpClients {
   static final int CONNECT_SECONDS = 5;
   static final int SILENCE_SECONDS = 20;
 
@@ -37,22 +37,22 @@ final class TlsClients {
   private static final int CONNECTIONS = 128;
 
   private final Vertx vertx;
-  private final Supplier<WebClient> standard;
+  private final Supplier<HttpClient> standard;
   private final FollowedFiles<TrustOptions> authorities;
 
   /** Vert.x closes a client that is no longer reachable. */
-  private final LoadingCache<TrustOptions, WebClient> byTrust;
+  private final LoadingCache<TrustOptions, HttpClient> byTrust;
 
-  TlsClients(Vertx vertx, WorkerPool.Lane workers) {
+  HttpClients(Vertx vertx, WorkerPool.Lane workers) {
     this.vertx = vertx;
     this.standard = Suppliers.memoize(() -> create(null));
     this.authorities =
-        new FollowedFiles<>(vertx, workers, "certificates in PEM", TlsClients::trusting);
+        new FollowedFiles<>(vertx, workers, "certificates in PEM", HttpClients::trusting);
     this.byTrust =
         CacheBuilder.newBuilder().weakKeys().maximumSize(256).build(CacheLoader.from(this::create));
   }
 
-  Future<WebClient> trusting(@Nullable Path caFile) {
+  Future<HttpClient> trusting(@Nullable Path caFile) {
     return caFile == null
         ? Future.succeededFuture(standard.get())
         : authorities.read(caFile).map(byTrust::getUnchecked);
@@ -82,8 +82,8 @@ final class TlsClients {
     return factory;
   }
 
-  private WebClient create(@Nullable TrustOptions trust) {
-    WebClientOptions options = new WebClientOptions().setUserAgent("fleetgate");
+  private HttpClient create(@Nullable TrustOptions trust) {
+    HttpClientOptions options = new HttpClientOptions();
     options
         .setConnectTimeout(CONNECT_SECONDS * 1000)
         .setSslHandshakeTimeout(SILENCE_SECONDS)
@@ -93,6 +93,6 @@ final class TlsClients {
     if (trust != null) {
       options.setTrustOptions(trust);
     }
-    return WebClients.create(vertx, options, new PoolOptions().setHttp1MaxSize(CONNECTIONS));
+    return WebClients.pooled(vertx, options, new PoolOptions().setHttp1MaxSize(CONNECTIONS));
   }
 }
