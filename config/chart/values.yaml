@@ -1,5 +1,5 @@
-# docs/deployment.md explains these values. The chart copies clusters, clusterSources, policySets
-# and audit into the gateway's configuration unchanged; docs/configuration.md explains those.
+# docs/deployment.md explains these values. The chart copies clusters, clusterSources, policySets,
+# audit and registries into the gateway's configuration unchanged; docs/configuration.md explains those.
 
 image:
   repository: fleetgate # Build it from the Dockerfile, and push it to your registry.
@@ -66,6 +66,11 @@ policies:
 policySets: []
 
 audit: {interval: 10m}
+
+# For policies that verify images; see docs/registries.md. List the Secrets that it names in secrets.
+registries: {}
+#  dockerConfig: /etc/fleetgate/secrets/registry-login/.dockerconfigjson
+#  hosts: [{host: registry.corp.example, caFile: /etc/fleetgate/secrets/corp-ca/ca.crt}]
 
 # Copied into the configuration; see docs/images.md. By default, the Pods fetch Sigstore's public trusted root
 # when a policy needs it. For a file, list its Secret in secrets: {trustedRoot: /etc/fleetgate/secrets/NAME/KEY}.

@@ -44,6 +44,9 @@ policies:
     sshSecret: git-key
     passwordSecret: git-password
 history: {url: "postgresql://fleetgate@localhost:1/fleetgate", passwordSecret: db-login, caSecret: db-ca}
+registries:
+  dockerConfig: /etc/fleetgate/secrets/lab/.dockerconfigjson
+  hosts: [{host: docker.io, mirrors: [mirror.example.com/hub]}]
 priorityClassName: system-cluster-critical
 nodeSelector: {kubernetes.io/os: linux}
 tolerations: [{key: platform, operator: Exists}]

@@ -1,9 +1,6 @@
 package dev.fleetgate.gateway.image.http;
 
-import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.RequestOptions;
@@ -49,33 +46,8 @@ record HttpExchange(HttpCall call, Origin origin, ReceiveBudget.Part memory) {
   }
 
   private Future<HttpAnswer> read(HttpClientResponse response) {
-    Promise<HttpAnswer> answer = Promise.promise();
-    Buffer body = Buffer.buffer();
-    response
-        .exceptionHandler(answer::tryFail)
-        .handler(
-            chunk -> {
-              try {
-                append(body, chunk);
-              } catch (RemoteFailure noRoom) {
-                if (answer.tryFail(noRoom)) {
-                  response.request().connection().close();
-                }
-              }
-            })
-        .endHandler(
-            end ->
-                answer.tryComplete(
-                    new HttpAnswer(call.url(), response.statusCode(), response.headers(), body)));
-    return answer.future();
-  }
-
-  private void append(Buffer body, Buffer chunk) {
-    if (body.length() + chunk.length() > call.mebibytes() << 20) {
-      throw new RemoteFailure(
-          Reason.TOO_LARGE, "an answer of " + origin + " is above " + call.mebibytes() + " MiB");
-    }
-    memory.take(chunk.length());
-    body.appendBuffer(chunk);
+    return new MeteredBody(origin, call.mebibytes(), memory)
+        .read(response)
+        .map(body -> new HttpAnswer(call.url(), response.statusCode(), response.headers(), body));
   }
 }

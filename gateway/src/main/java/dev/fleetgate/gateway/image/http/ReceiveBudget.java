@@ -5,7 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
 
 /** Bounds the memory that running lookups hold. One owner gets half. Safe on any thread. */
-final class ReceiveBudget {
+public final class ReceiveBudget {
   private static final int MAX_FOR_A_LOOKUP = 32 << 20;
 
   /** Enough for a usual verification, which therefore never fails for others' large answers. */
@@ -14,11 +14,11 @@ final class ReceiveBudget {
   private final Multiset<Object> heldByOwner = HashMultiset.create();
   private final long capacity;
 
-  ReceiveBudget(long capacity) {
+  public ReceiveBudget(long capacity) {
     this.capacity = capacity;
   }
 
-  Part open(Object owner) {
+  public Part open(Object owner) {
     return new Part(owner);
   }
 
@@ -35,7 +35,7 @@ final class ReceiveBudget {
   }
 
   /** What one lookup holds. */
-  final class Part {
+  public final class Part {
     private final Object owner;
     private long used;
     private int taken;
@@ -46,14 +46,13 @@ final class ReceiveBudget {
     }
 
     /** Throws a {@link RemoteFailure} if there is no room, or if the lookup has ended. */
-    synchronized void take(long bytes) {
+    public synchronized void take(long bytes) {
       if (closed) {
         throw new RemoteFailure(Reason.UNREACHABLE, "the lookup has ended");
       }
       if (used + bytes > MAX_FOR_A_LOOKUP) {
         throw new RemoteFailure(
-            Reason.TOO_LARGE,
-            "the registry's answers are above " + (MAX_FOR_A_LOOKUP >> 20) + " MiB in all");
+            Reason.TOO_LARGE, "the answers are above " + (MAX_FOR_A_LOOKUP >> 20) + " MiB in all");
       }
       int more = (int) Math.max(0, used + bytes - FREE_FOR_A_LOOKUP) - taken;
       if (more > 0 && !tryTake(owner, more)) {
@@ -63,7 +62,7 @@ final class ReceiveBudget {
       taken += more;
     }
 
-    synchronized void close() {
+    public synchronized void close() {
       closed = true;
       giveBack(owner, taken);
       taken = 0;
