@@ -186,8 +186,9 @@ final class ClusterFacts {
         key.namespace(),
         key.selector().query(),
         object -> {
-          steps.take(STEPS_PER_OBJECT);
-          return key.selector().matches(StoredObjects.labels(object));
+          boolean all = key.selector().isEmpty();
+          steps.take(all ? 1 : STEPS_PER_OBJECT);
+          return all || key.selector().matches(StoredObjects.labels(object));
         },
         ValueProjection.of(key.fields()));
   }

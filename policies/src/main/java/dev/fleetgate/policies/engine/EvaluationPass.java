@@ -320,6 +320,11 @@ final class EvaluationPass implements Evaluation {
   }
 
   @Override
+  public String cluster() {
+    return engine.cluster();
+  }
+
+  @Override
   public Steps steps() {
     return steps;
   }

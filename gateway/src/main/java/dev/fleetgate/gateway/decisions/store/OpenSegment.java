@@ -4,8 +4,6 @@ import com.google.common.base.Stopwatch;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.policies.model.value.Json;
-import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.Value;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,9 +13,10 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /**
  * The file that one cluster's records are being written to. No later run adds to it, so a torn line
@@ -59,27 +58,36 @@ final class OpenSegment implements AutoCloseable {
     return revisionFiles;
   }
 
-  void storeFact(String digest, Supplier<Value> value) throws IOException {
-    if (storedFacts.contains(digest)) {
+  void storeFact(LargeFact fact) throws IOException {
+    if (storedFacts.contains(fact.digest())) {
       return;
     }
-    byte[] line =
-        Json.bytes(
-            MapValue.builder()
-                .put("version", DecisionRecord.VERSION)
-                .put("digest", digest)
-                .put("value", value.get())
-                .build());
     if (storedFacts.isEmpty()) {
       Disk.replace(segment.factsFile(), new byte[0]);
     }
-    try (OutputStream out = Files.newOutputStream(segment.factsFile(), StandardOpenOption.APPEND)) {
-      out.write(line);
-      out.write('\n');
+    Map<String, LargeFact> missing = new LinkedHashMap<>();
+    for (ListChunks.Chunk chunk : fact.chunks()) {
+      if (!storedFacts.contains(chunk.digest())) {
+        missing.put(chunk.digest(), new LargeFact(chunk.digest(), chunk.items(), List.of()));
+      }
     }
-    storedFacts.add(digest);
-    bytes += line.length;
-    largestFact = Math.max(largestFact, line.length);
+    missing.put(fact.digest(), fact);
+    long before = bytes;
+    try (OutputStream out = append(segment.factsFile())) {
+      for (LargeFact each : missing.values()) {
+        byte[] line = Json.bytes(each.encode());
+        out.write(line);
+        out.write('\n');
+        bytes += line.length;
+      }
+    }
+    storedFacts.addAll(missing.keySet());
+    largestFact = Math.max(largestFact, bytes - before);
+  }
+
+  private static OutputStream append(Path file) throws IOException {
+    return new BufferedOutputStream(
+        Files.newOutputStream(file, StandardOpenOption.APPEND), 64 << 10);
   }
 
   void add(byte[] line) {
@@ -92,9 +100,7 @@ final class OpenSegment implements AutoCloseable {
   }
 
   void flush() throws IOException {
-    try (OutputStream out =
-        new BufferedOutputStream(
-            Files.newOutputStream(segment.file(), StandardOpenOption.APPEND), 64 << 10)) {
+    try (OutputStream out = append(segment.file())) {
       for (byte[] line : batch) {
         out.write(line);
         out.write('\n');

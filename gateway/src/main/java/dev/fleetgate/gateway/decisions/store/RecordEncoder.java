@@ -1,6 +1,7 @@
 package dev.fleetgate.gateway.decisions.store;
 
 import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.config.DecisionSettings;
 import dev.fleetgate.gateway.evaluation.EvaluatedRequest;
@@ -27,7 +28,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Encodes decisions as records. For one thread. */
@@ -43,12 +43,16 @@ final class RecordEncoder {
   /** Keeps a large fact once for all the records of a file. */
   @FunctionalInterface
   interface LargeFactStore {
-    void keep(String digest, Supplier<Value> value) throws IOException;
+    void keep(LargeFact fact) throws IOException;
   }
 
+  private record Digest(String text, List<ListChunks.Chunk> chunks) {}
+
   /** By identity: a cache gives the same value until the cluster changes it. */
-  private final Map<Value, String> digests =
-      CacheBuilder.newBuilder().weakKeys().maximumSize(10_000).<Value, String>build().asMap();
+  private final Map<Value, Digest> digests =
+      CacheBuilder.newBuilder().weakKeys().maximumSize(10_000).<Value, Digest>build().asMap();
+
+  private final ListChunks lists = new ListChunks();
 
   private Instant last = Instant.EPOCH;
 
@@ -174,15 +178,28 @@ final class RecordEncoder {
       return fact.put("state", "absent").build();
     }
     Value value = found.value();
-    String digest = digests.computeIfAbsent(value, unused -> digestIfLarge(value));
+    Digest digest = digests.computeIfAbsent(value, this::digest);
     fact.put("state", "found");
-    if (digest.equals(INLINE)) {
+    if (digest.text.equals(INLINE)) {
       fact.put("value", value);
-    } else if (!digest.equals(OMITTED)) {
-      store.keep(digest, () -> value);
-      fact.put("digest", digest);
+    } else if (!digest.text.equals(OMITTED)) {
+      store.keep(new LargeFact(digest.text, value, digest.chunks));
+      fact.put("digest", digest.text);
     }
     return fact.build();
+  }
+
+  private Digest digest(Value value) {
+    if (!ListChunks.isLong(value)) {
+      return new Digest(digestIfLarge(value), List.of());
+    }
+    List<ListChunks.Chunk> chunks = lists.of(value.items(), MAX_FACT_BYTES);
+    if (chunks == null) {
+      return new Digest(OMITTED, List.of());
+    }
+    Hasher all = Hashing.sha256().newHasher();
+    chunks.forEach(chunk -> all.putUnencodedChars(chunk.digest()));
+    return new Digest(all.hash().toString(), chunks);
   }
 
   private static String digestIfLarge(Value value) {

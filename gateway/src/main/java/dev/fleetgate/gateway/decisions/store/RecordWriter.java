@@ -68,9 +68,7 @@ final class RecordWriter {
     }
     counters.add(RecordCounters.WriteOutcome.DISK_ERROR, 1);
     try {
-      return settings.stdout()
-          ? Json.bytes(encoder.encode(entry, (digest, value) -> {}))
-          : new byte[0];
+      return settings.stdout() ? Json.bytes(encoder.encode(entry, fact -> {})) : new byte[0];
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }

@@ -2,8 +2,6 @@ package dev.fleetgate.gateway.decisions.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.support.files.Disk;
 import dev.fleetgate.policies.model.value.IntValue;
@@ -15,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -26,7 +23,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /** One file of records, which may still be growing, and the file of large facts beside it. */
@@ -36,14 +32,6 @@ public record Segment(Path file) {
   private static final Pattern OWNER = Pattern.compile("-c([0-9a-f]{16})-");
   private static final DateTimeFormatter NAME_TIMESTAMP =
       DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
-
-  /** Keyed by content digest, so it serves all files. Consecutive records share their facts. */
-  private static final Cache<String, Value> LARGE_FACTS =
-      CacheBuilder.newBuilder()
-          .maximumSize(16)
-          .softValues()
-          .expireAfterAccess(Duration.ofMinutes(1))
-          .build();
 
   /** The name is unique among replicas that share the folder, and only this user may read it. */
   static Segment create(Path folder, String cluster) throws IOException {
@@ -86,7 +74,7 @@ public record Segment(Path file) {
     return linesOf(file);
   }
 
-  private static List<byte[]> linesOf(Path path) throws IOException {
+  static List<byte[]> linesOf(Path path) throws IOException {
     byte[] content;
     try {
       content = Files.readAllBytes(path);
@@ -116,34 +104,14 @@ public record Segment(Path file) {
           "%s has format version %s, but this Fleetgate reads version %s"
               .formatted(file, version.value(), DecisionRecord.VERSION));
     }
-    return Optional.of(new DecisionRecord(json, this::readLargeFact));
+    return Optional.of(new DecisionRecord(json, new FactsFile(factsFile())::read));
   }
 
-  private static Value parseOrNull(byte[] line) {
+  static Value parseOrNull(byte[] line) {
     try {
       return Json.parse(line);
     } catch (JacksonException damaged) {
       return NullValue.NULL;
-    }
-  }
-
-  /** A fact that cannot be read counts as not recorded. */
-  private @Nullable Value readLargeFact(String digest) {
-    Value known = LARGE_FACTS.getIfPresent(digest);
-    if (known != null || digest.isEmpty()) {
-      return known;
-    }
-    try {
-      for (byte[] line : linesOf(factsFile())) {
-        if (new String(line, 0, Math.min(line.length, 128), UTF_8).contains(digest)
-            && parseOrNull(line) instanceof MapValue kept) {
-          LARGE_FACTS.put(digest, kept.at("value"));
-          return kept.at("value");
-        }
-      }
-      return null;
-    } catch (IOException unreadable) {
-      return null;
     }
   }
 }

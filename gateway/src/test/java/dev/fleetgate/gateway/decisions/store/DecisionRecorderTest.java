@@ -328,7 +328,7 @@ class DecisionRecorderTest {
   void aFileWithoutRecordsLeavesNoFactsBehind() throws Exception {
     Path records = folder.resolve("records");
     try (OpenSegment segment = new OpenSegment(records, "one")) {
-      segment.storeFact("abc", () -> MapValue.EMPTY);
+      segment.storeFact(new LargeFact("abc", MapValue.EMPTY, List.of()));
     }
     assertThat(records).isEmptyDirectory();
   }

@@ -1,8 +1,14 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.Lists;
 import dev.fleetgate.policies.language.rego.RegoProgram;
+import dev.fleetgate.policies.language.rego.eval.RegoCache;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.NameGlob;
@@ -12,28 +18,30 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.InventoryLists;
 import dev.fleetgate.policies.spi.policy.Read;
-import dev.fleetgate.policies.support.budget.Steps;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /** Lays the calling cluster's synced objects out as {@code data.inventory}. Safe on any thread. */
 final class Inventory {
-  private static final String NAMESPACED = "namespace";
-  private static final String CLUSTER = "cluster";
-  private static final int STEPS_PER_OBJECT = 10;
+  private static final String NAMESPACED = InventoryDocument.NAMESPACED;
+  private static final String CLUSTER = InventoryDocument.CLUSTER;
+
+  private record View(String cluster, List<ObjectType> types) {}
 
   private final List<ObjectType> synced;
   private final NamespaceExclusions exclusions;
   private final List<NameGlob> tenant;
 
   /**
-   * By the identity of a cluster's list, so an entry is that cluster's alone and ends with the
-   * list.
+   * What each cluster was last given, and the indexes over it. Both are only starting points: a
+   * part is reused if its objects are the very ones at hand. Soft, as they outlive those objects.
    */
-  private final Cache<Value, MapValue> trees = CacheBuilder.newBuilder().weakKeys().build();
+  private final Cache<View, InventoryDocument> documents =
+      CacheBuilder.newBuilder().softValues().build();
+
+  private final LoadingCache<String, RegoCache> indexes =
+      CacheBuilder.newBuilder().softValues().build(CacheLoader.from(RegoCache::new));
 
   Inventory(List<ObjectType> synced, NamespaceExclusions exclusions, List<NameGlob> tenant) {
     this.synced = synced;
@@ -84,40 +92,19 @@ final class Inventory {
   MapValue document(List<Read> reads, Evaluation evaluation) {
     List<Value> lists = new ArrayList<>();
     evaluation.forEach(reads, read -> lists.addAll(InventoryLists.read(evaluation, read, tenant)));
-    List<MapValue> parts = new ArrayList<>();
-    for (Value objects : lists) {
-      MapValue tree = trees.getIfPresent(objects);
-      if (tree == null) {
-        tree = tree(objects.items(), evaluation.steps());
-        trees.put(objects, tree);
-      }
-      parts.add(tree);
+    View view = new View(evaluation.cluster(), Lists.transform(reads, Read::type));
+    InventoryDocument last = documents.getIfPresent(view);
+    InventoryDocument current =
+        requireNonNullElse(last, InventoryDocument.EMPTY)
+            .with(lists, this::isVisible, evaluation.steps());
+    if (!current.equals(last)) {
+      documents.put(view, current);
     }
-    return merge(parts, evaluation.steps());
+    return current.value();
   }
 
-  private MapValue tree(List<Value> objects, Steps steps) {
-    steps.take((long) STEPS_PER_OBJECT * objects.size());
-    ObjectType type = ObjectType.of(objects.get(0));
-    Map<String, MapValue.Builder> byNamespace = new TreeMap<>();
-    for (Value object : objects) {
-      if (isVisible(type, object)) {
-        byNamespace
-            .computeIfAbsent(StoredObjects.namespace(object), unused -> MapValue.builder())
-            .put(StoredObjects.name(object), object);
-      }
-    }
-    MapValue.Builder tree = MapValue.builder();
-    MapValue.Builder clusterScoped = byNamespace.remove("");
-    if (clusterScoped != null) {
-      tree.put(CLUSTER, under(type, clusterScoped));
-    }
-    if (!byNamespace.isEmpty()) {
-      MapValue.Builder namespaces = MapValue.builder();
-      byNamespace.forEach((namespace, byName) -> namespaces.put(namespace, under(type, byName)));
-      tree.put(NAMESPACED, namespaces.build());
-    }
-    return tree.build();
+  RegoCache indexes(Evaluation evaluation) {
+    return indexes.getUnchecked(evaluation.cluster());
   }
 
   /**
@@ -129,38 +116,5 @@ final class Inventory {
     return (type.equals(ObjectType.NAMESPACE) || !StoredObjects.isBeingDeleted(object))
         && !exclusions.excludes(GatekeeperProcess.SYNC, namespace)
         && (tenant.isEmpty() || (!namespace.isEmpty() && NameGlob.anyMatches(tenant, namespace)));
-  }
-
-  private static MapValue under(ObjectType type, MapValue.Builder byName) {
-    return MapValue.EMPTY.with(type.apiVersion(), MapValue.EMPTY.with(type.kind(), byName.build()));
-  }
-
-  /** By halves, as a tenant has a tree for each of its namespaces. */
-  private static MapValue merge(List<MapValue> trees, Steps steps) {
-    if (trees.size() < 2) {
-      return trees.isEmpty() ? MapValue.EMPTY : trees.get(0);
-    }
-    int half = trees.size() / 2;
-    return merge(
-        merge(trees.subList(0, half), steps),
-        merge(trees.subList(half, trees.size()), steps),
-        steps);
-  }
-
-  /** Two lists never meet below the level of the kind, so no object is visited. */
-  private static MapValue merge(MapValue one, MapValue other, Steps steps) {
-    if (one.size() == 0) {
-      return other;
-    }
-    steps.take(2L * (one.size() + other.size()));
-    MapValue.Builder merged = MapValue.builder().putAll(one);
-    other.forEach(
-        (key, value) ->
-            merged.put(
-                key,
-                one.get(key) instanceof MapValue present
-                    ? merge(present, (MapValue) value, steps)
-                    : value));
-    return merged.build();
   }
 }

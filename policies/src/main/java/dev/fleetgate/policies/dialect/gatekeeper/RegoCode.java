@@ -189,9 +189,11 @@ record RegoCode(
               program,
               input(evaluation),
               member ->
-                  member.equals(PARAMETERS)
-                      ? ofParameters
-                      : evaluation.shared(RegoCache.class, request -> new RegoCache()),
+                  switch (member) {
+                    case PARAMETERS -> ofParameters;
+                    case RegoCache.EXTERNAL -> inventory.indexes(evaluation);
+                    default -> evaluation.shared(RegoCache.class, request -> new RegoCache());
+                  },
               evaluation);
       if (result instanceof RegoResult.Failed failed) {
         // As a violation, an error could satisfy a test that expects one.
@@ -236,7 +238,10 @@ record RegoCode(
           evaluate(
               program.only(body),
               log.watch("input", input(evaluation)),
-              member -> new RegoCache(),
+              member ->
+                  member.equals(RegoCache.EXTERNAL)
+                      ? inventory.indexes(evaluation)
+                      : new RegoCache(),
               evaluation);
       List<Violation> found =
           result instanceof RegoResult.Members members ? messages(members.values()) : List.of();

@@ -124,6 +124,11 @@ public final class MapValue implements Value {
     return new MapValue(keys, values, index, node);
   }
 
+  /** Negative if it has no such member. */
+  public int positionOf(String key) {
+    return find(keys, keys.length, index, key);
+  }
+
   public boolean isWithheld(String key) {
     int position = find(keys, keys.length, index, key);
     return position >= 0 && values[position] == null;

@@ -50,6 +50,11 @@ record DerivedEvaluation(
   }
 
   @Override
+  public String cluster() {
+    return parent.cluster();
+  }
+
+  @Override
   public Instant now() {
     return parent.now();
   }

@@ -12,6 +12,11 @@ import java.util.function.Function;
 public interface Evaluation extends FactReader {
   AdmissionRequest request();
 
+  /** The name of the calling cluster, to keep clusters' caches apart. No verdict depends on it. */
+  default String cluster() {
+    return "";
+  }
+
   /** Goes on past an item whose fact is missing, so that the needs of all are fetched together. */
   <T> void forEach(List<T> items, Consumer<T> action);
 

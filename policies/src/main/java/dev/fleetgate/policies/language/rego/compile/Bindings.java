@@ -40,9 +40,20 @@ final class Bindings {
 
   /** A new variable that stands for the node. */
   Variable name(RegoNode node, SourcePosition position) {
-    Variable variable = new Variable("", variables++, position);
+    Variable variable = newVariable(position);
     bind(variable.number(), node);
     return variable;
+  }
+
+  Variable newVariable(SourcePosition position) {
+    return new Variable("", variables++, position);
+  }
+
+  /** For a frame of its own, in which this variable alone is bound, to slot 0. */
+  Bindings withOnly(Variable variable) {
+    Bindings alone = new Bindings(variables);
+    alone.bind(variable.number(), alone.newSlot());
+    return alone;
   }
 
   RegoNode.Slot newSlot() {

@@ -2,12 +2,16 @@ package dev.fleetgate.policies.language.rego.compile;
 
 import dev.fleetgate.policies.language.rego.compile.ProgramTables.Planned;
 import dev.fleetgate.policies.language.rego.eval.BodyStep;
+import dev.fleetgate.policies.language.rego.eval.HashJoin;
+import dev.fleetgate.policies.language.rego.eval.JoinKeys;
 import dev.fleetgate.policies.language.rego.eval.RegoNode;
 import dev.fleetgate.policies.language.rego.eval.Replacement;
 import dev.fleetgate.policies.language.rego.eval.RuleBody;
 import dev.fleetgate.policies.language.rego.eval.RuleDefinition;
 import dev.fleetgate.policies.language.rego.eval.With;
+import dev.fleetgate.policies.language.rego.syntax.SourcePosition;
 import dev.fleetgate.policies.model.value.BoolValue;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -19,17 +23,18 @@ final class BodyPlanner {
   private final OperandPlanner operands;
   private final RegoCallPlanner calls;
 
-  private BodyPlanner(Resolver.Resolved branch, ProgramTables tables) {
+  private BodyPlanner(Bindings bindings, SourcePosition position, ProgramTables tables) {
     this.tables = tables;
-    this.bindings = new Bindings(branch.variables());
-    this.emitter = new Emitter(bindings, branch.position());
+    this.bindings = bindings;
+    this.emitter = new Emitter(bindings, position);
     this.operands = new OperandPlanner(tables, bindings, emitter, this::body);
     this.calls = new RegoCallPlanner(tables, emitter, operands);
   }
 
   static Planned<RuleDefinition.Branch> plan(
       Resolver.Resolved branch, int arity, ProgramTables tables) {
-    BodyPlanner planner = new BodyPlanner(branch, tables);
+    BodyPlanner planner =
+        new BodyPlanner(new Bindings(branch.variables()), branch.position(), tables);
     for (int argument = 0; argument < arity; argument++) {
       planner.bindings.bind(argument, planner.bindings.newSlot());
     }
@@ -43,7 +48,47 @@ final class BodyPlanner {
   }
 
   private void body(List<Clause> clauses) {
-    BodyOrder.forEach(clauses, bindings, tables, this::clause);
+    List<Clause> planned = new ArrayList<>();
+    BodyOrder.forEach(
+        clauses,
+        bindings,
+        tables,
+        clause -> {
+          JoinPlan join = JoinPlan.find(clause, clauses, planned, bindings, tables);
+          clause(join == null ? clause : joined(clause, join));
+          planned.add(clause);
+        });
+  }
+
+  /** The clause, scanning only what an index leaves of the external document. */
+  private Clause joined(Clause clause, JoinPlan join) {
+    SourcePosition position = clause.position();
+    BodyPlanner own = new BodyPlanner(bindings.withOnly(join.document()), position, tables);
+    JoinKeys keys = own.keys(join.build());
+    emitter.reach(own.emitter.deepest() + 2 * join.steps().size());
+    RegoNode.Slot slot = bindings.newSlot();
+    emitter.check(new BodyStep.Bind(slot.index(), new RegoNode.Constant(HashJoin.PENDING)));
+    HashJoin narrowed =
+        new HashJoin(
+            slot.index(),
+            operands.value(new Operand.Lookup(join.scan().root(), List.of())),
+            new HashJoin.Build(join.steps(), keys, own.bindings.frameSize()),
+            keys(join.probe()));
+    Operand.Root root = new Operand.VariableRoot(bindings.name(narrowed, position));
+    return clause.replace(join.scan(), new Operand.Lookup(root, join.scan().steps()));
+  }
+
+  private JoinKeys keys(JoinPlan.Side side) {
+    List<RegoNode> values = new ArrayList<>();
+    RuleBody body =
+        emitter.closure(
+            () -> {
+              side.clauses().forEach(this::clause);
+              for (Operand operand : side.operands()) {
+                values.add(emitter.store(operands.value(operands.hoist(operand))));
+              }
+            });
+    return new JoinKeys(body, List.copyOf(values));
   }
 
   private void clause(Clause clause) {

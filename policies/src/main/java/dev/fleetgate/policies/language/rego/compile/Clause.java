@@ -61,6 +61,20 @@ record Clause(SourcePosition position, boolean negated, Goal goal, List<Modifier
 
   record Substitute(Routine function, Routine substitute) implements Modifier {}
 
+  /** With another reference in place of one that stands outside its closures and modifiers. */
+  Clause replace(Operand.Lookup old, Operand.Lookup other) {
+    List<Operand> parts = goal.operands().stream().map(part -> part.replace(old, other)).toList();
+    Goal changed = goal;
+    if (goal instanceof Truth) {
+      changed = new Truth(parts.get(0));
+    } else if (goal instanceof Unify unify) {
+      changed = new Unify(parts.get(0), parts.get(1), unify.binds);
+    } else if (goal instanceof Call call) {
+      changed = new Call(call.function, parts);
+    }
+    return new Clause(position, negated, changed, modifiers);
+  }
+
   /** The values of its modifiers. */
   List<Operand> replacements() {
     List<Operand> values = new ArrayList<>();

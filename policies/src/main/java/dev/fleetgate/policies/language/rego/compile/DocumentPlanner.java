@@ -49,6 +49,7 @@ final class DocumentPlanner {
 
   /** Its dependencies must have been planned. A definition with an error is left out. */
   void plan(Consumer<Runnable> attempt) {
+    tables.uses.put(node, CodeUses.of(node, resolved, tables));
     List<RuleDefinition> defaults = new ArrayList<>();
     for (Resolved next : resolved) {
       attempt.accept(

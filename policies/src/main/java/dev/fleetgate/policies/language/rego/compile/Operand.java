@@ -12,6 +12,15 @@ sealed interface Operand {
     return List.of();
   }
 
+  @SuppressWarnings("ReferenceEquality") // An equal reference elsewhere is another scan.
+  default Operand replace(Lookup old, Lookup other) {
+    List<Operand> parts = parts().stream().map(part -> part.replace(old, other)).toList();
+    if (this instanceof Lookup lookup) {
+      return lookup == old ? other : new Lookup(lookup.root, parts);
+    }
+    return this instanceof Composite composite ? new Composite(composite.shape, parts) : this;
+  }
+
   record Literal(Value value) implements Operand {}
 
   /** The name of a variable that the compiler made is empty. */

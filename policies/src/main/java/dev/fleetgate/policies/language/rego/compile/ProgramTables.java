@@ -34,6 +34,8 @@ final class ProgramTables {
   final Map<DocumentNode, Planned<RegoNode>> documents = new HashMap<>();
   final Map<DocumentNode, Planned<SingleValue>> functions = new HashMap<>();
 
+  final Map<DocumentNode, CodeUses> uses = new HashMap<>();
+
   /** The functions that some {@code with} replaces, numbered. */
   final Map<Routine, Integer> replacedFunctions = new HashMap<>();
 
@@ -53,6 +55,11 @@ final class ProgramTables {
   /** A number for a document that has no node in the tree. The tree must be complete. */
   int newDocument() {
     return tree.all.size() + anonymous++;
+  }
+
+  /** An index outlives an evaluation, so the code that makes its keys must never be replaced. */
+  boolean allowsJoins() {
+    return replacedFunctions.isEmpty() && !replacesRules;
   }
 
   int documentCount() {

@@ -115,6 +115,11 @@ public final class RegoMeter implements ResourceMeter {
     return type.cast(memo.computeIfAbsent(key, absent -> factory.get()));
   }
 
+  /** For work that a cache saves, and that must therefore not count against the budget. */
+  public Steps steps() {
+    return steps;
+  }
+
   public long workDone() {
     return WORK - work;
   }
