@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.image.sigstore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.gateway.testing.TestRegistry;
+import dev.fleetgate.gateway.testing.sigstore.TestKeys;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner.Format;
 import dev.fleetgate.gateway.testing.sigstore.TestSigstore;
@@ -17,6 +18,7 @@ import dev.fleetgate.registry.testbed.Binaries;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyPair;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Fleetgate and cosign judge the same images. cosign is given no service but the test's registry.
@@ -86,8 +89,9 @@ class CosignVerdictsIT {
     }
   }
 
-  private static void sign(String command, Format format, String image) throws IOException {
-    String offline = "--key=cosign.key --yes --use-signing-config=false --tlog-upload=false";
+  private static void sign(String command, String key, Format format, String image)
+      throws IOException {
+    String offline = "--key=" + key + ".key --yes --use-signing-config=false --tlog-upload=false";
     assertThat(
             cosign(
                 "%s %s --new-bundle-format=%s %s"
@@ -117,7 +121,7 @@ class CosignVerdictsIT {
   void imagesThatCosignSignsWithAKey(Format format) throws IOException {
     String child = registry.push("app", "");
     String index = registry.pushIndex("app", "v1", Map.of("arm64", child));
-    sign("sign -a stage=prod", format, image(index));
+    sign("sign -a stage=prod", "cosign", format, image(index));
     String verify = "verify " + WITH_KEY;
     bothSay(
         true, verify + " -a stage=prod", key().annotations(Map.of("stage", "prod")), image(index));
@@ -146,7 +150,7 @@ class CosignVerdictsIT {
     registry.serveReferrers();
     String child = registry.push("app", "");
     String index = registry.pushIndex("app", "v1", Map.of("arm64", child));
-    sign("attest --predicate=review.json --type=" + REVIEW, format, image(child));
+    sign("attest --predicate=review.json --type=" + REVIEW, "cosign", format, image(child));
     String verify = "verify-attestation " + WITH_KEY + " --type=" + REVIEW;
     Verifier.Builder review = key().claim(new Claim.Attestation(REVIEW, true));
     bothSay(true, verify, review, image(child));
@@ -182,6 +186,43 @@ class CosignVerdictsIT {
         verify + " --insecure-ignore-tlog --use-signed-timestamps",
         verifier.trust(new Trust(ours, null, ours, ours)),
         signedBy(release.get().loggingTo(null).stampedBy(SIGSTORE), format));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void keylessLegacyAttestationsWithEitherKindOfLogEntry(boolean inToto) throws IOException {
+    TestSigner signer = TestSigner.keyless(SIGSTORE, SUBJECT, ISSUER).stampedBy(SIGSTORE);
+    String digest = registry.push("app", "");
+    (inToto ? signer.withInTotoEntries() : signer)
+        .attest(Format.LEGACY, digest, REVIEW, "{}")
+        .attachTo(image(digest));
+    Identity identity = new Identity(TextMatch.exact(ISSUER), TextMatch.regex("release$"));
+    TrustSource ours = TrustSource.CONFIGURED;
+    bothSay(
+        true,
+        "verify-attestation --use-signed-timestamps --type=%s --certificate-oidc-issuer=%s --certificate-identity-regexp=release$"
+            .formatted(REVIEW, ISSUER),
+        Verifier.of(new Signer.Keyless(List.of(identity)))
+            .trust(new Trust(ours, ours, ours, ours))
+            .claim(new Claim.Attestation(REVIEW, true)),
+        image(digest));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"RSA", "Ed25519", "secp384r1"})
+  void whatCosignSignsWithOtherTypesOfKey(String type) throws IOException {
+    KeyPair keys = TestKeys.generate(type);
+    Files.writeString(
+        folder.resolve(type + ".pem"), TestKeys.pem("PRIVATE KEY", keys.getPrivate().getEncoded()));
+    assertThat(cosign("import-key-pair --key=%s.pem --output-key-prefix=%1$s".formatted(type)))
+        .isEmpty();
+    for (Format format : Format.values()) {
+      String image = image(registry.push("app", ""));
+      sign("sign", type, format, image);
+      Verifier.Builder verifier =
+          Verifier.of(new Signer.Key(TestKeys.pem(keys))).trust(Trust.SIGNATURE_ONLY);
+      assertThat(fleet.verdict(image, verifier)).as(format.name()).isEqualTo("verified");
+    }
   }
 
   private String signedBy(TestSigner signer, Format format) {

@@ -33,6 +33,7 @@ public final class TestSigner {
   private MapValue annotations = MapValue.EMPTY;
   private @Nullable TestSigstore log;
   private @Nullable TestSigstore stamper;
+  private boolean inTotoEntries;
   private Duration delay = Duration.ofSeconds(1);
 
   private TestSigner(KeyPair keys, byte @Nullable [] certificate) {
@@ -68,6 +69,12 @@ public final class TestSigner {
   /** How long after the issue of certificates it is logged and stamped. */
   public TestSigner after(Duration time) {
     delay = time;
+    return this;
+  }
+
+  /** Logs legacy attestations as older versions of cosign did. */
+  public TestSigner withInTotoEntries() {
+    inTotoEntries = true;
     return this;
   }
 
@@ -138,6 +145,15 @@ public final class TestSigner {
               "payloadHash": {"algorithm": "sha256", "value": "%s"},
               "signatures": [{"signature": "%s", "verifier": "%s"}]}}""",
             sha256(layer), sha256(statement), base64(signature), signerInLog());
+    if (inTotoEntries) {
+      body =
+          json(
+              """
+            {"apiVersion": "0.0.1", "kind": "intoto", "spec": {"content": {
+              "hash": {"algorithm": "sha256", "value": "%s"},
+              "payloadHash": {"algorithm": "sha256", "value": "%s"}}, "publicKey": "%s"}}""",
+              sha256(layer), sha256(statement), signerInLog());
+    }
     return format == Format.LEGACY
         ? new TestSignature(
             Layer.Kind.LEGACY_ATTESTATION,
