@@ -227,3 +227,13 @@ spec:
   free: {unknown: {kept: null}, known: {pruned: 1}}
   anything: [{kept: 1}]
   embedded: {apiVersion: v1, kind: Thing, metadata: {name: a, unknown: 1}, spec: {pruned: 1}, unknown: 1}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: none-shared, namespace: plain}
+spec: {resources: {}, containers: [{name: a, image: a, resources: {limits: {cpu: 1, memory: 1Gi}}}]}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: huge-pages, namespace: plain}
+spec: {resources: {requests: {cpu: 2}}, containers: [{name: a, image: a, resources: {limits: {cpu: 1, hugepages-2Mi: 2Mi}}}]}

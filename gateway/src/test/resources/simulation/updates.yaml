@@ -1,8 +1,9 @@
 # Objects that are applied twice: `both` with `before`, and then `both` with `after`.
+# `clientSideOnly` marks an update that cannot be foreseen without a record of the previous manifest.
 both:
   apiVersion: apps/v1
   kind: Deployment
-  metadata: {name: changed, namespace: plain}
+  metadata: {name: changed, namespace: plain, annotations: {meta.helm.sh/release-name: shop}}
   spec: {replicas: 0, selector: {matchLabels: {app: changed}}, template: {metadata: {labels: {app: changed}}}}
 before:
   metadata: {labels: {dropped: a}}
@@ -48,6 +49,11 @@ both: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: changed, na
 before: {}
 after: {metadata: {labels: {added: a}}}
 ---
+both: {apiVersion: v1, kind: Namespace, metadata: {name: labelled}}
+before: {}
+after: {metadata: {labels: {added: a}}}
+---
+clientSideOnly: true
 both: {apiVersion: v1, kind: Namespace, metadata: {name: changed}}
 before: {metadata: {labels: {dropped: a}}}
 after: {metadata: {labels: {added: a}}}
@@ -59,3 +65,25 @@ after: {stringData: {added: b}}
 both: {apiVersion: example.com/v1, kind: Widget, metadata: {name: changed, namespace: plain}}
 before: {spec: {size: 5, note: dropped, parts: [{weight: 1}, {}]}}
 after: {spec: {parts: [{}]}}
+---
+clientSideOnly: true
+both: {apiVersion: v1, kind: Service, metadata: {name: closed, namespace: plain}, spec: {ports: [{port: 80}]}}
+before: {spec: {type: LoadBalancer, externalTrafficPolicy: Local}}
+after: {spec: {type: ClusterIP}}
+---
+clientSideOnly: true
+both: {apiVersion: v1, kind: Service, metadata: {name: moved, namespace: plain}, spec: {ports: [{port: 80}]}}
+before: {spec: {type: NodePort}}
+after: {spec: {type: ExternalName, externalName: example.com}}
+---
+clientSideOnly: true
+both:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata: {name: recreated, namespace: plain}
+  spec:
+    replicas: 0
+    selector: {matchLabels: {app: recreated}}
+    template: {metadata: {labels: {app: recreated}}, spec: {containers: [{name: a, image: a}]}}
+before: {}
+after: {spec: {strategy: {type: Recreate}}}

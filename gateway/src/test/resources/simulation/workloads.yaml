@@ -68,6 +68,11 @@ template:
   - spec:
       volumes:
         - {name: scratch}
+        - name: cache
+          ephemeral:
+            volumeClaimTemplate:
+              metadata: {labels: {use: cache}}
+              spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
         - {name: logs, hostPath: {path: /var/log}}
         - {name: settings, configMap: {name: settings, optional: false}}
         - {name: identity, projected: {sources: [{serviceAccountToken: {path: token}}]}}

@@ -12,8 +12,8 @@ public final class ControllerManager implements AutoCloseable {
   private final Process process;
 
   /**
-   * Runs the controllers that make Pods, and the one that gives namespaces their account. Each acts
-   * as its own service account.
+   * Runs the controllers that make Pods and their claims, and the one that gives namespaces their
+   * account. Each acts as its own service account.
    */
   public ControllerManager(ControlPlane api) throws IOException {
     this(api, api.admin().kubeconfig(), true);
@@ -36,7 +36,7 @@ public final class ControllerManager implements AutoCloseable {
             List.of(
                 "--kubeconfig=" + kubeconfig,
                 "--controllers=serviceaccount,deployment,replicaset,replicationcontroller,"
-                    + "daemonset,statefulset,job,cronjob",
+                    + "daemonset,statefulset,job,cronjob,ephemeral-volume",
                 "--use-service-account-credentials=" + serviceAccounts,
                 "--leader-elect=false",
                 "--secure-port=0",

@@ -58,7 +58,8 @@ final class RecordingWebhook implements AutoCloseable {
             - name: wanted
               expression: >-
                 request.userInfo.username == 'admin' || (request.operation == 'CREATE' &&
-                request.resource.resource in ['pods', 'replicasets', 'jobs', 'persistentvolumeclaims'])
+                request.resource.resource in
+                ['pods', 'controllerrevisions', 'replicasets', 'jobs', 'persistentvolumeclaims'])
       """;
 
   private static final String POLICY =

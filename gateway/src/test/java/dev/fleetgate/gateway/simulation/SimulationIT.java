@@ -181,7 +181,7 @@ class SimulationIT {
           each ->
               each.target().resource().resource().equals(next.plural())
                   && (next.plural().equals("persistentvolumeclaims")
-                      ? isFor(each, next.object())
+                      ? identity(each.object()).equals(identity(next.object()))
                       : isFirstDependent(each.object(), request.object()));
       pods += follow(next.object(), made, next.user(), next.groups());
     }
@@ -281,6 +281,9 @@ class SimulationIT {
     for (String version : List.of("before", "after")) {
       manifests.clear();
       for (MapValue update : read("updates.yaml")) {
+        if (serverSide && update.at("clientSideOnly") == BoolValue.TRUE) {
+          continue;
+        }
         MapValue manifest = (MapValue) Overlays.merge(update.at("both"), update.at(version));
         Value name = new StringValue(StoredObjects.name(manifest) + "-" + serverSide);
         manifests.add(StoredObjects.withMetadata(manifest, "name", name));

@@ -1,9 +1,12 @@
 package dev.fleetgate.policies.simulation;
 
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
+import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.BuiltInPlurals;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -27,6 +30,9 @@ public final class Controllers {
 
   /** The requests that follow directly from a stored object, in their order. */
   public static List<ControllerRequest> requestsFor(MapValue stored, FactReader facts) {
+    if (ObjectType.of(stored).toString().equals("v1 Pod")) {
+      return sentBy("ephemeral-volume", ephemeralClaims(stored));
+    }
     boolean scheduled = ObjectType.of(stored).toString().equals("batch/v1 CronJob");
     if (Edits.get(stored, scheduled ? "spec.jobTemplate.spec.template.spec" : "spec.template.spec")
         .at("containers")
@@ -38,7 +44,10 @@ public final class Controllers {
           sentBy("deployment", List.of(DeploymentController.replicaSet(stored)));
       case "apps/v1 ReplicaSet" -> sentBy("replicaset", List.of(Dependents.pod(stored)));
       case "v1 ReplicationController" -> sentBy("replication", List.of(Dependents.pod(stored)));
-      case "apps/v1 DaemonSet" -> sentBy("daemon-set", List.of(daemon(stored)));
+      case "apps/v1 DaemonSet" ->
+          sentBy(
+              "daemon-set",
+              List.of(Dependents.revision(stored, Dependents.REVISION_HASH), daemon(stored)));
       case "apps/v1 StatefulSet" -> sentBy("statefulset", StatefulSetController.objects(stored));
       case "batch/v1 Job" -> sentBy("job", JobControllers.pods(stored));
       case "batch/v1 CronJob" ->
@@ -54,6 +63,19 @@ public final class Controllers {
     pod = Edits.put(pod, Edits.LABELS, "pod-template-generation", generation);
     pod = Edits.put(pod, Edits.LABELS, Dependents.REVISION_HASH, Generated.templateHash(daemonSet));
     return Edits.set(pod, NODE_TERMS, ONE_NODE);
+  }
+
+  private static List<MapValue> ephemeralClaims(MapValue pod) {
+    List<MapValue> claims = new ArrayList<>();
+    for (Value volume : Edits.get(pod, "spec.volumes").items()) {
+      if (Edits.get(volume, "ephemeral.volumeClaimTemplate") instanceof MapValue template) {
+        MapValue claim =
+            Dependents.of(pod, new ObjectType("v1", "PersistentVolumeClaim"), template);
+        String name = StoredObjects.name(pod) + "-" + volume.at("name").text();
+        claims.add(Edits.set(claim, "metadata.name", name));
+      }
+    }
+    return claims;
   }
 
   private static List<ControllerRequest> sentBy(String controller, List<MapValue> objects) {

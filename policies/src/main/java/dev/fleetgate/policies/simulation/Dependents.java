@@ -2,6 +2,7 @@ package dev.fleetgate.policies.simulation;
 
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
+import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -35,6 +36,21 @@ final class Dependents {
             .put("metadata", metadata)
             .build();
     return Edits.copy(template, object, Edits.LABELS, Edits.ANNOTATIONS, "spec");
+  }
+
+  /** A DaemonSet's or a StatefulSet's record of its template. It gets no Pod without one. */
+  static MapValue revision(MapValue owner, String hashLabel) {
+    MapValue template = Edits.map(owner, "spec.template");
+    MapValue revision = of(owner, new ObjectType("apps/v1", "ControllerRevision"), MapValue.EMPTY);
+    revision = Edits.copy(owner, Edits.copy(template, revision, Edits.LABELS), Edits.ANNOTATIONS);
+    revision = Edits.put(revision, Edits.LABELS, hashLabel, Generated.templateHash(owner));
+    revision = Edits.set(revision, "metadata.name", revisionName(owner));
+    return Edits.set(revision, "data.spec.template", Edits.set(template, "$patch", "replace"))
+        .with("revision", IntValue.of(1));
+  }
+
+  static String revisionName(MapValue owner) {
+    return StoredObjects.name(owner) + "-" + Generated.templateHash(owner);
   }
 
   static MapValue pod(MapValue owner) {

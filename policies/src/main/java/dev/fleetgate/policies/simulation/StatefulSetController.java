@@ -9,15 +9,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The first Pod of a StatefulSet, and its claims. */
+/** What the controller creates for the first Pod of a StatefulSet. */
 final class StatefulSetController {
   private StatefulSetController() {}
 
-  /** The claims come first. */
+  /** Its ControllerRevision, the claims, and then the Pod. */
   static List<MapValue> objects(MapValue set) {
     String ordinal = Long.toString(Edits.number(set, "spec.ordinals.start"));
     String name = StoredObjects.name(set) + "-" + ordinal;
     List<MapValue> objects = new ArrayList<>();
+    objects.add(Dependents.revision(set, "controller.kubernetes.io/hash"));
     Map<String, Value> volumes = new LinkedHashMap<>();
     for (Value template : Edits.get(set, "spec.volumeClaimTemplates").items()) {
       String volume = StoredObjects.name(template);
@@ -29,11 +30,10 @@ final class StatefulSetController {
     for (Value volume : Edits.get(pod, "spec.volumes").items()) {
       volumes.putIfAbsent(volume.at("name").text(), volume);
     }
-    String revision = StoredObjects.name(set) + "-" + Generated.templateHash(set);
     pod = Edits.set(pod, "metadata.name", name);
     pod = Edits.put(pod, Edits.LABELS, "statefulset.kubernetes.io/pod-name", name);
     pod = Edits.put(pod, Edits.LABELS, "apps.kubernetes.io/pod-index", ordinal);
-    pod = Edits.put(pod, Edits.LABELS, Dependents.REVISION_HASH, revision);
+    pod = Edits.put(pod, Edits.LABELS, Dependents.REVISION_HASH, Dependents.revisionName(set));
     pod = Edits.set(pod, "spec.hostname", name);
     pod = Edits.set(pod, "spec.subdomain", Edits.get(set, "spec.serviceName"));
     objects.add(Edits.set(pod, "spec.volumes", ListValue.copyOf(volumes.values())));
