@@ -23,6 +23,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code review} makes of an install on one snapshot cluster. */
@@ -185,6 +186,25 @@ class ReviewBundleTest {
     verdicts(0, List.of(port("a", 1)));
     assertThat(verdicts(0, List.of(port("a", 2)), "--assume-new"))
         .containsExactly("ConfigMap a CREATE allowed");
+  }
+
+  @Test
+  void aBareNamespaceKeepsTheLabelsThatTheClusterGaveIt() {
+    given(Workspace.TIER_POLICY, Workspace.shop("gold"));
+    assertThat(verdicts(1, List.of(SHOP, Reviews.pod("web", "tin")), "-n=shop"))
+        .containsExactly("Namespace shop UPDATE allowed", "Pod web CREATE denied");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"note, 0", "meta.helm.sh/release-name, 1"})
+  void aLabelThatTheManifestLacksStaysUnlessAnInstallerSetIt(String annotation, int status) {
+    String stored =
+        port("a", 1).replace("name: a,", "name: a, labels: {team: x}, annotations: {" + annotation + ": x},");
+    given(
+        Workspace.policy("team", "Deny", "validations: [{expression: 'object.metadata.?labels.team.hasValue()'}]"),
+        SHOP,
+        stored);
+    verdicts(status, List.of(port("a", 1)));
   }
 
   @Test

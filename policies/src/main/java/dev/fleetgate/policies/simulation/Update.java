@@ -9,7 +9,9 @@ import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
@@ -20,6 +22,13 @@ final class Update {
   /** Their specs hardly change, and hold much that the cluster has added. */
   private static final Set<String> FIXED_TYPES =
       Set.of("v1 Pod", "batch/v1 Job", "v1 PersistentVolumeClaim", "v1 PersistentVolume");
+
+  /** Helm, Argo CD and Flux mark their objects, and remove what they no longer set. */
+  private static final List<String> INSTALLER_MARKS =
+      List.of(
+          "meta.helm.sh/release-name",
+          "argocd.argoproj.io/tracking-id",
+          "kustomize.toolkit.fluxcd.io/name");
 
   private Update() {}
 
@@ -72,6 +81,9 @@ final class Update {
             annotations
                 .without(Creation.TEMPLATE_GENERATION)
                 .without(DeploymentController.REVISION));
+    if (!labelsAreInstallers(old)) {
+      written = Edits.remove(written, "metadata.labels", Edits.ANNOTATIONS);
+    }
     return Edits.remove(
         Edits.each(written, "spec.ports", port -> port.without("nodePort")),
         "status",
@@ -83,6 +95,15 @@ final class Update {
         "spec.ipFamilies",
         "spec.ipFamilyPolicy",
         "spec.healthCheckNodePort");
+  }
+
+  /** A Namespace's are mostly the platform's, and dropping one would switch policies off. */
+  private static boolean labelsAreInstallers(MapValue old) {
+    Value metadata = old.at("metadata");
+    return !ObjectType.of(old).equals(ObjectType.NAMESPACE)
+        && Stream.of("labels", "annotations")
+            .flatMap(key -> Edits.map(metadata, key).keys().stream())
+            .anyMatch(INSTALLER_MARKS::contains);
   }
 
   private static @Nullable MapValue recorded(MapValue annotations) {

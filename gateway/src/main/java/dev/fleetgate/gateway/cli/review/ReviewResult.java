@@ -156,9 +156,6 @@ public record ReviewResult(
         answer.verdict() == Decision.Verdict.ALLOWED
             ? "allowed"
             : denied + " (" + answer.status().code() + ")";
-    if (!answer.notSent().isEmpty()) {
-      return verdict + ", as " + answer.notSent();
-    }
     if (operation.equals(UNKNOWN_OPERATION)) {
       return answer.undecided() ? "undecided" : verdict + " if it is new";
     }
@@ -168,7 +165,10 @@ public record ReviewResult(
   /** What stands below the verdict. */
   public List<String> details() {
     List<String> lines = new ArrayList<>(answer.message().lines().toList());
-    answer.warnings().forEach(warning -> lines.add("warning: " + warning));
+    if (!answer.notSent().isEmpty()) {
+ lines.add("not sent to the gateway: " + answer.notSent());
+}
+answer.warnings().forEach(warning -> lines.add("warning: " + warning));
     answer.remarks().stream()
         .filter(remark -> remark.inAnswer() && !remark.contact().isEmpty())
         .map(remark -> remark.contact().line(remark.set()))
