@@ -1,7 +1,7 @@
 package dev.fleetgate.gateway.cli;
 
-import dev.fleetgate.gateway.cli.review.Bundle;
 import dev.fleetgate.gateway.cli.review.FleetReview;
+import dev.fleetgate.gateway.cli.review.InputBundle;
 import dev.fleetgate.gateway.cli.review.Requester;
 import dev.fleetgate.gateway.cli.review.ReviewOptions;
 import dev.fleetgate.gateway.cli.review.ReviewReport;
@@ -103,7 +103,7 @@ final class ReviewCommand extends Subcommand {
     CompiledConfig compiled = revisions.load(config, problems);
     List<FleetReview.Member> members = clusters.select(config, compiled);
     Problems ofInput = new Problems();
-    Bundle bundle = Bundle.read(InputFiles.read(paths, ofInput), ofInput);
+    InputBundle bundle = InputBundle.read(InputFiles.read(paths, ofInput), ofInput);
     ReviewReport report =
         new FleetReview(compiled.server(), members, options(), clusters.compares()).run(bundle);
     problems.addAll(ofInput.all());

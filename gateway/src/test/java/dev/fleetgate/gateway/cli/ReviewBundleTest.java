@@ -199,9 +199,14 @@ class ReviewBundleTest {
   @CsvSource({"note, 0", "meta.helm.sh/release-name, 1"})
   void aLabelThatTheManifestLacksStaysUnlessAnInstallerSetIt(String annotation, int status) {
     String stored =
-        port("a", 1).replace("name: a,", "name: a, labels: {team: x}, annotations: {" + annotation + ": x},");
+        port("a", 1)
+            .replace(
+                "name: a,", "name: a, labels: {team: x}, annotations: {" + annotation + ": x},");
     given(
-        Workspace.policy("team", "Deny", "validations: [{expression: 'object.metadata.?labels.team.hasValue()'}]"),
+        Workspace.policy(
+            "team",
+            "Deny",
+            "validations: [{expression: 'object.metadata.?labels.team.hasValue()'}]"),
         SHOP,
         stored);
     verdicts(status, List.of(port("a", 1)));

@@ -30,7 +30,7 @@ final class ClusterReview {
    */
   private static final int MUTATION_ROUNDS = 2;
 
-  private final Bundle bundle;
+  private final InputBundle bundle;
   private final Engine engine;
   private final ClusterReads cluster;
   private final ReviewOptions options;
@@ -41,7 +41,7 @@ final class ClusterReview {
   private final Set<String> warnedOf = new HashSet<>();
 
   ClusterReview(
-      Bundle bundle,
+      InputBundle bundle,
       Engine engine,
       ClusterReads cluster,
       UnsentRequests unsent,
@@ -80,7 +80,7 @@ final class ClusterReview {
    * item itself, and for what controllers make of it.
    */
   List<ReviewResult> resultsAt(int position) {
-    if (bundle.items().get(position) instanceof Bundle.Recorded recorded) {
+    if (bundle.items().get(position) instanceof InputBundle.Recorded recorded) {
       Admitted admitted = chain.admit(recorded.request(), facts);
       return List.of(ReviewResults.of(recorded.location(), "", admitted, engine, options));
     }

@@ -69,7 +69,7 @@ public final class FleetReview {
     this.compared = compared;
   }
 
-  public ReviewReport run(Bundle bundle) {
+  public ReviewReport run(InputBundle bundle) {
     // A snapshot never waits, so more threads would only keep more snapshots in memory.
     boolean offline = members.stream().allMatch(member -> member.reachedAs().isSnapshot());
     ExecutorService threads =
@@ -88,7 +88,7 @@ public final class FleetReview {
   }
 
   private ReviewReport.ClusterOutcome review(
-      int index, Bundle bundle, CommandConnections connections) {
+      int index, InputBundle bundle, CommandConnections connections) {
     Member member = members.get(index);
     String name = member.reachedAs().name();
     Problems problems = new Problems();
@@ -122,7 +122,7 @@ public final class FleetReview {
 
   /** For each item of the bundle, the results that come of it. */
   private List<List<ReviewResult>> judge(
-      Member member, ClusterReads cluster, Bundle bundle, Problems problems)
+      Member member, ClusterReads cluster, InputBundle bundle, Problems problems)
       throws CannotRunException {
     if (compared) {
       requireReachable(cluster);

@@ -38,13 +38,13 @@ final class Installation {
   private final Map<ObjectId.GroupKind, Table<String, String, Submission>> applied =
       new HashMap<>();
 
-  Installation(Bundle bundle, ClusterReads cluster, ReviewOptions options, Problems warnings)
+  Installation(InputBundle bundle, ClusterReads cluster, ReviewOptions options, Problems warnings)
       throws CannotRunException {
     this.cluster = cluster;
     this.kinds = new ServedKinds(bundle, cluster);
     this.options = options;
     for (int i = 0; i < bundle.items().size(); i++) {
-      if (bundle.items().get(i) instanceof Bundle.ToApply object) {
+      if (bundle.items().get(i) instanceof InputBundle.ToApply object) {
         Submission submission = place(object, kinds.mappingFor(object, warnings));
         submissions.put(i, submission);
         Submission earlier = add(submission);
@@ -65,7 +65,7 @@ final class Installation {
     }
   }
 
-  private Submission place(Bundle.ToApply object, Value mapping) {
+  private Submission place(InputBundle.ToApply object, Value mapping) {
     MapValue manifest = object.manifest();
     boolean namespaced = mapping.at(FactKey.ResourceMapping.NAMESPACED) == BoolValue.TRUE;
     boolean named = !StoredObjects.namespace(manifest).isEmpty();

@@ -166,9 +166,9 @@ public record ReviewResult(
   public List<String> details() {
     List<String> lines = new ArrayList<>(answer.message().lines().toList());
     if (!answer.notSent().isEmpty()) {
- lines.add("not sent to the gateway: " + answer.notSent());
-}
-answer.warnings().forEach(warning -> lines.add("warning: " + warning));
+      lines.add("not sent to the gateway: " + answer.notSent());
+    }
+    answer.warnings().forEach(warning -> lines.add("warning: " + warning));
     answer.remarks().stream()
         .filter(remark -> remark.inAnswer() && !remark.contact().isEmpty())
         .map(remark -> remark.contact().line(remark.set()))

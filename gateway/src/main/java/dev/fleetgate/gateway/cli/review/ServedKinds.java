@@ -25,10 +25,10 @@ final class ServedKinds {
   private final Map<String, Value> definitionsByName = new HashMap<>();
   private final Map<ObjectType, Fact> guessed = new HashMap<>();
 
-  ServedKinds(Bundle bundle, ClusterReads cluster) {
+  ServedKinds(InputBundle bundle, ClusterReads cluster) {
     this.cluster = cluster;
-    for (Bundle.Item item : bundle.items()) {
-      if (item instanceof Bundle.ToApply object
+    for (InputBundle.Item item : bundle.items()) {
+      if (item instanceof InputBundle.ToApply object
           && ObjectType.of(object.manifest()).equals(ObjectType.CUSTOM_RESOURCE_DEFINITION)) {
         Value spec = object.manifest().at("spec");
         String group = spec.at("group").text();
@@ -66,7 +66,7 @@ final class ServedKinds {
    * Where a manifest is sent. A kind that is not served gets a guess and a warning, because a
    * snapshot may lack its CRD, and an operator in the bundle may install one.
    */
-  Value mappingFor(Bundle.ToApply object, Problems warnings) throws CannotRunException {
+  Value mappingFor(InputBundle.ToApply object, Problems warnings) throws CannotRunException {
     ObjectType type = ObjectType.of(object.manifest());
     Fact served = mapping(type);
     if (served instanceof Fact.Unavailable unavailable) {

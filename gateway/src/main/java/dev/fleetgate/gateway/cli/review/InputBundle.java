@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The input of one run, before it meets a cluster. Immutable, so all clusters share it. */
-public record Bundle(List<Item> items) {
+public record InputBundle(List<Item> items) {
   /** One document of the input, or one item of a {@code List}. */
   public sealed interface Item {
     Location location();
@@ -31,7 +31,8 @@ public record Bundle(List<Item> items) {
   record Recorded(Location location, AdmissionRequest request) implements Item {}
 
   /** Throws if any of the input is invalid, so that nothing is judged on a part of it. */
-  public static Bundle read(List<SourceFile> files, Problems problems) throws CannotRunException {
+  public static InputBundle read(List<SourceFile> files, Problems problems)
+      throws CannotRunException {
     List<Item> items = new ArrayList<>();
     for (SourceFile file : files) {
       for (Manifest manifest : Manifest.readAll(file, problems)) {
@@ -42,7 +43,7 @@ public record Bundle(List<Item> items) {
       throw new CannotRunException(
           problems, problems.hasErrors() ? "the input has errors" : "the input holds no object");
     }
-    return new Bundle(List.copyOf(items));
+    return new InputBundle(List.copyOf(items));
   }
 
   /** Its Secrets as they are written, for the providers that log in to a registry. */
