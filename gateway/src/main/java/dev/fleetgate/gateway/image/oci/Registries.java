@@ -47,6 +47,7 @@ public final class Registries {
 
   private final ProviderContext context;
   private final SharedLookups lookups;
+  private final BackgroundBreaker breaker = new BackgroundBreaker();
   private final GuardedHttp http;
   private final RegistryTokens tokens;
   private final ContentReader contents;
@@ -97,6 +98,10 @@ public final class Registries {
 
   SharedLookups lookups() {
     return lookups;
+  }
+
+  BackgroundBreaker breaker() {
+    return breaker;
   }
 
   void count(Source source) {

@@ -86,7 +86,8 @@ record RegistryProvider<K extends ImageKey>(
 
   private Future<Lookup<Value>> lookUp(K key, long arrival, boolean background) {
     return PullSecrets.fetch(key.access().secrets(), clusterFacts, arrival)
-        .compose(secrets -> registries.lookups().fetch(question(key, secrets, arrival, background)))
+        .map(secrets -> question(key, secrets, arrival, background))
+        .compose(asked -> background ? inBackground(key, asked) : registries.lookups().fetch(asked))
         .otherwise(error -> Registries.unavailable(error, key))
         .andThen(
             done ->
@@ -94,6 +95,15 @@ record RegistryProvider<K extends ImageKey>(
                     done.result() instanceof Lookup.Unavailable
                         ? Registries.Source.UNAVAILABLE
                         : Registries.Source.REGISTRY));
+  }
+
+  private Future<Lookup<Value>> inBackground(K key, SharedLookups.Question asked) {
+    Lookup<Value> kept = registries.lookups().cached(asked.key(), asked.notBefore());
+    // A tenant's failures must not answer for the fleet's policies.
+    Object place = List.of(key.registries(), key.access().tenant());
+    return kept != null
+        ? Future.succeededFuture(kept)
+        : registries.breaker().run(place, () -> registries.lookups().fetch(asked));
   }
 
   private SharedLookups.Question question(

@@ -121,6 +121,30 @@ class RegistrySharingTest extends RegistryFixture {
   }
 
   @Test
+  void anAuditWaitsNeitherForALongPauseNorTwiceForASlowFailure() {
+    TestRegistry limited = closing(new TestRegistry());
+    limited.failWith(429, "60");
+    TagDigest throttled =
+        new TagDigest(image(limited.host() + "/app"), naming(limited.host()), false);
+    assertThat(await(tags("a").fetchInBackground(throttled, System.nanoTime())))
+        .isEqualTo(
+            new Lookup.Unavailable<>(limited.host() + " answered 429, and is asked again in 60 s"));
+
+    registry.failWith(504, "");
+    registry.hold();
+    Future<?> slow =
+        tags("a")
+            .fetchInBackground(new TagDigest(own("app:v1"), access(), false), System.nanoTime());
+    await(vertx.timer(Duration.ofMillis(3100)));
+    registry.release();
+    await(slow);
+    registry.recover();
+    TagDigest next = new TagDigest(own("app:v2"), access(), false);
+    assertThat(cause(await(tags("b").fetchInBackground(next, System.nanoTime())))).endsWith("504");
+    assertThat(await(resolveIn("b", next))).isEqualTo(new Lookup.Absent<>());
+  }
+
+  @Test
   void auditsShareTagsAndTakeTwoPlacesAtARegistry() {
     registry.push("app", "v0");
     registry.hold();
