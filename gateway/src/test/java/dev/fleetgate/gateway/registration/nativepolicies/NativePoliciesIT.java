@@ -35,7 +35,7 @@ class NativePoliciesIT {
       apiVersion: fleetgate.dev/v1
       kind: Exemption
       metadata: {name: node-agent}
-      spec: {policies: [pod-security-baseline], names: [node-agent], reason: Reads the node}
+      spec: {policies: [pod-security-baseline], kinds: [Pod], names: [node-agent], reason: Reads the node}
       """;
   private static final String MUTATOR =
       """
