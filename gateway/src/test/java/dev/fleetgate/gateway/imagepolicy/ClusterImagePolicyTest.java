@@ -1,0 +1,329 @@
+package dev.fleetgate.gateway.imagepolicy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.fleetgate.gateway.server.Gateway;
+import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Reviews;
+import dev.fleetgate.gateway.testing.TestRegistry;
+import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.gateway.testing.sigstore.TestSigner;
+import dev.fleetgate.gateway.testing.sigstore.TestSigner.Format;
+import dev.fleetgate.gateway.testing.sigstore.TestSigstore;
+import dev.fleetgate.policies.model.kubernetes.ApiResource;
+import dev.fleetgate.policies.model.kubernetes.ObjectType;
+import dev.fleetgate.policies.model.value.EnumNames;
+import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
+import dev.fleetgate.policies.model.value.Value;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** One gateway and one registry. Each policy is for the repositories under its own name. */
+class ClusterImagePolicyTest {
+  private static final String ISSUER = "https://issuer.example.com";
+  private static final String SCAN = "https://cosign.sigstore.dev/attestation/vuln/v1";
+  private static final TestSigner RELEASE = TestSigner.withKey();
+  private static final TestSigner REVIEW = TestSigner.withKey();
+  private static final TestSigstore SIGSTORE = new TestSigstore();
+
+  @TempDir private static Path folder;
+  private static TestRegistry registry;
+  private static TestRegistry failing;
+  private static Gateway running;
+  private static Endpoint gateway;
+
+  @BeforeAll
+  static void start() throws Exception {
+    registry = new TestRegistry();
+    failing = new TestRegistry();
+    failing.failWith(500, "");
+    Workspace workspace = new Workspace(folder);
+    workspace.write(
+        "cluster.yaml",
+        """
+        {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {policy.sigstore.dev/include: "true"}}}
+        ---
+        {apiVersion: v1, kind: Secret, metadata: {name: release, namespace: cosign-system}, data: {any: %s}}
+        """
+            .formatted(base64(RELEASE.publicKeyPem())));
+    String policies;
+    try (InputStream in =
+        ClusterImagePolicyTest.class.getResourceAsStream("/image-policies/policies.yaml")) {
+      policies = new String(in.readAllBytes(), UTF_8);
+    }
+    Map<String, String> values =
+        Map.of(
+            "$REGISTRY", registry.host(),
+            "$FAILING", failing.host(),
+            "$RELEASE", Json.text(new StringValue(RELEASE.publicKeyPem())),
+            "$REVIEW", Json.text(new StringValue(REVIEW.publicKeyPem())),
+            "$AUTHORITY", base64(SIGSTORE.authorityPem()),
+            "$LOG", base64(SIGSTORE.logPem()),
+            "$CT", base64(SIGSTORE.certificateLogPem()),
+            "$TIMESTAMPS", base64(SIGSTORE.timestampChainPem()));
+    for (Map.Entry<String, String> value : values.entrySet()) {
+      policies = policies.replace(value.getKey(), value.getValue());
+    }
+    workspace.write("policies.yaml", policies);
+    running =
+        Gateway.start(
+            workspace.write(
+                "fleetgate.yaml",
+                """
+                version: 1
+                admission: {port: 0}
+                admin: {port: 0}
+                policySets: [{name: images, path: policies.yaml}]
+                clusters: [{name: one, snapshot: cluster.yaml, auth: none}]
+                """));
+    gateway = Endpoint.of(running);
+  }
+
+  @AfterAll
+  static void stop() {
+    running.close();
+    registry.close();
+    failing.close();
+  }
+
+  private static String base64(String text) {
+    return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+  }
+
+  /** A new image with the tag v1, by its digest. */
+  private static String push(String repository) {
+    return registry.host() + "/" + repository + "@" + registry.push(repository, "v1");
+  }
+
+  private static String digestOf(String image) {
+    return image.substring(image.indexOf('@') + 1);
+  }
+
+  private static String tagOf(String image) {
+    return image.substring(0, image.indexOf('@')) + ":v1";
+  }
+
+  private static String signed(String repository, TestSigner signer, Format format) {
+    String image = push(repository);
+    signer.sign(format, digestOf(image)).attachTo(image);
+    return image;
+  }
+
+  private static String podSpec(String image) {
+    return "{\"containers\": [{\"name\": \"main\", \"image\": \"" + image + "\"}]}";
+  }
+
+  private static MapValue pod(String spec) {
+    return Reviews.request("shop", "")
+        .with(
+            "object",
+            Json.parse(
+                "{\"kind\": \"Pod\", \"metadata\": {\"name\": \"web\"}, \"spec\": " + spec + "}"));
+  }
+
+  private static MapValue workload(String kind, String metadata, String image) {
+    return Reviews.request("shop", "")
+        .with("kind", new ObjectType("apps/v1", kind).toValue())
+        .with(
+            "resource",
+            new ApiResource("apps", "v1", kind.toLowerCase(Locale.ROOT) + "s").toValue())
+        .with(
+            "object",
+            Json.parse(
+                "{\"metadata\": %s, \"spec\": {\"template\": {\"spec\": %s}}}"
+                    .formatted(metadata, podSpec(image))));
+  }
+
+  private static String verdict(MapValue request) {
+    return Endpoint.verdict(gateway.validate("one", request));
+  }
+
+  private static String verdict(String image) {
+    return verdict(pod(podSpec(image)));
+  }
+
+  /** Each path of the patch with its value. */
+  private static List<String> patch(MapValue request) {
+    Value response =
+        Endpoint.responseOf(
+            gateway.post("/clusters/one/mutate?timeout=10s", Reviews.review(request)));
+    assertThat(Endpoint.verdict(response)).isEqualTo("allowed");
+    return response.at("patch").isNull()
+        ? List.of()
+        : Json.parse(Base64.getDecoder().decode(response.at("patch").text())).items().stream()
+            .map(operation -> operation.at("path").text() + " " + operation.at("value").text())
+            .toList();
+  }
+
+  @Test
+  void aKeyAdmitsOnlyWhatItSignedInTheAuthoritysFormat() {
+    assertThat(verdict(signed("key/good", RELEASE, Format.LEGACY))).isEqualTo("allowed");
+    assertThat(verdict(signed("bundle/good", RELEASE, Format.BUNDLE))).isEqualTo("allowed");
+    assertThat(verdict(signed("secret/good", RELEASE, Format.LEGACY))).isEqualTo("allowed");
+
+    String unsigned = push("key/unsigned");
+    assertThat(verdict(unsigned))
+        .startsWith(
+            "403 failed policy: key: spec.containers[0].image: "
+                + unsigned
+                + " signature validation failed for authority authority-0");
+    assertThat(verdict(signed("key/other", REVIEW, Format.LEGACY))).startsWith("403");
+    assertThat(verdict(signed("secret/other", REVIEW, Format.LEGACY))).startsWith("403");
+    assertThat(verdict(signed("key/bundled", RELEASE, Format.BUNDLE)))
+        .endsWith("(signatureFormat is legacy)");
+    assertThat(verdict(signed("bundle/legacy", RELEASE, Format.LEGACY)))
+        .endsWith("(signatureFormat is bundle)");
+  }
+
+  @Test
+  void everyTagOfAPodIsPinnedAndATagThatIsLeftIsRefused() {
+    String image = signed("key/tagged", RELEASE, Format.LEGACY);
+    String pinned = tagOf(image) + "@" + digestOf(image);
+    String spec =
+        """
+        {"initContainers": [{"name": "a", "image": "%1$s"}], "containers": [{"name": "b", "image": "%1$s"}],
+         "ephemeralContainers": [{"name": "c", "image": "%1$s"}], "volumes": [{"name": "d", "image": {"reference": "%1$s"}}]}
+        """;
+    assertThat(patch(pod(spec.formatted(tagOf(image)))))
+        .containsExactlyInAnyOrder(
+            "/spec/initContainers/0/image " + pinned,
+            "/spec/containers/0/image " + pinned,
+            "/spec/ephemeralContainers/0/image " + pinned,
+            "/spec/volumes/0/image/reference " + pinned);
+    assertThat(patch(pod(spec.formatted(pinned)))).isEmpty();
+    assertThat(verdict(pod(spec.formatted(pinned)))).isEqualTo("allowed");
+    assertThat(verdict(pod(spec.formatted(tagOf(image)))).lines())
+        .hasSize(4)
+        .allMatch(line -> line.endsWith("must be an image digest"));
+    assertThat(verdict(registry.host() + "/key/tagged:none"))
+        .endsWith("has a tag that the registry does not know");
+  }
+
+  @Test
+  void aTemplateThatIsNotPinnedIsJudgedByWhatItsTagPointsToNow() {
+    String tag = tagOf(signed("pods/app", RELEASE, Format.LEGACY));
+    MapValue deployment = workload("Deployment", "{}", tag);
+    assertThat(patch(deployment)).isEmpty();
+    assertThat(patch(pod(podSpec(tag)))).hasSize(1);
+    assertThat(verdict(deployment)).isEqualTo("allowed");
+
+    push("pods/app");
+    assertThat(verdict(deployment))
+        .startsWith("403 failed policy: pods: spec.template.spec.containers[0].image");
+  }
+
+  @Test
+  void aDeploymentIsPinnedButNotItsReplicaSet() {
+    String tag = tagOf(signed("key/deployed", RELEASE, Format.LEGACY));
+    MapValue owned = workload("ReplicaSet", "{\"ownerReferences\": [{\"controller\": true}]}", tag);
+    assertThat(patch(workload("Deployment", "{}", tag))).hasSize(1);
+    assertThat(patch(owned)).isEmpty();
+    assertThat(verdict(owned)).isEqualTo("allowed");
+  }
+
+  @Test
+  void aFailingRegistryGivesNoVerdictUnlessAnotherAuthorityDoes() {
+    assertThat(verdict(failing.host() + "/app@sha256:" + "1".repeat(64))).startsWith("503");
+    assertThat(verdict(signed("either/good", RELEASE, Format.LEGACY))).isEqualTo("allowed");
+    assertThat(verdict(push("either/unsigned"))).startsWith("503");
+  }
+
+  @Test
+  void signaturesMayLieInAnotherRepository() {
+    String image = push("apart/app");
+    RELEASE
+        .sign(Format.LEGACY, digestOf(image))
+        .attachTo(registry.host() + "/signatures@" + digestOf(image));
+    assertThat(verdict(image)).isEqualTo("allowed");
+    assertThat(verdict(signed("apart/beside", RELEASE, Format.LEGACY))).startsWith("403");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Format.class)
+  void keylessNeedsAnIdentityOfTheTrustRootAndItsLog(Format format) {
+    String folder = "keyless/" + EnumNames.of(format);
+    Function<String, TestSigner> signer = subject -> TestSigner.keyless(SIGSTORE, subject, ISSUER);
+    assertThat(verdict(signed(folder + "-good", signer.apply("ci@example.com"), format)))
+        .isEqualTo("allowed");
+    assertThat(verdict(signed(folder + "-other", signer.apply("ci@example.org"), format)))
+        .startsWith("403");
+    assertThat(
+            verdict(
+                signed(
+                    folder + "-unlogged", signer.apply("ci@example.com").loggingTo(null), format)))
+        .startsWith("403");
+    TestSigner foreign = TestSigner.keyless(new TestSigstore(), "ci@example.com", ISSUER);
+    assertThat(verdict(signed(folder + "-foreign", foreign, format))).startsWith("403");
+  }
+
+  @Test
+  void aTimestampTakesThePlaceOfTheLog() {
+    TestSigner signer = TestSigner.keyless(SIGSTORE, "ci@example.com", ISSUER);
+    assertThat(verdict(signed("stamped/logged", signer, Format.LEGACY))).startsWith("403");
+    assertThat(
+            verdict(
+                signed("stamped/good", signer.loggingTo(null).stampedBy(SIGSTORE), Format.LEGACY)))
+        .isEqualTo("allowed");
+  }
+
+  @Test
+  void oneAttestationOfTheTypeMustComply() {
+    BiFunction<String, List<Integer>, String> scanned =
+        (repository, results) -> {
+          String image = signed(repository, RELEASE, Format.LEGACY);
+          results.forEach(
+              count ->
+                  RELEASE
+                      .attest(Format.LEGACY, digestOf(image), SCAN, "{\"critical\": " + count + "}")
+                      .attachTo(image));
+          return image;
+        };
+    assertThat(verdict(scanned.apply("scanned/good", List.of(2, 0)))).isEqualTo("allowed");
+    assertThat(verdict(scanned.apply("scanned/bad", List.of(2))))
+        .endsWith("attestation scan of authority release: policy is not compliant");
+    assertThat(verdict(scanned.apply("scanned/never", List.of())))
+        .contains("no matching attestations with type vuln");
+  }
+
+  @Test
+  void thePolicysOwnRegoSeesEveryAuthorityAndEachPlatformsConfiguration() {
+    String child = registry.push("both/app", "child", "{\"User\": \"app\"}");
+    String index = registry.pushIndex("both/app", "v1", Map.of("linux/amd64", child));
+    String image = registry.host() + "/both/app@" + index;
+    String root = signed("both/root", RELEASE, Format.LEGACY);
+    RELEASE.sign(Format.LEGACY, index).attachTo(image);
+    REVIEW.sign(Format.LEGACY, index).attachTo(image);
+    REVIEW.sign(Format.LEGACY, digestOf(root)).attachTo(root);
+
+    assertThat(verdict(image)).isEqualTo("allowed");
+    assertThat(verdict(root)).endsWith("policy is not compliant: it runs as root");
+    assertThat(verdict(signed("both/unreviewed", RELEASE, Format.LEGACY)))
+        .contains("signature validation failed for authority review", "policy is not compliant");
+  }
+
+  @Test
+  void aPolicyThatWarnsPinsNothing() {
+    MapValue request = pod(podSpec(tagOf(push("warned/app"))));
+    Value response = gateway.validate("one", request);
+    assertThat(patch(request)).isEmpty();
+    assertThat(Endpoint.verdict(response)).isEqualTo("allowed");
+    assertThat(response.at("warnings").items())
+        .singleElement()
+        .matches(warning -> warning.text().startsWith("failed policy: warned"));
+  }
+}
