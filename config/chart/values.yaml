@@ -76,6 +76,10 @@ registries: {}
 # when a policy needs it. For a file, list its Secret in secrets: {trustedRoot: /etc/fleetgate/secrets/NAME/KEY}.
 sigstore: {}
 
+# Copied into the configuration; see docs/external-data.md. List the Secret of a client certificate in secrets.
+externalData: {}
+#  clientCertificate: {certFile: /etc/fleetgate/secrets/client/tls.crt, keyFile: /etc/fleetgate/secrets/client/tls.key}
+
 # Without a url, each replica keeps a history of its own in its state folder, and reports only that.
 history:
   url: "" # Such as postgresql://fleetgate@db.example.com/fleetgate.

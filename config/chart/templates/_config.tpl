@@ -128,7 +128,7 @@ history:
 {{- if and $values.policies.rollout $values.policySets }}
   {{- fail "policies.rollout has no use with policySets; give those sets a rollout of their own" }}
 {{- end }}
-{{- range $key, $value := dict "clusters" $values.clusters "clusterSources" $sources "shard" .shard.selector "audit" $values.audit "registries" $values.registries "sigstore" $values.sigstore }}
+{{- range $key, $value := dict "clusters" $values.clusters "clusterSources" $sources "shard" .shard.selector "audit" $values.audit "registries" $values.registries "sigstore" $values.sigstore "externalData" $values.externalData }}
   {{- if $value }}{{ $_ := set $settings $key $value }}{{ end }}
 {{- end }}
 {{- toYaml $settings }}

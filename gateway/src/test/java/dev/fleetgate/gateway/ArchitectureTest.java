@@ -137,7 +137,7 @@ class ArchitectureTest {
         "admin",
         "history rollout",
         "registration",
-        "webhook audit",
+        "webhook audit externaldata",
         "fleet",
         "decisions security database",
         "telemetry",

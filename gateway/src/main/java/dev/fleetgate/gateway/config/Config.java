@@ -36,27 +36,31 @@ public record Config(
       "must be letters, digits, '.', '_' and '-', and start with a letter or digit";
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,252}");
 
+  private static final List<String> KEYS =
+      List.of(
+          "version",
+          "stateDir",
+          "admission",
+          "admin",
+          "clusters",
+          "policySets",
+          "decisions",
+          "audit",
+          "history",
+          "registries",
+          "sigstore",
+          "externalData",
+          "replicas",
+          "clusterSources",
+          "shard");
+
   /** Null if the file is not one YAML document. After errors, use it only to find more errors. */
   public static @Nullable Config read(Path path, SourceFile file, Problems problems) {
     Field root = document(file, problems);
     if (root == null) {
       return null;
     }
-    root.keys(
-        "version",
-        "stateDir",
-        "admission",
-        "admin",
-        "clusters",
-        "policySets",
-        "decisions",
-        "audit",
-        "history",
-        "registries",
-        "sigstore",
-        "replicas",
-        "clusterSources",
-        "shard");
+    root.keys(KEYS.toArray(String[]::new));
     if (!root.get("version").value().equals(new IntValue(1))) {
       root.get("version").error("must be 1");
     }

@@ -44,7 +44,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** Makes the gateway's CA and server certificates. */
+/** Makes the gateway's CA, and the certificates that it issues. */
 final class CertificateIssuer {
   static final Duration AUTHORITY_LIFE = Duration.ofDays(3650);
   static final Duration SERVER_LIFE = Duration.ofDays(365);
@@ -90,17 +90,36 @@ final class CertificateIssuer {
 
   static KeyedCertificate server(KeyedCertificate authority, Set<String> hosts, Instant now)
       throws IOException, GeneralSecurityException {
+    return leaf(
+        authority, "CN=Fleetgate admission port", KeyPurposeId.id_kp_serverAuth, hosts, now);
+  }
+
+  /** For calls to external data providers. */
+  static KeyedCertificate client(KeyedCertificate authority, Instant now)
+      throws IOException, GeneralSecurityException {
+    return leaf(
+        authority,
+        "CN=Fleetgate external data client",
+        KeyPurposeId.id_kp_clientAuth,
+        Set.of(),
+        now);
+  }
+
+  private static KeyedCertificate leaf(
+      KeyedCertificate authority, String name, KeyPurposeId purpose, Set<String> hosts, Instant now)
+      throws IOException, GeneralSecurityException {
     KeyPair keys = newKeys();
     X509Certificate issuer = authority.certificate();
     Instant end = Collections.min(List.of(now.plus(SERVER_LIFE), ValidityPeriod.of(issuer).end()));
-    X500Principal subject = new X500Principal("CN=Fleetgate admission port");
-    ExtendedKeyUsage serverAuth = new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth);
+    X500Principal subject = new X500Principal(name);
     X509v3CertificateBuilder draft =
         draft(issuer.getSubjectX500Principal(), subject, keys.getPublic(), end)
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
             .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
-            .addExtension(Extension.extendedKeyUsage, false, serverAuth)
-            .addExtension(Extension.subjectAlternativeName, false, names(hosts));
+            .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purpose));
+    if (!hosts.isEmpty()) {
+      draft.addExtension(Extension.subjectAlternativeName, false, names(hosts));
+    }
     // Tools derive a key's identifier in different ways, so it is copied.
     SubjectKeyIdentifier identifier =
         SubjectKeyIdentifier.fromExtensions(new JcaX509CertificateHolder(issuer).getExtensions());

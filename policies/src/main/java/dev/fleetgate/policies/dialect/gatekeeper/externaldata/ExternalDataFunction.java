@@ -5,9 +5,9 @@ import com.google.common.collect.Multimaps;
 import dev.fleetgate.policies.language.rego.HostFunctions;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
-import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.externaldata.GoMembers;
 import dev.fleetgate.policies.spi.externaldata.ProviderAnswer;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import java.util.ArrayList;
@@ -29,8 +29,8 @@ public record ExternalDataFunction(Providers providers, Evaluation evaluation)
   /** Undefined for an argument that Gatekeeper cannot decode. */
   @Override
   public @Nullable Value call(String function, Value argument) {
-    Value name = member(argument, PROVIDER);
-    Value list = member(argument, "keys");
+    Value name = GoMembers.of(argument, PROVIDER);
+    Value list = GoMembers.of(argument, "keys");
     if (!(argument instanceof MapValue || argument.isNull())
         || !isText(name)
         || !(list instanceof ListValue || list.isNull())
@@ -49,17 +49,6 @@ public record ExternalDataFunction(Providers providers, Evaluation evaluation)
 
   private static boolean isText(Value value) {
     return value instanceof StringValue || value.isNull();
-  }
-
-  /** Go's decoder disregards the case of a name. */
-  private static Value member(Value object, String name) {
-    return object instanceof MapValue map
-        ? map.keys().stream()
-            .filter(name::equalsIgnoreCase)
-            .reduce((first, last) -> last)
-            .map(map::at)
-            .orElse(NullValue.NULL)
-        : NullValue.NULL;
   }
 
   /** A key that is given twice is answered twice, since templates count the responses. */
