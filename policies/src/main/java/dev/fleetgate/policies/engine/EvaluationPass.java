@@ -297,7 +297,7 @@ final class EvaluationPass implements Evaluation {
 
   @Override
   public boolean isEnforced() {
-    return !engine.observe() && requireNonNull(running).scope().mode() == Mode.ENFORCE;
+    return !engine.observe() && group.decisive();
   }
 
   @Override

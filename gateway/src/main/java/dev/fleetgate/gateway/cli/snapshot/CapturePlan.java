@@ -159,7 +159,7 @@ final class CapturePlan {
     if (needs.access().contains(RequiredAccess.AUTHORIZATION)) {
       remark(scoped, "asks what a user may do");
     }
-    if (needs.seesSecrets()) {
+    if (needs.seesSecrets() || needs.reads().stream().anyMatch(Read::byProvider)) {
       remark(scoped, "may read a Secret's values");
     }
     if (needs.access().contains(RequiredAccess.CUSTOM_RESOURCES)) {

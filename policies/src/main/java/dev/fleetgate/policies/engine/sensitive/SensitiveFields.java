@@ -147,7 +147,8 @@ public final class SensitiveFields {
             && (mayBeInNamespaces()
                 || needs.access().contains(RequiredAccess.CUSTOM_RESOURCES)
                 || !needs.byResource().isEmpty()
-                || needs.reads().stream().anyMatch(read -> mayBeIn(read.type()))));
+                || needs.reads().stream()
+                    .anyMatch(read -> !read.byProvider() && mayBeIn(read.type()))));
   }
 
   private boolean mayBeInNamespaces() {

@@ -1,7 +1,5 @@
 package dev.fleetgate.policies.spi.image;
 
-import dev.fleetgate.policies.model.kubernetes.ObjectType;
-import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.spi.fact.Tenant;
 import dev.fleetgate.policies.spi.policy.LinkContext;
@@ -48,14 +46,7 @@ public record RegistryAccess(
   public Requirements requirements() {
     return Requirements.reading(
         secrets.stream()
-            .map(
-                secret ->
-                    new Read(
-                        ObjectType.SECRET,
-                        secret.namespace,
-                        secret.name,
-                        LabelSelector.EVERYTHING,
-                        List.of()))
+            .map(secret -> Read.ofProvidersSecret(secret.namespace, secret.name))
             .collect(Collectors.toUnmodifiableSet()));
   }
 

@@ -31,8 +31,8 @@ public interface Evaluation extends FactReader {
   Steps steps();
 
   /**
-   * False if the running policy's set only warns or shadows, or its cluster is only observed. No
-   * change of the set's mutators is then applied.
+   * False if the running policy can neither deny nor change this request: by its own action, an
+   * exemption, its set's mode, or because its cluster is only observed.
    */
   default boolean isEnforced() {
     return true;

@@ -42,6 +42,7 @@ public record Requirements(
   /** True if the policy's messages could quote a Secret other than the request's own object. */
   public boolean seesSecrets() {
     return access.contains(RequiredAccess.SECRET_DATA)
-        || reads.stream().anyMatch(read -> read.type().equals(ObjectType.SECRET));
+        || reads.stream()
+            .anyMatch(read -> read.type().equals(ObjectType.SECRET) && !read.byProvider());
   }
 }
