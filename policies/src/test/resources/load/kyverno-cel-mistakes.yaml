@@ -19,7 +19,6 @@ spec:
   matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
   variables:
     - {name: a, expression: "http.Client('').Get('https://example.com')"} #! error: spec.variables[0].expression: ValidatingPolicy "outside" cannot run: Fleetgate calls no service outside the cluster
-    - {name: b, expression: "object.spec.containers.map(c, image.GetMetadata(c.image))"} #! error: spec.variables[1].expression: ValidatingPolicy "outside" cannot run: Fleetgate reads no image registry
     - {name: c, expression: "object.spec.http.Get == 'http.Get'"}
 ---
 apiVersion: policies.kyverno.io/v1

@@ -15,7 +15,7 @@ spec:
       match: &pods {any: [{resources: {kinds: [Pod]}}]}
       precondition: {} #! warning: spec.rules[0].precondition: unknown key; did you mean "preconditions"?
       validate: {deny: {}, pattern: {kind: Pod}} #! error: spec.rules[0].validate: needs exactly one of pattern, anyPattern, deny, foreach, podSecurity, cel
-    - name: a #! error: spec.rules[1].name: "a" is used twice #! error: spec.rules[1]: needs exactly one of validate and mutate
+    - name: a #! error: spec.rules[1].name: "a" is used twice #! error: spec.rules[1]: needs exactly one of validate, mutate and verifyImages
       match: *pods
     - name: variables
       match: *pods

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.cli.suite;
 
+import dev.fleetgate.gateway.image.StatedImages;
 import dev.fleetgate.gateway.support.files.FileFilter;
 import dev.fleetgate.gateway.support.files.FileWatch;
 import dev.fleetgate.gateway.support.files.Folder;
@@ -8,6 +9,8 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.spi.image.ImageReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -69,7 +72,10 @@ record KyvernoSuite(
     user.strict().keys("apiVersion", "kind", "metadata", "userInfo", "roles", "clusterRoles");
     List<MapValue> cluster = new ArrayList<>(values.namespaces());
     cluster.addAll(KyvernoRequests.bindingsOf(user));
-    distinct(clusterOf(root, resources, problems)).forEach(each -> cluster.add(each.stored()));
+    Field context = document(root.get("context"), problems);
+    distinct(clusterOf(root, context, resources, problems))
+        .forEach(each -> cluster.add(each.stored()));
+    context.get("spec").get("images").list().forEach(image -> cluster.add(factsOf(image.value())));
     return new KyvernoSuite(
         policies,
         resources,
@@ -79,9 +85,33 @@ record KyvernoSuite(
         root.get("results").list().stream().map(KyvernoExpectation::read).toList());
   }
 
-  private static List<Manifest> clusterOf(Field root, List<Manifest> resources, Problems problems) {
+  /** For an image of Kyverno's {@code Context}, which also repeats the parts of its name. */
+  private static MapValue factsOf(Value image) {
+    String resolved = image.at("resolvedImage").text();
+    String digest =
+        Stream.of(image.at("digest").text(), resolved.substring(resolved.indexOf('@') + 1))
+            .filter(ImageReference::isDigest)
+            .findFirst()
+            .orElse("");
+    MapValue spec =
+        MapValue.builder()
+            .put("image", image.at("image"))
+            .put("digest", digest)
+            .put("index", image.at("imageIndex"))
+            .put("manifest", image.at("manifest"))
+            .put("config", image.at("config"))
+            .build();
+    return MapValue.builder()
+        .put("apiVersion", StatedImages.TYPE.apiVersion())
+        .put("kind", StatedImages.TYPE.kind())
+        .put("spec", spec)
+        .build();
+  }
+
+  private static List<Manifest> clusterOf(
+      Field root, Field context, List<Manifest> resources, Problems problems) {
     List<Manifest> objects = new ArrayList<>(objects(root.get("paramResources").list(), problems));
-    List<Field> specs = new ArrayList<>(List.of(document(root.get("context"), problems)));
+    List<Field> specs = new ArrayList<>(List.of(context));
     all(root.get("clusterResources").list(), problems).forEach(each -> specs.add(each.root()));
     for (Field spec : specs.stream().map(each -> each.get("spec")).toList()) {
       spec.get("resources").list().forEach(object -> objects.add(Manifest.of(object)));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.gateway.cli.suite.KyvernoExpectation.ResourceName;
 import dev.fleetgate.gateway.cli.suite.TestedPolicy.RuleVerdict;
+import dev.fleetgate.gateway.image.StatedImages;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
@@ -137,7 +138,11 @@ final class KyvernoTestRun {
                 ? failuresOfAll(expected, named)
                 : failuresOfNamed(expected, named, resources.get(i));
       }
-      results.add(CaseResult.of(expected.location(), name, title, failures));
+      results.add(
+          !failures.isEmpty()
+                  && failures.stream().allMatch(each -> each.contains(StatedImages.NOT_STATED))
+              ? CaseResult.refused(expected.location(), name, title, failures)
+              : CaseResult.of(expected.location(), name, title, failures));
     }
     return results;
   }

@@ -4,6 +4,7 @@ import dev.fleetgate.gateway.facts.FactProvider;
 import dev.fleetgate.gateway.facts.FactProviderFactory;
 import dev.fleetgate.gateway.facts.FactRouter;
 import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.StatedImages;
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -35,7 +36,7 @@ public final class ImageManifestProviders implements FactProviderFactory<ImageMa
 
   @Override
   public Lookup<Value> inTest(ImageManifest key, List<MapValue> inventory) {
-    return new Lookup.Unavailable<>("a test reads no registry");
+    return StatedImages.manifest(key, inventory);
   }
 
   private static final class Query implements RegistryQuery<ImageManifest> {

@@ -4,6 +4,7 @@ import dev.fleetgate.gateway.facts.FactProvider;
 import dev.fleetgate.gateway.facts.FactProviderFactory;
 import dev.fleetgate.gateway.facts.FactRouter;
 import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.StatedImages;
 import dev.fleetgate.gateway.image.oci.Registries;
 import dev.fleetgate.gateway.image.oci.RegistryQuery;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoots;
@@ -11,7 +12,6 @@ import dev.fleetgate.gateway.support.WorkerPool;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.ImageVerification;
-import dev.fleetgate.policies.spi.signature.Verification;
 import dev.fleetgate.registry.Lookup;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -69,6 +69,6 @@ public final class VerificationProviders implements FactProviderFactory<ImageVer
 
   @Override
   public Lookup<Value> inTest(ImageVerification key, List<MapValue> inventory) {
-    return new Lookup.Found<>(Verification.of(null).value());
+    return StatedImages.verification(key, inventory);
   }
 }

@@ -4,6 +4,7 @@ import dev.fleetgate.policies.dialect.kyverno.cel.CelKinds;
 import dev.fleetgate.policies.dialect.kyverno.classic.ClassicException;
 import dev.fleetgate.policies.dialect.kyverno.classic.ClassicPolicyReader;
 import dev.fleetgate.policies.dialect.kyverno.context.GlobalContextEntry;
+import dev.fleetgate.policies.dialect.kyverno.image.RegistryNames;
 import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.source.Field;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Hands each of Kyverno's kinds to its reader, and refuses by name those that do not run. */
 public final class KyvernoDialect implements Dialect {
@@ -29,7 +31,6 @@ public final class KyvernoDialect implements Dialect {
 
   private static final String GENERATES = "Fleetgate creates no objects";
   private static final String DELETES = "Fleetgate deletes no objects";
-  private static final String VERIFIES = "Fleetgate verifies no images";
 
   /** Why each kind does not run. */
   private static final Map<String, String> REFUSED =
@@ -39,9 +40,7 @@ public final class KyvernoDialect implements Dialect {
           "DeletingPolicy", DELETES,
           "NamespacedDeletingPolicy", DELETES,
           "GeneratingPolicy", GENERATES,
-          "NamespacedGeneratingPolicy", GENERATES,
-          "ImageValidatingPolicy", VERIFIES,
-          "NamespacedImageValidatingPolicy", VERIFIES);
+          "NamespacedGeneratingPolicy", GENERATES);
 
   private record Reader(String group, String kind, Function<Manifest, List<PolicyPart>> read) {}
 
@@ -56,6 +55,8 @@ public final class KyvernoDialect implements Dialect {
           new Reader(CelKinds.GROUP, "NamespacedValidatingPolicy", CelKinds::validating),
           new Reader(CelKinds.GROUP, "MutatingPolicy", CelKinds::mutating),
           new Reader(CelKinds.GROUP, "NamespacedMutatingPolicy", CelKinds::mutating),
+          new Reader(CelKinds.GROUP, "ImageValidatingPolicy", CelKinds::imageValidating),
+          new Reader(CelKinds.GROUP, "NamespacedImageValidatingPolicy", CelKinds::imageValidating),
           new Reader(CelKinds.GROUP, "PolicyException", CelKinds::exception));
 
   @Override
@@ -77,7 +78,8 @@ public final class KyvernoDialect implements Dialect {
         .anyMatch(
             rule ->
                 !rule.at("match").isNull()
-                    && !(rule.at("validate").isNull() && rule.at("mutate").isNull()));
+                    && Stream.of("validate", "mutate", "verifyImages")
+                        .anyMatch(body -> !rule.at(body).isNull()));
   }
 
   /** The name of a classic rule ends in the rule. That of another policy starts with its kind. */
@@ -107,7 +109,7 @@ public final class KyvernoDialect implements Dialect {
     for (Reader reader : READERS) {
       if (reader.group.equals(type.group()) && reader.kind.equals(type.kind())) {
         root.get("metadata").get("name").requiredString();
-        return reader.read.apply(manifest);
+        return RegistryNames.addedTo(reader.read.apply(manifest), manifest);
       }
     }
     String reason = REFUSED.get(type.kind());

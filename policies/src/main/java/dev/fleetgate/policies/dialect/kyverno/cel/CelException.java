@@ -60,6 +60,10 @@ record CelException(
       if (kind.endsWith("MutatingPolicy") && spec.value().at("matchConditions").items().isEmpty()) {
         reference.warn("is not lifted without matchConditions; add one, even if it is just true");
       }
+      if (kind.endsWith("ImageValidatingPolicy") && spec.get("images").present()) {
+        reference.warn(
+            "is lifted for all images, since it cannot read the exception's; narrow the matchConditions");
+      }
       policies.add(new PolicyPart.Id(kind, name.string()));
     }
     Expressions expressions = KyvernoEnvironment.ofException();
@@ -155,8 +159,14 @@ record CelException(
     return policy instanceof CelValidator validator ? validator.links().allowances() : List.of();
   }
 
-  /** In Kyverno, an exception without conditions lifts no MutatingPolicy. */
+  /**
+   * In Kyverno, an exception without conditions lifts no MutatingPolicy, and any lifts an
+   * ImageValidatingPolicy.
+   */
   private boolean liftsWhole(Policy policy) {
+    if (policy instanceof ImagePolicyValidator || policy instanceof ImagePolicyPinner) {
+      return true;
+    }
     return policy instanceof Mutator ? !conditions.expressions().isEmpty() : !allowsValues();
   }
 

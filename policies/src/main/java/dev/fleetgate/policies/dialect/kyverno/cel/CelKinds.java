@@ -21,6 +21,11 @@ public final class CelKinds {
     return CelMutator.read(checked(manifest));
   }
 
+  /** An ImageValidatingPolicy or a NamespacedImageValidatingPolicy. */
+  public static List<PolicyPart> imageValidating(Manifest manifest) {
+    return ImagePolicy.read(checked(manifest));
+  }
+
   public static List<PolicyPart> exception(Manifest manifest) {
     return CelException.read(checked(manifest));
   }

@@ -99,7 +99,11 @@ record CelMutator(
     return new CelMutator(
         match,
         bodies,
-        new KyvernoInputs.Links(head.identity(), globalContext, List.of()),
+        new KyvernoInputs.Links(
+            head.identity(),
+            globalContext,
+            List.of(),
+            bodies.written().calls().imageReader(context)),
         requirements,
         wantsReinvocation);
   }

@@ -105,6 +105,11 @@ record CelPolicyHead(
     return identity;
   }
 
+  CelPolicyHead withMatch(MatchResources other) {
+    return new CelPolicyHead(
+        identity, other, controllers, ignoreErrors, atAdmission, inBackground, location);
+  }
+
   static boolean isEnabled(Field setting, boolean otherwise) {
     Field enabled = setting.keys("enabled").get("enabled");
     return enabled.present() ? enabled.flag() : otherwise;

@@ -12,8 +12,10 @@ import dev.fleetgate.policies.model.match.ResourceRule;
 import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -70,6 +72,12 @@ record CelPolicyMatch(
 
   private boolean isOwn(String namespace) {
     return !head.identity().namespaced() || head.identity().namespace().equals(namespace);
+  }
+
+  Optional<NotAuditable> notAuditable(ValidatingBody body) {
+    return head.inBackground()
+        ? NotAuditable.of(matchRules).or(() -> body.checks().analysis().notAuditable())
+        : Optional.of(new NotAuditable("its evaluation.background is not enabled", true));
   }
 
   /** Facts are read last. */

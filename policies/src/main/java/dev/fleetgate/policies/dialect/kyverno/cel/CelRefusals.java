@@ -41,15 +41,11 @@ final class CelRefusals {
   }
 
   private static boolean refuseIn(Manifest manifest, Field expression) {
-    String source = expression.value().text();
-    if (calls(source, "http", "Get", "Post", "Client")) {
+    boolean refused = calls(expression.value().text(), "http", "Get", "Post", "Client");
+    if (refused) {
       refuse(manifest, expression, "http", "Fleetgate calls no service outside the cluster");
-    } else if (calls(source, "image", "GetMetadata")) {
-      refuse(manifest, expression, "image.GetMetadata", "Fleetgate reads no image registry");
-    } else {
-      return false;
     }
-    return true;
+    return refused;
   }
 
   private static boolean calls(String source, String library, String... functions) {

@@ -18,10 +18,8 @@ import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.Requirements;
-import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.Validation;
 import dev.fleetgate.policies.spi.policy.Validator;
-import dev.fleetgate.policies.spi.policy.Violation;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -49,10 +47,7 @@ record CelValidator(
             "validationActions",
             "auditAnnotations");
     Field spec = manifest.root().get("spec");
-    List<String> actions =
-        spec.get("validationActions").list().stream()
-            .map(action -> action.required().oneOf(List.of("Deny", "Warn", "Audit")))
-            .toList();
+    List<String> actions = readActions(spec);
     if (CelRefusals.refuseOutsideCalls(manifest, spec)) {
       return List.of();
     }
@@ -69,6 +64,12 @@ record CelValidator(
     return List.of(part);
   }
 
+  static List<String> readActions(Field spec) {
+    return spec.get("validationActions").list().stream()
+        .map(action -> action.required().oneOf(List.of("Deny", "Warn", "Audit")))
+        .toList();
+  }
+
   private static CelValidator link(
       CelPolicyHead head,
       Variants<ValidatingBody> bodies,
@@ -82,19 +83,19 @@ record CelValidator(
         auditing ? bodies.map(ValidatingBody::forStoredObjects) : bodies,
         actionsOf(actions, auditing),
         new KyvernoInputs.Links(
-            head.identity(), globalContext, CelException.allowancesOf(head.identity(), context)),
+            head.identity(),
+            globalContext,
+            CelException.allowancesOf(head.identity(), context),
+            bodies.written().calls().imageReader(context)),
         bodies
             .all()
             .map(body -> body.calls().requirements(globalContext))
             .reduce(match.config().requirements(), Requirements::and),
-        head.inBackground()
-            ? NotAuditable.of(match.matchRules())
-                .or(() -> bodies.written().checks().analysis().notAuditable())
-            : Optional.of(new NotAuditable("its evaluation.background is not enabled", true)));
+        match.notAuditable(bodies.written()));
   }
 
   /** Kyverno can both deny and warn. An audit needs the violation only once. */
-  private static List<Finding.Action> actionsOf(List<String> written, boolean auditing) {
+  static List<Finding.Action> actionsOf(List<String> written, boolean auditing) {
     boolean warns = written.contains("Warn");
     if (written.isEmpty() || written.contains("Deny")) {
       return warns && !auditing
@@ -136,13 +137,7 @@ record CelValidator(
     if (failure == null) {
       return inputs.allowancesRead().isEmpty() ? Validation.NOTHING : passedWithAllowances(inputs);
     }
-    Violation violation = failure.violation();
-    evaluation.tracer().rule("", violation.error() ? RuleOutcome.ERROR : RuleOutcome.FAIL);
-    return new Validation(
-        actions.stream()
-            .map(action -> CelWording.finding(match.head(), action, violation, failure.location()))
-            .toList(),
-        failure.annotations());
+    return failure.asValidation(match.head(), actions, evaluation.tracer());
   }
 
   /**

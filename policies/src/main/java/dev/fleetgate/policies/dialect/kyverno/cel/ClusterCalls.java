@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.fleetgate.policies.dialect.kyverno.context.ClusterReader;
 import dev.fleetgate.policies.dialect.kyverno.context.GlobalContext;
+import dev.fleetgate.policies.dialect.kyverno.image.ImageReader;
+import dev.fleetgate.policies.dialect.kyverno.image.RegistryCredentials;
 import dev.fleetgate.policies.language.cel.CallSite;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.match.BuiltInPlurals;
 import dev.fleetgate.policies.model.match.LabelSelector;
+import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import java.util.List;
@@ -31,6 +34,13 @@ record ClusterCalls(List<CallSite> calls, String namespace) {
     return calls.stream()
         .filter(call -> call.function().equals(ClusterLibrary.POST))
         .anyMatch(call -> !ACCESS_REVIEWS.contains(call.text(0) + "/" + call.text(1)));
+  }
+
+  /** Null if it reads no image, so that it does not depend on what other policies name. */
+  @Nullable ImageReader imageReader(LinkContext context) {
+    return calls.stream().anyMatch(call -> call.function().equals(RegistryLibrary.METADATA))
+        ? RegistryCredentials.NONE.link(context).forComputedNames()
+        : null;
   }
 
   Requirements requirements(GlobalContext globalContext) {

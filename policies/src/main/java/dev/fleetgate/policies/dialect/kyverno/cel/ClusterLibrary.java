@@ -33,7 +33,8 @@ final class ClusterLibrary {
   static final String POST = "resource.Post";
   static final String TO_GVR = "resource.ToGVR";
   static final String GLOBAL = "globalContext.Get";
-  static final Set<String> FUNCTIONS = Set.of(GET, LIST, POST, TO_GVR, GLOBAL);
+  static final Set<String> FUNCTIONS =
+      Set.of(GET, LIST, POST, TO_GVR, GLOBAL, RegistryLibrary.METADATA);
 
   private static final TypeValue GVR_TYPE = new TypeValue("schema.GroupVersionResource");
   private static final CelType GVR = OpaqueType.create(GVR_TYPE.name());
@@ -80,6 +81,7 @@ final class ClusterLibrary {
           List.of(OBJECT),
           ClusterLibrary::post);
     }
+    RegistryLibrary.defineMetadata(library);
     library.function(TO_GVR, STRING, STRING).returns(GVR).runs(failing(ClusterLibrary::toGvr));
     library.function(GLOBAL, STRING).returns(DYN).runs(failing(ClusterLibrary::global));
     library.function(GLOBAL, STRING, STRING).returns(DYN).runs(failing(ClusterLibrary::global));

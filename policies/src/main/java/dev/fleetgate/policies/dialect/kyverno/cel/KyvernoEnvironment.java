@@ -4,6 +4,8 @@ import static dev.cel.common.types.SimpleType.STRING;
 
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
+import dev.cel.common.types.MapType;
+import dev.cel.common.types.SimpleType;
 import dev.cel.common.types.StructTypeReference;
 import dev.fleetgate.policies.dialect.shared.AdmissionEnvironment;
 import dev.fleetgate.policies.dialect.shared.Expressions;
@@ -35,6 +37,7 @@ final class KyvernoEnvironment {
       CelLibrary.of(library -> ClusterLibrary.define(library, false));
   private static final CelLibrary IN_NAMESPACE =
       CelLibrary.of(library -> ClusterLibrary.define(library, true));
+  private static final CelLibrary VERIFICATION = CelLibrary.of(RegistryLibrary::defineVerification);
   private static final CelEnvironment COMMON =
       AdmissionEnvironment.WITHOUT_AUTHORIZER.with(CelLibrary.EXTENSIONS).with(OWN);
   private static final Set<String> OWN_FUNCTIONS =
@@ -50,6 +53,18 @@ final class KyvernoEnvironment {
         new CelVariable(EXCEPTIONS, StructTypeReference.create("libs.Exception"));
     return new Expressions(
         ExpressionCompiler.withExactVariables(of(namespaced).with(exceptions)), true);
+  }
+
+  static Expressions imageValidating(boolean namespaced) {
+    CelEnvironment environment =
+        of(namespaced)
+            .with(VERIFICATION)
+            .with(
+                new CelVariable(
+                    ImageChecks.IMAGES, MapType.create(STRING, ListType.create(STRING))),
+                new CelVariable(ImageChecks.ATTESTORS, MapType.create(STRING, SimpleType.DYN)),
+                new CelVariable(ImageChecks.ATTESTATIONS, MapType.create(STRING, STRING)));
+    return new Expressions(ExpressionCompiler.withExactVariables(environment), true);
   }
 
   static Expressions mutating(boolean namespaced) {

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.fleetgate.policies.dialect.kyverno.context.ClusterReader;
 import dev.fleetgate.policies.dialect.kyverno.context.GlobalContext;
+import dev.fleetgate.policies.dialect.kyverno.image.ImageReader;
 import dev.fleetgate.policies.dialect.shared.PolicyInputs;
 import dev.fleetgate.policies.language.cel.library.CallArguments;
+import dev.fleetgate.policies.language.cel.runtime.EvaluationException;
 import dev.fleetgate.policies.language.cel.runtime.Inputs;
 import dev.fleetgate.policies.language.jmespath.JmesPathContext;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
@@ -32,8 +34,10 @@ final class KyvernoInputs implements Inputs {
   record Links(
       CelPolicyHead.Identity policy,
       @Nullable GlobalContext globalContext,
-      List<Exemption> allowances) {
-    static final Links NONE = new Links(new CelPolicyHead.Identity("", "", ""), null, List.of());
+      List<Exemption> allowances,
+      @Nullable ImageReader images) {
+    static final Links NONE =
+        new Links(new CelPolicyHead.Identity("", "", ""), null, List.of(), null);
   }
 
   private enum Role {
@@ -51,6 +55,7 @@ final class KyvernoInputs implements Inputs {
   private @Nullable List<Exemption> allowances;
   private @Nullable Value exceptions;
   private @Nullable JmesPathContext jmesPathContext;
+  private @Nullable ImageChecks imageChecks;
 
   private KyvernoInputs(Evaluation evaluation, Links links, Value object, Role role) {
     this.evaluation = evaluation;
@@ -91,6 +96,7 @@ final class KyvernoInputs implements Inputs {
   public KyvernoInputs watchedBy(ReadLog reads) {
     KyvernoInputs watched = new KyvernoInputs(evaluation, links, object, role);
     watched.log = reads;
+    watched.imageChecks = imageChecks;
     return watched;
   }
 
@@ -108,7 +114,7 @@ final class KyvernoInputs implements Inputs {
       case "request" -> role == Role.MUTATING ? kubernetes.variable(name) : request.raw();
       case "namespaceObject" -> namespaceObject(request);
       case KyvernoEnvironment.EXCEPTIONS -> exceptions();
-      default -> null;
+      default -> imageChecks == null ? null : imageChecks.variable(name);
     };
   }
 
@@ -158,6 +164,29 @@ final class KyvernoInputs implements Inputs {
     KyvernoInputs other = validating(evaluation.untraced(), links);
     other.allowances = fewer;
     return other;
+  }
+
+  /** For a run of an ImageValidatingPolicy's validations. */
+  KyvernoInputs with(ImageChecks checks) {
+    KyvernoInputs other = validating(evaluation, links);
+    other.imageChecks = checks;
+    return other;
+  }
+
+  /** As if the old object of an update were created. */
+  KyvernoInputs ofOldObject() {
+    return validating(evaluation.with(evaluation.request().asCreationOfOld()), links);
+  }
+
+  ImageChecks imageChecks() {
+    if (imageChecks == null) {
+      throw new EvaluationException("images cannot be verified in matchConditions or under images");
+    }
+    return imageChecks;
+  }
+
+  ImageReader images() {
+    return requireNonNull(links.images, "an exception that reads an image is refused at load");
   }
 
   Evaluation evaluation() {

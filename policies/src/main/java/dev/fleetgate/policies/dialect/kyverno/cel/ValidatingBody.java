@@ -18,6 +18,7 @@ import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
 import dev.fleetgate.policies.spi.policy.Tracer;
 import dev.fleetgate.policies.spi.policy.Validation;
@@ -40,11 +41,37 @@ record ValidatingBody(
     static Failure error(String cause, Location location) {
       return new Failure(new Violation(cause, true), location, List.of());
     }
+
+    Validation asValidation(CelPolicyHead policy, List<Finding.Action> actions, Tracer tracer) {
+      tracer.rule("", violation.error() ? RuleOutcome.ERROR : RuleOutcome.FAIL);
+      return new Validation(
+          actions.stream()
+              .map(action -> CelWording.finding(policy, action, violation, location))
+              .toList(),
+          annotations);
+    }
   }
 
   static ValidatingBody read(Manifest manifest, CelPolicyHead head, Field spec) {
-    CelPolicyHead.Identity identity = head.identity();
-    Expressions expressions = KyvernoEnvironment.validating(identity.namespaced());
+    Expressions expressions = KyvernoEnvironment.validating(head.identity().namespaced());
+    return of(readChecks(head, spec, expressions), manifest, head, spec, expressions);
+  }
+
+  /** Call it once {@code expressions} has compiled all that the policy has. */
+  static ValidatingBody of(
+      CelChecks checks,
+      Manifest manifest,
+      CelPolicyHead head,
+      Field spec,
+      Expressions expressions) {
+    return new ValidatingBody(
+        checks,
+        NamedExpression.listOf(spec.get("variables")),
+        CelRefusals.clusterCalls(manifest, spec, expressions, head.identity().namespace()),
+        KyvernoEnvironment.ownFunctionIn(expressions));
+  }
+
+  static CelChecks readChecks(CelPolicyHead head, Field spec, Expressions expressions) {
     // They come first, because Kyverno gives them no variables.
     MatchConditions conditions = MatchConditions.read(spec.get("matchConditions"), expressions);
     spec.get("variables").list().forEach(expressions::declare);
@@ -53,18 +80,14 @@ record ValidatingBody(
       readCheck(validation, checks.size(), expressions).ifPresent(checks::add);
     }
     List<AuditExpression> annotations =
-        AuditExpression.readAll(identity.name(), spec.get("auditAnnotations"), expressions);
-    return new ValidatingBody(
-        new CelChecks(
-            conditions,
-            List.copyOf(checks),
-            annotations,
-            head.ignoreErrors(),
-            spec.location(),
-            Activation.POLICY_BUDGET),
-        NamedExpression.listOf(spec.get("variables")),
-        CelRefusals.clusterCalls(manifest, spec, expressions, identity.namespace()),
-        KyvernoEnvironment.ownFunctionIn(expressions));
+        AuditExpression.readAll(head.identity().name(), spec.get("auditAnnotations"), expressions);
+    return new CelChecks(
+        conditions,
+        List.copyOf(checks),
+        annotations,
+        head.ignoreErrors(),
+        spec.location(),
+        Activation.POLICY_BUDGET);
   }
 
   private static Optional<ValidationCheck> readCheck(
@@ -90,18 +113,37 @@ record ValidatingBody(
 
   /** Null if the request passes, or if the match conditions leave it out. */
   @Nullable Failure run(KyvernoInputs inputs) {
-    Evaluation evaluation = inputs.evaluation();
-    Tracer tracer = evaluation.tracer();
-    MatchConditions.Answer answer = checks.conditions().evaluate(evaluation, inputs);
+    Tracer tracer = inputs.evaluation().tracer();
+    MatchConditions.Answer answer = conditions(inputs);
+    if (!answer.hold()) {
+      return unmatched(answer, tracer);
+    }
+    Failure failure = check(inputs);
+    if (failure == null) {
+      tracer.rule("", RuleOutcome.PASS);
+    }
+    return failure;
+  }
+
+  MatchConditions.Answer conditions(KyvernoInputs inputs) {
+    return checks.conditions().evaluate(inputs.evaluation(), inputs);
+  }
+
+  /** For conditions that do not hold. Null if they leave the request out. */
+  @Nullable Failure unmatched(MatchConditions.Answer answer, Tracer tracer) {
     if (answer.error() != null && !checks.ignoreErrors()) {
       return Failure.error(answer.error(), checks.location());
-    } else if (!answer.hold()) {
-      if (answer.error() != null) {
-        tracer.ignored(checks.location());
-      }
-      tracer.rule("", RuleOutcome.SKIP);
-      return null;
+    } else if (answer.error() != null) {
+      tracer.ignored(checks.location());
     }
+    tracer.rule("", RuleOutcome.SKIP);
+    return null;
+  }
+
+  /** Runs the validations alone. Null if all pass. */
+  @Nullable Failure check(KyvernoInputs inputs) {
+    Evaluation evaluation = inputs.evaluation();
+    Tracer tracer = evaluation.tracer();
     tracer.matched();
     Activation activation = new Activation(inputs, checks.costBudget(), evaluation.steps());
     for (ValidationCheck check : checks.checks()) {
@@ -116,7 +158,6 @@ record ValidatingBody(
           ? failure(check, activation, evaluation.steps())
           : Failure.error(result.message(), check.location());
     }
-    tracer.rule("", RuleOutcome.PASS);
     return null;
   }
 

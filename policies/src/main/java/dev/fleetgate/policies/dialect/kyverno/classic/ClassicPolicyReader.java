@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
+import dev.fleetgate.policies.dialect.kyverno.image.ImageRuleSource;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads a ClusterPolicy or a Policy into one part for each rule. */
 public final class ClassicPolicyReader {
@@ -21,6 +23,8 @@ public final class ClassicPolicyReader {
   private final Set<String> ids = new HashSet<>();
   private final List<ClassicRule<ValidateBody>> validations = new ArrayList<>();
   private final List<ClassicRule<MutateBody>> mutations = new ArrayList<>();
+
+  private final List<ClassicRule<VerifyImagesBody>> verifications = new ArrayList<>();
 
   private ClassicPolicyReader(Manifest manifest) {
     this.manifest = manifest;
@@ -96,6 +100,10 @@ public final class ClassicPolicyReader {
     List<PolicyPart> parts = new ArrayList<>();
     validations.forEach(rule -> parts.add(new ClassicValidator.Part(rule)));
     parts.addAll(ClassicMutator.partsOf(List.copyOf(mutations)));
+    for (ClassicRule<VerifyImagesBody> rule : verifications) {
+      parts.add(new ImageValidator.Part(rule));
+      parts.addAll(ImagePinner.partsOf(rule));
+    }
     return parts;
   }
 
@@ -118,8 +126,12 @@ public final class ClassicPolicyReader {
     if (RuleLint.refuses(rule, source)) {
       return rule;
     }
-    if (rule.get("validate").present() == rule.get("mutate").present()) {
-      rule.error("needs exactly one of validate and mutate");
+    if (Stream.of("validate", "mutate", "verifyImages")
+            .map(rule::get)
+            .filter(Field::present)
+            .count()
+        != 1) {
+      rule.error("needs exactly one of validate, mutate and verifyImages");
       return rule;
     }
     if (rule.get("mutate").present() && !policy.admission()) {
@@ -147,6 +159,9 @@ public final class ClassicPolicyReader {
       if (body != null) {
         validations.add(new ClassicRule<>(head, body));
       }
+    } else if (rule.get("verifyImages").present()) {
+      ImageRuleSource origin = new ImageRuleSource(manifest, source.namespace(), source.rule());
+      verifications.add(new ClassicRule<>(head, VerifyImagesBody.read(rule, origin, action)));
     } else {
       MutateBody body = MutateBody.read(rule, source);
       if (body != null) {
@@ -160,5 +175,6 @@ public final class ClassicPolicyReader {
     ids.remove(policy.key() + "/" + name);
     validations.removeIf(each -> each.head().name().equals(name));
     mutations.removeIf(each -> each.head().name().equals(name));
+    verifications.removeIf(each -> each.head().name().equals(name));
   }
 }

@@ -1,13 +1,9 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
 import com.google.common.collect.Lists;
-import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.Target;
-import dev.fleetgate.policies.model.source.Location;
-import dev.fleetgate.policies.model.value.Texts;
-import dev.fleetgate.policies.spi.analysis.OutcomeOnCreate;
 import dev.fleetgate.policies.spi.export.Exportable;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.export.NativeForm;
@@ -15,11 +11,9 @@ import dev.fleetgate.policies.spi.export.NativeMatch;
 import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
-import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.Policy;
-import dev.fleetgate.policies.spi.policy.PolicyAnalysis;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.Requirements;
@@ -34,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One validate rule as a policy of the engine. */
 final class ClassicValidator implements Validator, PolicyMatch.Delegating, Exportable {
-  /** Far more than a terminal shows. A message can quote the whole object. */
-  private static final int MAX_MESSAGE_LENGTH = 32_768;
 
   private static final RuleResult EXISTING =
       RuleResult.skip("the old object fails it too, and allowExistingViolations is on");
@@ -134,21 +126,7 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
 
   @Override
   public Optional<NotAuditable> notAuditable() {
-    RuleHead head = rule.head();
-    String reason = null;
-    if (!policy.background()) {
-      reason = "spec.background is false";
-    } else if (head.match().needsUser() || head.reads().plus(check.reads()).user()) {
-      reason = "it depends on the requesting user";
-    } else if (!head.operations().contains(Operation.CREATE)) {
-      reason = "its preconditions hold only on UPDATE, DELETE or CONNECT";
-    }
-    List<OutcomeOnCreate> conditions =
-        policy.conditions().expressions().stream().map(Expression::onCreate).toList();
-    return Optional.ofNullable(reason)
-        .map(why -> new NotAuditable(why, true))
-        .or(() -> NotAuditable.of(matchRules()))
-        .or(() -> new PolicyAnalysis(conditions, List.of()).notAuditable())
+    return rule.notAuditable(check.reads())
         .or(() -> check instanceof CelCheck cel ? cel.cel().notAuditable() : Optional.empty());
   }
 
@@ -163,29 +141,9 @@ final class ClassicValidator implements Validator, PolicyMatch.Delegating, Expor
           ? Validation.NOTHING
           : new Validation(List.of(), result.annotations());
     }
-    Location location = result.check() == null ? location() : result.check();
-    boolean ignored = !result.failed() && !policy.failsClosed();
-    if (ignored) {
-      evaluation.tracer().ignored(location);
-      if (evaluation.request().stored()) {
-        return Validation.NOTHING;
-      }
-    }
-    Finding.Action action = policy.emitWarning() ? Finding.Action.WARN : Finding.Action.AUDIT;
-    if (body.action().enforces(evaluation)) {
-      action = ignored ? Finding.Action.WARN : Finding.Action.DENY;
-    }
-    String message = Texts.cut(result.message(), MAX_MESSAGE_LENGTH);
-    evaluation.steps().take(message.length() / 4);
-    Finding finding =
-        new Finding(
-            action,
-            BlockedMessage.STATUS,
-            result.asViolation(message),
-            message,
-            "policy " + policy.name() + "." + rule.head().name() + ": " + message,
-            location);
-    return new Validation(List.of(finding), result.annotations());
+    return rule.finding(result, () -> body.action().enforces(evaluation), evaluation)
+        .map(finding -> new Validation(List.of(finding), result.annotations()))
+        .orElse(Validation.NOTHING);
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.dialect.kyverno.match.KyvernoConfig;
 import dev.fleetgate.policies.dialect.kyverno.variable.RuleVariables;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableReads;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
+import dev.fleetgate.policies.language.cel.Expression;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.kubernetes.Operation;
@@ -14,13 +15,18 @@ import dev.fleetgate.policies.model.source.Location;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.NullValue;
+import dev.fleetgate.policies.model.value.Texts;
+import dev.fleetgate.policies.spi.analysis.OutcomeOnCreate;
 import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.exemption.ExemptionCondition;
 import dev.fleetgate.policies.spi.export.NamedExpression;
 import dev.fleetgate.policies.spi.export.NotExportableException;
 import dev.fleetgate.policies.spi.policy.Evaluation;
+import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.spi.policy.NotAuditable;
 import dev.fleetgate.policies.spi.policy.Policy;
+import dev.fleetgate.policies.spi.policy.PolicyAnalysis;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.RuleOutcome;
@@ -30,7 +36,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +46,9 @@ import org.jspecify.annotations.Nullable;
 /** The part of a rule that comes before its body, with its set's configuration and exceptions. */
 final class LinkedRule implements PolicyMatch {
   private static final String OFF = "spec.admission is false, so only audits run it";
+
+  /** Far more than a terminal shows. A message can quote the whole object. */
+  private static final int MAX_MESSAGE_LENGTH = 32_768;
 
   /** Kyverno matches the old object as if nobody that a rule could name had created it. */
   private static final MapValue NOBODY =
@@ -175,6 +186,50 @@ final class LinkedRule implements PolicyMatch {
     }
     trace(result, evaluation.tracer());
     return result;
+  }
+
+  /** For a result that objects. Empty for an error that an audit ignores. */
+  Optional<Finding> finding(RuleResult result, BooleanSupplier enforces, Evaluation evaluation) {
+    PolicyOptions policy = head.policy();
+    Location location = result.check() == null ? location() : result.check();
+    boolean ignored = !result.failed() && !policy.failsClosed();
+    if (ignored) {
+      evaluation.tracer().ignored(location);
+      if (evaluation.request().stored()) {
+        return Optional.empty();
+      }
+    }
+    Finding.Action action = policy.emitWarning() ? Finding.Action.WARN : Finding.Action.AUDIT;
+    if (enforces.getAsBoolean()) {
+      action = ignored ? Finding.Action.WARN : Finding.Action.DENY;
+    }
+    String message = Texts.cut(result.message(), MAX_MESSAGE_LENGTH);
+    evaluation.steps().take(message.length() / 4);
+    return Optional.of(
+        new Finding(
+            action,
+            BlockedMessage.STATUS,
+            result.asViolation(message),
+            message,
+            "policy " + policy.name() + "." + head.name() + ": " + message,
+            location));
+  }
+
+  Optional<NotAuditable> notAuditable(VariableReads bodyReads) {
+    String reason = null;
+    if (!head.policy().background()) {
+      reason = "spec.background is false";
+    } else if (head.match().needsUser() || head.reads().plus(bodyReads).user()) {
+      reason = "it depends on the requesting user";
+    } else if (!head.operations().contains(Operation.CREATE)) {
+      reason = "its preconditions hold only on UPDATE, DELETE or CONNECT";
+    }
+    List<OutcomeOnCreate> conditions =
+        head.policy().conditions().expressions().stream().map(Expression::onCreate).toList();
+    return Optional.ofNullable(reason)
+        .map(why -> new NotAuditable(why, true))
+        .or(() -> NotAuditable.of(matchRules))
+        .or(() -> new PolicyAnalysis(conditions, List.of()).notAuditable());
   }
 
   /** Kyverno looks at a rule's exceptions only after its preconditions. */

@@ -25,10 +25,12 @@ enum PodTemplate {
   /** The rule's body and variables, rewritten. Its name and its match stay as they are. */
   Field rewrite(Field rule) {
     Field validate = rule.get("validate");
-    Field nested =
-        validate.present()
-            ? rule.with("validate", nestPatterns(validate))
-            : rule.with("mutate", nestPatches(rule.get("mutate")));
+    Field nested = rule;
+    if (validate.present()) {
+      nested = rule.with("validate", nestPatterns(validate));
+    } else if (rule.get("mutate").present()) {
+      nested = rule.with("mutate", nestPatches(rule.get("mutate")));
+    }
     String request = validate.get("cel").present() ? "" : "request.";
     return nested.mapText(text -> redirect(text, request));
   }

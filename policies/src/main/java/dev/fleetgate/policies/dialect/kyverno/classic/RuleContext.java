@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.classic;
 
 import dev.fleetgate.policies.dialect.kyverno.context.ClusterEntry;
+import dev.fleetgate.policies.dialect.kyverno.image.RegistryEntry;
 import dev.fleetgate.policies.dialect.kyverno.variable.ContextEntry;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableEntry;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableQuery;
@@ -28,8 +29,7 @@ record RuleContext(List<ContextEntry> entries) {
     if (SOURCES.stream().filter(key -> entry.get(key).present()).count() != 1) {
       entry.error("needs exactly one of " + String.join(", ", SOURCES));
     } else if (entry.get("imageRegistry").present()) {
-      source.refuse(
-          entry.get("imageRegistry"), "imageRegistry", "Fleetgate reads no image registry");
+      return Optional.of(RegistryEntry.read(name, entry.get("imageRegistry"), source.namespace()));
     } else if (entry.get("apiCall").get("service").present()) {
       source.refuse(
           entry.get("apiCall").get("service"),
@@ -65,10 +65,14 @@ record RuleContext(List<ContextEntry> entries) {
   }
 
   RuleContext link(LinkContext context) {
-    return new RuleContext(
-        entries.stream()
-            .map(entry -> entry instanceof ClusterEntry cluster ? cluster.link(context) : entry)
-            .toList());
+    return new RuleContext(entries.stream().map(entry -> link(entry, context)).toList());
+  }
+
+  private static ContextEntry link(ContextEntry entry, LinkContext context) {
+    if (entry instanceof RegistryEntry registry) {
+      return registry.link(context);
+    }
+    return entry instanceof ClusterEntry cluster ? cluster.link(context) : entry;
   }
 
   /** Complete only once it is linked. */
@@ -77,6 +81,8 @@ record RuleContext(List<ContextEntry> entries) {
     for (ContextEntry entry : entries) {
       if (entry instanceof ClusterEntry cluster) {
         all = all.and(cluster.requirements());
+      } else if (entry instanceof RegistryEntry registry) {
+        all = all.and(registry.requirements());
       }
     }
     return all;

@@ -41,8 +41,7 @@ final class RuleLint {
     Field mutate = rule.get("mutate");
     if (rule.get("generate").present()) {
       source.refuse(rule.get("generate"), "generate", "Fleetgate creates no objects");
-    } else if (rule.get("verifyImages").present()) {
-      source.refuse(rule.get("verifyImages"), "verifyImages", "Fleetgate verifies no images");
+
     } else if (!mutate.get("targets").list().isEmpty()) {
       source.refuse(
           mutate.get("targets"),
@@ -65,7 +64,7 @@ final class RuleLint {
   }
 
   static void check(Field rule, RuleSource source) {
-    if (rule.get("imageExtractors").present()) {
+    if (rule.get("imageExtractors").present() && !rule.get("verifyImages").present()) {
       rule.get("imageExtractors").error("works only with verifyImages");
     }
     boolean anyKind = Autogen.kindsOf(rule.get("match")).contains("*");

@@ -5,6 +5,7 @@ import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Spelling;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +31,9 @@ final class VariableLint {
   private final RuleSource source;
   private final Set<String> declared = new TreeSet<>();
 
+  /** In an attestation's conditions, any name can be a member of the predicate. */
+  private boolean inPredicate;
+
   private VariableLint(RuleSource source) {
     this.source = source;
   }
@@ -45,6 +49,7 @@ final class VariableLint {
     lint.declare(rule.value());
     lint.visit(rule.get("context"), false);
     lint.visit(rule.get("preconditions"), false);
+    rule.get("verifyImages").list().forEach(lint::visitImages);
     for (String body : List.of("validate", "mutate")) {
       rule.get(body)
           .forEachMember(
@@ -55,6 +60,19 @@ final class VariableLint {
                   lint.visit(field, key.equals("foreach") || shared);
                 }
               });
+    }
+  }
+
+  private void visitImages(Field entry) {
+    declared.add("image");
+    List<Field> attestations = entry.get("attestations").list();
+    attestations.forEach(each -> declared.add(each.get("name").value().text()));
+    visit(entry.with("attestations", NullValue.NULL), false);
+    for (Field attestation : attestations) {
+      visit(attestation.with("conditions", NullValue.NULL), false);
+      inPredicate = true;
+      visit(attestation.get("conditions"), false);
+      inPredicate = false;
     }
   }
 
@@ -93,7 +111,7 @@ final class VariableLint {
     template.syntaxErrors().forEach(at::error);
     for (Matcher path = PLAIN_PATH.matcher(text); path.find(); ) {
       String root = path.group(1);
-      if (declared.contains(root) || OF_REQUEST.contains(root)) {
+      if (inPredicate || declared.contains(root) || OF_REQUEST.contains(root)) {
         continue;
       }
       if (!OF_ELEMENT.matcher(root).matches()) {

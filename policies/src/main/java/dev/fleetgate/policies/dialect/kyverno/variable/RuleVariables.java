@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.kyverno.variable;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.Splitter;
 import dev.fleetgate.policies.language.jmespath.JmesPathContext;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
@@ -106,6 +108,24 @@ public final class RuleVariables {
     return values.size() == 0 ? this : withRoot(Overlays.mergeMaps(root, values));
   }
 
+  /**
+   * With the members of a document from outside, such as an attestation's predicate. They replace
+   * no variable that is already there, and no context entry.
+   */
+  public RuleVariables withData(MapValue data) {
+    MapValue added = data;
+    for (Deferred deferred : entries) {
+      added = added.without(deferred.entry.name());
+    }
+    return withRoot(MapValue.builder().putAll(added).putAll(root).build());
+  }
+
+  /** Has {@code images} found by these. Call it on the outermost scope, before any query. */
+  public RuleVariables withExtractors(List<ImageExtractor> extractors) {
+    shared.extractors = extractors;
+    return this;
+  }
+
   /** The object with each of its lists sorted that was itself given to {@code sort_by}. */
   public MapValue withSortedLists(MapValue object) {
     return (MapValue) shared.context.withSortedLists(object);
@@ -120,7 +140,7 @@ public final class RuleVariables {
     return shared.evaluation.steps()::take;
   }
 
-  JmesPathContext context() {
+  public JmesPathContext context() {
     return shared.context;
   }
 
@@ -209,6 +229,7 @@ public final class RuleVariables {
     final RequestRoles roles;
     final JmesPathContext context;
     int entryDepth;
+    @Nullable List<ImageExtractor> extractors;
     private @Nullable MapValue images;
 
     Shared(Evaluation evaluation, RequestRoles roles, JmesPathContext context) {
@@ -219,7 +240,12 @@ public final class RuleVariables {
 
     MapValue images() {
       if (images == null) {
-        images = ImageExtractor.imagesOf(evaluation.request().object(), context);
+        Value object = evaluation.request().object();
+        images =
+            ImageExtractor.variable(
+                requireNonNullElse(extractors, ImageExtractor.standard(object.at("kind").text())),
+                object,
+                context);
       }
       return images;
     }
