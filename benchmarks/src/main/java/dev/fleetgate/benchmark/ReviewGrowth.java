@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 final class ReviewGrowth {
   /** Of the smaller input. An app is a Namespace, a param, a ServiceAccount and a Deployment. */
   private static final int APPS =
-      Integer.parseInt(System.getenv().getOrDefault("REVIEW_APPS", "200"));
+      Integer.parseInt(System.getenv().getOrDefault("REVIEW_APPS", "100"));
 
   private static final int OBJECTS_PER_APP = 4;
   private static final int CLUSTERS = 3;
