@@ -10,6 +10,8 @@ import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.source.Problems;
 import dev.fleetgate.policies.model.source.SourceFile;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
+import dev.fleetgate.policies.model.value.ValueInterner;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +21,9 @@ import java.util.Optional;
 
 /** The input of one run, before it meets a cluster. Immutable, so all clusters share it. */
 public record InputBundle(List<Item> items) {
+  /** Manifests repeat most of their keys and many values. */
+  private static final long MAX_SHARED_BYTES = 4 << 20;
+
   /** One document of the input, or one item of a {@code List}. */
   public sealed interface Item {
     Location location();
@@ -34,10 +39,9 @@ public record InputBundle(List<Item> items) {
   public static InputBundle read(List<SourceFile> files, Problems problems)
       throws CannotRunException {
     List<Item> items = new ArrayList<>();
+    ValueInterner interner = new ValueInterner();
     for (SourceFile file : files) {
-      for (Manifest manifest : Manifest.readAll(file, problems)) {
-        item(manifest).ifPresent(items::add);
-      }
+      Manifest.forEach(file, problems, manifest -> item(manifest, interner).ifPresent(items::add));
     }
     if (problems.hasErrors() || items.isEmpty()) {
       throw new CannotRunException(
@@ -60,13 +64,14 @@ public record InputBundle(List<Item> items) {
     return secrets;
   }
 
-  private static Optional<Item> item(Manifest manifest) {
+  private static Optional<Item> item(Manifest manifest, ValueInterner interner) {
     if (!manifest.isObject()) {
       manifest.root().error("not a Kubernetes object: it lacks apiVersion or kind");
       return Optional.empty();
     }
     if (!manifest.type().kind().equals(AdmissionReview.KIND)) {
-      return Optional.of(new ToApply(manifest.location(), manifest.stored()));
+      Value compact = interner.intern(manifest.stored(), MAX_SHARED_BYTES).value();
+      return Optional.of(new ToApply(manifest.location(), (MapValue) compact));
     }
     try {
       AdmissionRequest request = AdmissionReview.of(manifest.root().value()).request();

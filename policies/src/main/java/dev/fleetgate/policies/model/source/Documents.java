@@ -4,8 +4,10 @@ import com.google.common.io.CharStreams;
 import dev.fleetgate.policies.model.value.Json;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -22,7 +24,19 @@ public final class Documents {
 
   /** The file's documents, without the empty ones. None if it does not parse. */
   public static List<Field> read(SourceFile file, Problems problems) {
-    return Field.roots(parse(file, problems), file.name(), problems);
+    List<SourceNode> nodes = new ArrayList<>();
+    return parse(file, problems, nodes::add)
+        ? Field.roots(nodes, file.name(), problems)
+        : List.of();
+  }
+
+  /**
+   * As {@link #read}, without keeping the positions of a whole YAML file in memory. The documents
+   * before a syntax error are delivered.
+   */
+  static void forEach(SourceFile file, Problems problems, Consumer<Field> action) {
+    parse(
+        file, problems, node -> Field.roots(List.of(node), file.name(), problems).forEach(action));
   }
 
   /** The YAML documents held in a string, such as a ConfigMap's value. */
@@ -30,8 +44,10 @@ public final class Documents {
     // Blank lines in front make the line numbers of a literal block agree with the file's.
     String padding = "\n".repeat(Math.max(0, text.linesOfText().apply(1).line() - 1));
     String file = text.location().file();
-    return Field.roots(
-        parseYaml(padding + text.string(), file, text.problems), file, text.problems);
+    List<SourceNode> nodes = new ArrayList<>();
+    return parseYaml(padding + text.string(), file, text.problems, nodes::add)
+        ? Field.roots(nodes, file, text.problems)
+        : List.of();
   }
 
   /** The file's text, without a byte order mark. Null after reporting that it is not text. */
@@ -44,30 +60,34 @@ public final class Documents {
     }
   }
 
-  private static List<SourceNode> parse(SourceFile file, Problems problems) {
+  /** False after reporting an error. */
+  private static boolean parse(SourceFile file, Problems problems, Consumer<SourceNode> documents) {
     String text = text(file, problems);
     if (text == null) {
-      return List.of();
+      return false;
     }
     boolean namedJson = file.name().toLowerCase(Locale.ROOT).endsWith(".json");
     if (namedJson || text.stripLeading().startsWith("{")) {
       try {
-        return JsonNodes.parse(text, file.name(), problems);
+        JsonNodes.parse(text, file.name(), problems).forEach(documents);
+        return true;
       } catch (JacksonException error) {
         // YAML may start with a brace too.
         if (namedJson) {
           int line = error.getLocation() == null ? 0 : Math.max(0, error.getLocation().getLineNr());
           problems.error(new Location(file.name(), line), "invalid JSON: " + Json.cause(error));
-          return List.of();
+          return false;
         }
       }
     }
-    return parseYaml(text, file.name(), problems);
+    return parseYaml(text, file.name(), problems, documents);
   }
 
-  private static List<SourceNode> parseYaml(String text, String file, Problems problems) {
+  private static boolean parseYaml(
+      String text, String file, Problems problems, Consumer<SourceNode> documents) {
     try {
-      return YamlNodes.parse(text, file, problems);
+      YamlNodes.parse(text, file, problems, documents);
+      return true;
     } catch (MarkedYAMLException error) {
       int line = error.getProblemMark() == null ? 0 : error.getProblemMark().getLine() + 1;
       String context = error.getContext() == null ? "" : error.getContext() + ", ";
@@ -84,6 +104,6 @@ public final class Documents {
     } catch (YAMLException error) {
       problems.error(Location.of(file), "invalid YAML: " + error.getMessage());
     }
-    return List.of();
+    return false;
   }
 }

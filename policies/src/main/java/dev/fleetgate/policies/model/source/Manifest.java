@@ -5,6 +5,7 @@ import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A Kubernetes object in a file. Fields that it lacks are empty. */
@@ -12,12 +13,17 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
   /** The file's documents, with the items of each {@code List} in its place. */
   public static List<Manifest> readAll(SourceFile file, Problems problems) {
     List<Manifest> manifests = new ArrayList<>();
-    Documents.read(file, problems).forEach(document -> collect(document, null, manifests));
+    Documents.read(file, problems).forEach(document -> collect(document, null, manifests::add));
     return manifests;
   }
 
+  /** For a large file, and a caller that uses nothing of it if it has errors. */
+  public static void forEach(SourceFile file, Problems problems, Consumer<Manifest> action) {
+    Documents.forEach(file, problems, document -> collect(document, null, action));
+  }
+
   private static void collect(
-      Field document, @Nullable ObjectType ofItems, List<Manifest> manifests) {
+      Field document, @Nullable ObjectType ofItems, Consumer<Manifest> manifests) {
     ObjectType written = ObjectType.of(document.value());
     // The API server's own lists, such as a PodList, do not repeat the kind in their items.
     ObjectType type = written.kind().isEmpty() && ofItems != null ? ofItems : written;
@@ -25,7 +31,7 @@ public record Manifest(Field root, ObjectType type, String namespace, String nam
       ObjectType item = new ObjectType(type.apiVersion(), type.kind().replaceFirst("List$", ""));
       document.get("items").list().forEach(each -> collect(each.asRoot(), item, manifests));
     } else {
-      manifests.add(of(document, type));
+      manifests.accept(of(document, type));
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -63,7 +64,7 @@ final class YamlNodes {
     this.valuesLeft = (long) text.length() + MAX_VALUES_FROM_ALIASES;
   }
 
-  static List<SourceNode> parse(String text, String file, Problems problems) {
+  static void parse(String text, String file, Problems problems, Consumer<SourceNode> documents) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(SourceFile.MAX_BYTES);
     options.setNestingDepthLimit(Json.MAX_DEPTH);
@@ -72,12 +73,10 @@ final class YamlNodes {
         new Composer(
             new ParserImpl(new StreamReader(text), options), LEAVE_SCALARS_UNTYPED, options);
     YamlNodes reader = new YamlNodes(text, file, problems);
-    List<SourceNode> documents = new ArrayList<>();
     while (composer.checkNode()) {
       Node root = composer.getNode();
-      documents.add(reader.node(root, lineOf(root), 0));
+      documents.accept(reader.node(root, lineOf(root), 0));
     }
-    return documents;
   }
 
   private SourceNode node(Node yaml, int line, int depth) {
