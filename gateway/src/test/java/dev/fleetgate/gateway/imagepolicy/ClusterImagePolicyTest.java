@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.imagepolicy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Reviews;
@@ -37,11 +38,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ClusterImagePolicyTest {
   private static final String ISSUER = "https://issuer.example.com";
   private static final String SCAN = "https://cosign.sigstore.dev/attestation/vuln/v1";
+  private static final String NAMESPACE =
+      "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {policy.sigstore.dev/include: 'true'}}}\n";
   private static final TestSigner RELEASE = TestSigner.withKey();
   private static final TestSigner REVIEW = TestSigner.withKey();
   private static final TestSigstore SIGSTORE = new TestSigstore();
 
   @TempDir private static Path folder;
+  private static Workspace workspace;
   private static TestRegistry registry;
   private static TestRegistry failing;
   private static Gateway running;
@@ -52,15 +56,15 @@ class ClusterImagePolicyTest {
     registry = new TestRegistry();
     failing = new TestRegistry();
     failing.failWith(500, "");
-    Workspace workspace = new Workspace(folder);
+    workspace = new Workspace(folder);
     workspace.write(
         "cluster.yaml",
-        """
-        {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {policy.sigstore.dev/include: "true"}}}
+        NAMESPACE
+            + """
         ---
         {apiVersion: v1, kind: Secret, metadata: {name: release, namespace: cosign-system}, data: {any: %s}}
         """
-            .formatted(base64(RELEASE.publicKeyPem())));
+                .formatted(base64(RELEASE.publicKeyPem())));
     String policies;
     try (InputStream in =
         ClusterImagePolicyTest.class.getResourceAsStream("/image-policies/policies.yaml")) {
@@ -314,6 +318,62 @@ class ClusterImagePolicyTest {
     assertThat(verdict(root)).endsWith("policy is not compliant: it runs as root");
     assertThat(verdict(signed("both/unreviewed", RELEASE, Format.LEGACY)))
         .contains("signature validation failed for authority review", "policy is not compliant");
+  }
+
+  @Test
+  void anAuditVerifiesWhatAStoredTagPointsTo() {
+    String pod =
+        "{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: shop}, spec: %s}\n---\n";
+    workspace.write(
+        "stored.yaml",
+        pod.formatted("good", podSpec(tagOf(signed("key/stored", RELEASE, Format.LEGACY))))
+            + pod.formatted("bad", podSpec(tagOf(push("key/stored-unsigned"))))
+            + NAMESPACE);
+    Path config =
+        workspace.write(
+            "audit.yaml",
+            """
+            version: 1
+            policySets: [{name: images, path: policies.yaml}]
+            clusters: [{name: one, snapshot: stored.yaml, auth: none}]
+            """);
+    assertThat(Ran.command("audit", config).expect(1).out())
+        .contains("key/stored-unsigned:v1 signature validation failed")
+        .doesNotContain("key/stored:v1");
+  }
+
+  @Test
+  void aSuiteStatesWhoSigned() {
+    String image = registry.host() + "/key/stated:v1";
+    String facts =
+        NAMESPACE
+            + "---\n{apiVersion: fleetgate.dev/v1alpha1, kind: ImageFacts, metadata: {name: a}, spec: {image: '%s', digest: 'sha256:%s', signatures: [{key: %s}]}}";
+    Map.of("release.yaml", RELEASE, "review.yaml", REVIEW)
+        .forEach(
+            (file, signer) ->
+                workspace.write(
+                    file,
+                    facts.formatted(
+                        image, "1".repeat(64), Json.text(new StringValue(signer.publicKeyPem())))));
+    workspace.write(
+        "pod.yaml",
+        "{apiVersion: v1, kind: Pod, metadata: {name: web, namespace: shop}, spec: "
+            + podSpec(image)
+            + "}");
+    Path suite =
+        workspace.write(
+            "suite.yaml",
+            """
+            apiVersion: test.gatekeeper.sh/v1alpha1
+            kind: Suite
+            tests:
+              - name: images
+                template: policies.yaml
+                cases:
+                  - {name: signed, object: pod.yaml, inventory: [release.yaml], assertions: [{violations: 0}]}
+                  - {name: other, object: pod.yaml, inventory: [review.yaml], assertions: [{violations: 1}]}
+            """);
+    Ran.arguments("test", suite.toString()).expect(0);
   }
 
   @Test

@@ -34,13 +34,16 @@ public record ProviderQuery(ExternalProvider provider, String tenant, List<Strin
     return "the answer of provider \"" + provider.name() + "\"";
   }
 
-  /** Without the CAs, timeout and address, so that a record outlasts a change of those. */
+  /**
+   * Without the CAs, timeout and address, so that a record outlasts a change of those, and without
+   * the URL's query, which may hold a token.
+   */
   @Override
   public MapValue encode() {
     return MapValue.builder()
         .put("type", "externalData")
         .put("provider", provider.name())
-        .put("url", provider.url().toString())
+        .put("url", "https://" + provider.authority() + provider.url().getRawPath())
         .putUnlessEmpty("tenant", tenant)
         .put("use", EnumNames.of(use))
         .put("keys", ListValue.ofStrings(keys))
