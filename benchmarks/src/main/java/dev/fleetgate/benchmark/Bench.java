@@ -69,6 +69,11 @@ final class Bench implements AutoCloseable {
     return api;
   }
 
+  /** It is deleted at the end. */
+  Workspace newWorkspace() throws IOException {
+    return new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+  }
+
   Server floor() throws IOException {
     int port = freePort();
     List<String> command = new ArrayList<>(List.of(program("java")));
@@ -155,21 +160,21 @@ final class Bench implements AutoCloseable {
 
   /** One cluster, on an API server of the caller's. */
   Started start(ControlPlane cluster, String policies) throws IOException {
-    Workspace workspace = new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+    Workspace workspace = newWorkspace();
     List<String> sources = List.of("kubeconfig: " + cluster.admin().kubeconfig());
     return start(Jar.BUILT, workspace, sources, policies, ONE_GIBIBYTE);
   }
 
   private Started start(Path jarFile, int clusters, String policies, List<String> javaOptions)
       throws IOException {
-    Workspace workspace = new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+    Workspace workspace = newWorkspace();
     List<String> sources = Collections.nCopies(clusters, "kubeconfig: " + kubeconfig);
     return start(jarFile, workspace, sources, policies, javaOptions);
   }
 
   /** Cluster c0 is read directly, and c1 through the agent. */
   WithAgent startWithAgent(String policies) throws IOException {
-    Workspace workspace = new Workspace(Files.createTempDirectory(files.folder(), "gateway"));
+    Workspace workspace = newWorkspace();
     workspace.write("c1.agent", "the-benchmark-token-of-the-agent-of-c1");
     List<String> sources = List.of("kubeconfig: " + kubeconfig, "agent: {tokenFile: c1.agent}");
     Started gateway = start(Jar.BUILT, workspace, sources, policies, ONE_GIBIBYTE);

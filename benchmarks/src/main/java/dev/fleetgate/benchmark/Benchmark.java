@@ -45,6 +45,7 @@ final class Benchmark {
     parts.put("size", Growth::withSize);
     parts.put("review", (bench, report) -> ReviewGrowth.measure(report));
     parts.put("trial", TrialCost::measure);
+    parts.put("images", ImageVerificationCost::measure);
     parts.put("neighbours", Neighbours::measure);
     parts.put("agent", AgentLookups::measure);
     parts.put("overload", Overload::measure);

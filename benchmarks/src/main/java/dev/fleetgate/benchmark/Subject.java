@@ -41,9 +41,13 @@ record Subject(Server server, List<Review> reviews) implements AutoCloseable {
 
   /** Sends load until the JVM's compilers take under 2% of the process's time. */
   Subject warm() {
+    return warm(MAX_WARM_UP_ROUNDS);
+  }
+
+  Subject warm(int maxRounds) {
     try (Caller caller = caller()) {
       Cost cost = new Cost();
-      for (int quiet = 0; quiet < QUIET_ROUNDS && cost.cpus.size() < MAX_WARM_UP_ROUNDS; ) {
+      for (int quiet = 0; quiet < QUIET_ROUNDS && cost.cpus.size() < maxRounds; ) {
         Duration all = server.cpu();
         Duration compiling = server.compilerCpu();
         round(caller, cost);
