@@ -151,7 +151,7 @@ public final class StatedImages {
             : image.spec.at("signatures").items();
     Optional<String> problem = verifier.problem();
     if (problem.isPresent()) {
-      return Verification.rejected(problem.get());
+      return Verification.rejected("no matching signatures: " + problem.get());
     } else if (candidates.isEmpty()) {
       return Verification.unsigned("no signatures found");
     }
@@ -170,7 +170,8 @@ public final class StatedImages {
             .map(each -> signed(image, each))
             .toList();
     return signed.isEmpty()
-        ? Verification.rejected("none that is stated has this signer and these annotations")
+        ? Verification.rejected(
+            "no matching signatures: none that is stated has this signer and these annotations")
         : Verification.verified(signed);
   }
 

@@ -133,7 +133,8 @@ class ImageDifferentialIT {
     assertThat(Maps.filterValues(actual, String::isEmpty).keySet())
         .contains("one/signed", "one/index", "all/both", "any/other", "annotated/signed")
         .contains("scanned/clean", "validated/clean", "cel/signed", "cel/bundled")
-        .doesNotContain("one/tampered", "one/children", "scanned/flawed", "cel/other");
+        .doesNotContain(
+            "one/tampered", "one/children", "annotated/both", "scanned/flawed", "cel/other");
     for (String pod :
         List.of(
             "one/unsigned",

@@ -1,9 +1,11 @@
 package dev.fleetgate.gateway.kyverno;
 
 import dev.fleetgate.gateway.testing.TestRegistry;
+import dev.fleetgate.gateway.testing.sigstore.TestKeys;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.StringValue;
+import java.security.KeyPair;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,11 +26,12 @@ final class SignedImages implements AutoCloseable {
           "flawed");
 
   final TestRegistry registry = new TestRegistry();
-  final TestSigner signer = TestSigner.withKey();
+  private final KeyPair keys = TestKeys.ecdsa();
+  final TestSigner signer = TestSigner.withKey(keys);
   final TestSigner other = TestSigner.withKey();
 
   SignedImages() {
-    String signed = push("signed", signer.annotating("env", "prod"));
+    String signed = push("signed", TestSigner.withKey(keys).annotating("env", "prod"));
     push("unsigned");
     push("other", other);
     push("both", signer, other);

@@ -28,7 +28,8 @@ public record ImageReference(String registry, String repository, String tag, Str
         .map(ImageReference::of);
   }
 
-  private static ImageReference of(ImageInfo info) {
+  /** For a name that has its registry. */
+  public static ImageReference of(ImageInfo info) {
     String registry = canonicalRegistry(info.registry());
     boolean official = registry.equals(DOCKER_HUB) && !info.path().contains("/");
     return new ImageReference(

@@ -176,11 +176,13 @@ public final class ImageRequirement {
    */
   public Coverage coverage(ImageInfo image, ImageReader reader, RuleVariables variables) {
     boolean pinned = !image.digest().isEmpty();
-    if (ImageSpellings.of(image).stream().noneMatch(name -> included.match(name, variables))) {
+    String written = image.reference();
+    if (!included.match(written, variables)
+        && ImageSpellings.of(image).stream().noneMatch(name -> included.match(name, variables))) {
       return Coverage.OTHER;
     }
     boolean skips =
-        skipped.match(image.reference(), variables)
+        skipped.match(written, variables)
             || (pinned
                 && !image.tag().isEmpty()
                 && skipped.match(image.referenceWithTag(), variables)
@@ -192,7 +194,11 @@ public final class ImageRequirement {
 
   /** The image by its digest. Throws {@link ImageException}. */
   public static ImageReference resolve(ImageInfo image, ImageReader reader, Evaluation evaluation) {
-    return reader.resolve(ImageReader.parse(image.reference(), evaluation), evaluation);
+    return reader.resolve(
+        image.registry().isEmpty()
+            ? ImageReader.parse(image.reference(), evaluation)
+            : ImageReference.of(image),
+        evaluation);
   }
 
   /** Null if all vouch for it, and else Kyverno's message. Throws {@link VariableException}. */
@@ -238,12 +244,7 @@ public final class ImageRequirement {
     AttestorSet.Question question =
         (attestor, place) -> {
           Verification found = reader.verify(image, attestor, variables.evaluation());
-          if (found.isVerified()) {
-            return null;
-          }
-          return found.isUnsigned()
-              ? place + ": no signatures found"
-              : place + ": no matching signatures: " + found.reason();
+          return found.isVerified() ? null : place + ": " + found.reason();
         };
     AttestorSet.Tally tally =
         attestors.get(position).ask(question, ".attestors[" + position + "]", variables);

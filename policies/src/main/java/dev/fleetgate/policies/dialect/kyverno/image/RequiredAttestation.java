@@ -100,7 +100,7 @@ record RequiredAttestation(String name, List<AttestorSet> attestors, List<Condit
       // The first text is spelt as in Kyverno.
       return found.isUnsigned()
           ? "attestions not found for predicate type " + type
-          : "no matching attestations: " + found.reason();
+          : found.reason();
     }
     List<Verification.Signed> statements = found.signed();
     for (Verification.Signed signed :
