@@ -66,6 +66,8 @@ public final class Json {
 
   static final int MAX_SHARED_NAMES = 1 << 16;
 
+  private static final SharedKeys SHARED_KEYS = new SharedKeys();
+
   private Json() {}
 
   public static Value parse(String json) {
@@ -74,9 +76,18 @@ public final class Json {
 
   /** Parses exactly one value. */
   public static Value parse(byte[] json) {
+    Value common = CommonJsonReader.read(json, SHARED_KEYS, namesFor(json));
+    return common != null ? common : parseWithJackson(json);
+  }
+
+  private static @Nullable Map<String, String> namesFor(byte[] json) {
+    return json.length > SHARE_NAMES_ABOVE ? new HashMap<>() : null;
+  }
+
+  static Value parseWithJackson(byte[] json) {
     try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), json)) {
       parser.nextToken();
-      Value value = read(parser, json.length > SHARE_NAMES_ABOVE ? new HashMap<>() : null);
+      Value value = read(parser, namesFor(json));
       if (parser.nextToken() != null) {
         throw new StreamReadException(parser, "more follows the JSON value");
       }
@@ -139,7 +150,11 @@ public final class Json {
     return new DoubleValue(number);
   }
 
-  private static String shared(String name, Map<String, String> names) {
+  /** The equal name that the document has had before, if it keeps its names. */
+  static String shared(String name, @Nullable Map<String, String> names) {
+    if (names == null) {
+      return name;
+    }
     if (names.size() == MAX_SHARED_NAMES) {
       names.clear();
     }
@@ -150,7 +165,7 @@ public final class Json {
     MapValue.Builder members = MapValue.builder();
     for (String name = parser.nextName(); name != null; name = parser.nextName()) {
       parser.nextToken();
-      members.put(names == null ? name : shared(name, names), read(parser, names));
+      members.put(shared(name, names), read(parser, names));
     }
     return members.build();
   }

@@ -21,7 +21,7 @@ public final class MapValue implements Value {
   /** Null where a value is withheld. */
   private final @Nullable Value[] values;
 
-  private final @Nullable Map<String, Integer> index;
+  private final @Nullable KeyIndex index;
 
   /** Made when it is first asked for, and then shared by all the policies that see this map. */
   private volatile int @Nullable [] sorted;
@@ -29,14 +29,14 @@ public final class MapValue implements Value {
   /** Null except in the copies that a {@link ReadLog} makes. */
   private final ReadLog.@Nullable Node watcher;
 
-  private MapValue(String[] keys, @Nullable Value[] values, @Nullable Map<String, Integer> index) {
+  private MapValue(String[] keys, @Nullable Value[] values, @Nullable KeyIndex index) {
     this(keys, values, index, null);
   }
 
   private MapValue(
       String[] keys,
       @Nullable Value[] values,
-      @Nullable Map<String, Integer> index,
+      @Nullable KeyIndex index,
       ReadLog.@Nullable Node watcher) {
     this.watcher = watcher;
     this.keys = keys;
@@ -73,7 +73,7 @@ public final class MapValue implements Value {
   public int positionOfRank(int rank) {
     int[] positions = sorted;
     if (positions == null) {
-      positions = sortPositions();
+      positions = index != null ? index.sorted(keys) : sortPositions();
       sorted = positions;
     }
     return positions[rank];
@@ -81,12 +81,6 @@ public final class MapValue implements Value {
 
   private int[] sortPositions() {
     int[] positions = new int[keys.length];
-    if (index != null) {
-      String[] inOrder = keys.clone();
-      Arrays.sort(inOrder, Texts::compare);
-      Arrays.setAll(positions, rank -> find(keys, keys.length, index, inOrder[rank]));
-      return positions;
-    }
     // Insertion sort: the JDK cannot sort ints by a comparator, and these are few.
     for (int next = 1; next < keys.length; next++) {
       int rank = next;
@@ -114,9 +108,20 @@ public final class MapValue implements Value {
     return new MapValue(keys, rest, index);
   }
 
-  /** A map that shares this one's keys, and takes the array over. */
-  MapValue withValues(Value[] others) {
+  /**
+   * A map with this one's keys, and a value for each in their order. It shares the keys, and takes
+   * the array over.
+   */
+  public MapValue withValues(Value[] others) {
     return new MapValue(keys, others, index);
+  }
+
+  /** These keys without values, interned and indexed for many maps to share. */
+  MapValue template() {
+    String[] interned = new String[keys.length];
+    Arrays.setAll(interned, position -> keys[position].intern());
+    KeyIndex compact = keys.length > 1 ? KeyIndex.compact(interned) : null;
+    return new MapValue(interned, new Value[keys.length], compact);
   }
 
   /** An equal map, which tells the watcher of each member that is asked for. */
@@ -126,17 +131,17 @@ public final class MapValue implements Value {
 
   /** Negative if it has no such member. */
   public int positionOf(String key) {
-    return find(keys, keys.length, index, key);
+    return index != null ? index.find(keys, key) : scan(keys, keys.length, key);
   }
 
   public boolean isWithheld(String key) {
-    int position = find(keys, keys.length, index, key);
+    int position = positionOf(key);
     return position >= 0 && values[position] == null;
   }
 
   /** The member of that name. Unlike {@link #at}, it tells a missing member from a null one. */
   public @Nullable Value get(String key) {
-    int position = find(keys, keys.length, index, key);
+    int position = positionOf(key);
     if (position >= 0) {
       return valueAt(position);
     }
@@ -164,7 +169,7 @@ public final class MapValue implements Value {
 
   /** A copy with the member replaced in its place, or added last. */
   public MapValue with(String key, Value value) {
-    int position = find(keys, keys.length, index, key);
+    int position = positionOf(key);
     if (position < 0) {
       Builder longer = builder();
       for (int i = 0; i < keys.length; i++) {
@@ -180,7 +185,7 @@ public final class MapValue implements Value {
 
   /** A copy without the member; this same map if it has none of that name. */
   public MapValue without(String key) {
-    int position = find(keys, keys.length, index, key);
+    int position = positionOf(key);
     if (position < 0) {
       return this;
     }
@@ -193,11 +198,7 @@ public final class MapValue implements Value {
     return rest.build();
   }
 
-  private static int find(
-      String[] keys, int size, @Nullable Map<String, Integer> index, String key) {
-    if (index != null) {
-      return index.getOrDefault(key, -1);
-    }
+  private static int scan(String[] keys, int size, String key) {
     for (int i = 0; i < size; i++) {
       if (keys[i].equals(key)) {
         return i;
@@ -227,7 +228,7 @@ public final class MapValue implements Value {
       return false;
     }
     for (int i = 0; i < keys.length; i++) {
-      int position = find(map.keys, map.keys.length, map.index, keys[i]);
+      int position = map.positionOf(keys[i]);
       Value theirs = position < 0 ? null : map.stored(position);
       if (!stored(i).equals(theirs)) {
         return false;
@@ -267,7 +268,7 @@ public final class MapValue implements Value {
 
     public Builder put(String key, Value value) {
       long mark = key.isEmpty() ? 1 : 1L << (5 * key.length() + key.charAt(0));
-      int position = (keyBits & mark) == 0 ? -1 : find(keys, size, index, key);
+      int position = (keyBits & mark) == 0 ? -1 : find(key);
       keyBits |= mark;
       if (position >= 0) {
         values[position] = value;
@@ -288,6 +289,10 @@ public final class MapValue implements Value {
         }
       }
       return this;
+    }
+
+    private int find(String key) {
+      return index != null ? index.getOrDefault(key, -1) : scan(keys, size, key);
     }
 
     public Builder put(String key, String value) {
@@ -315,7 +320,10 @@ public final class MapValue implements Value {
     public MapValue build() {
       return size == 0
           ? EMPTY
-          : new MapValue(Arrays.copyOf(keys, size), Arrays.copyOf(values, size), index);
+          : new MapValue(
+              Arrays.copyOf(keys, size),
+              Arrays.copyOf(values, size),
+              index == null ? null : KeyIndex.of(index));
     }
   }
 }

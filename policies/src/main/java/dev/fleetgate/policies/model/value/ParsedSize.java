@@ -53,6 +53,12 @@ public record ParsedSize(long kept, long scratch) {
     /** Where a name was last met, by its hash. Empty if the parser will not share names. */
     private final int[] names;
 
+    /** Whether that name was met more than once. */
+    private final boolean[] repeated;
+
+    /** How many more maps may keep an index alive that {@link SharedKeys} has dropped. */
+    private int sharedIndexes;
+
     private int depth;
     private int newNames;
     private long kept;
@@ -61,6 +67,12 @@ public record ParsedSize(long kept, long scratch) {
     Scanner(byte[] json) {
       this.json = json;
       this.names = new int[json.length > Json.SHARE_NAMES_ABOVE ? REMEMBERED_NAMES : 0];
+      this.repeated = new boolean[names.length];
+      this.sharedIndexes = isCommon() ? SharedKeys.SLOTS + CommonJsonReader.MAX_NEWLY_SHARED : 0;
+    }
+
+    private boolean isCommon() {
+      return json.length <= CommonJsonReader.MAX_BYTES;
     }
 
     ParsedSize scan() {
@@ -109,6 +121,7 @@ public record ParsedSize(long kept, long scratch) {
       if (count > 0 && isMap[depth]) {
         kept +=
             MAP_VALUE + 2 * array + (count > MapValue.SCAN_LIMIT ? INDEX_ENTRY * (count + 1) : 0);
+        kept += count > 1 && sharedIndexes-- > 0 ? KeyIndex.compactBytes(count) : 0;
         scratch = Math.max(scratch, 4 * array);
       } else if (count > 0) {
         kept += LIST_VALUE + array;
@@ -162,8 +175,13 @@ public record ParsedSize(long kept, long scratch) {
       int earlier = names[slot];
       names[slot] = start;
       // With the closing quotes, so that a name does not pass for a longer one.
-      return earlier > 0
-          && Arrays.equals(json, earlier, earlier + end - start + 1, json, start, end + 1);
+      boolean known =
+          earlier > 0
+              && Arrays.equals(json, earlier, earlier + end - start + 1, json, start, end + 1);
+      // Shared keys are a second copy of a name.
+      boolean shared = known && (repeated[slot] || !isCommon());
+      repeated[slot] = known;
+      return shared;
     }
 
     /** Literals and whole numbers of up to three digits are constants. */

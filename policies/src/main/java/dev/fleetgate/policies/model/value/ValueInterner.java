@@ -169,7 +169,7 @@ public final class ValueInterner {
     }
     long bytes = HeapSizes.references(keys.length);
     if (keys.length > MapValue.SCAN_LIMIT) {
-      bytes += keys.length * (HeapSizes.HASH_ENTRY + HeapSizes.object(1));
+      bytes += HeapSizes.object(3) + keys.length * (HeapSizes.HASH_ENTRY + HeapSizes.object(1));
     }
     if (ownBytes == before) {
       // A shared shape is a map of its own, and its entry has a further copy of the keys.

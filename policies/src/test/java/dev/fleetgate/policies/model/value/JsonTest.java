@@ -3,6 +3,7 @@ package dev.fleetgate.policies.model.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Sets;
 import dev.fleetgate.policies.RandomValues;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -10,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,8 +69,16 @@ class JsonTest {
   /** The bound on bytes in flight counts on it. */
   @Test
   void aLargeDocumentSharesItsNames() {
-    List<Value> items = Json.parse("[" + "{\"a\":0},".repeat(2000) + "{\"a\":0}]").items();
-    assertThat(((MapValue) items.get(2000)).keyAt(0)).isSameAs(((MapValue) items.get(0)).keyAt(0));
+    for (int count : List.of(2000, 20_000)) {
+      String members =
+          IntStream.range(0, count)
+              .mapToObj(i -> "{\"a\":0,\"b" + i / 3 + "\":0}")
+              .collect(Collectors.joining(",", "[", "]"));
+      Set<String> copies = Sets.newIdentityHashSet();
+      Json.parse(members).items().forEach(item -> copies.add(((MapValue) item).keyAt(0)));
+      // The document's own, and the interned one.
+      assertThat(copies).hasSizeBetween(1, 2);
+    }
   }
 
   @Test

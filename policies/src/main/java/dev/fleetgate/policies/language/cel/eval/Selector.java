@@ -24,6 +24,11 @@ sealed interface Selector {
 
   /** {@code .name}, or {@code ['name']}. */
   record FieldName(StringValue name) implements Selector {
+    /** Parsed keys are interned too, so that a lookup compares identities. */
+    public FieldName {
+      name = new StringValue(name.value().intern());
+    }
+
     @Override
     public @Nullable Value select(Value operand, boolean mayBeAbsent, CelFrame frame) {
       if (operand instanceof MapValue map) {
