@@ -1,7 +1,9 @@
 package dev.fleetgate.gateway.kyverno;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.fleetgate.gateway.cli.Ran;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -31,6 +33,18 @@ import org.junit.jupiter.api.io.TempDir;
  * The policies name a registry on loopback and a TUF repository on disk, and need no log.
  */
 class ImageDifferentialIT {
+  /** By policy. They are few, since the CLI waits for HTTPS before each of its calls. */
+  private static final Map<String, String> TAGS =
+      Map.of(
+          "one", "signed unsigned other tampered index children",
+          "all", "signed both",
+          "any", "other unsigned",
+          "annotated", "signed both",
+          "scanned", "clean flawed signed",
+          "validated", "clean flawed",
+          "data", "signed index other",
+          "cel", "signed unsigned other tampered index bundled");
+
   private final Workspace workspace;
   private final SignedImages images = new SignedImages();
 
@@ -114,12 +128,14 @@ class ImageDifferentialIT {
     for (String name : policies.keySet()) {
       namespaces.append(
           "---\n{apiVersion: v1, kind: Namespace, metadata: {name: %s}}\n".formatted(name));
-      SignedImages.TAGS.forEach(
-          tag -> pods.append("---\n").append(SignedImages.pod(name, tag, images.tagged(tag))));
+      Splitter.on(' ')
+          .split(requireNonNull(TAGS.get(name)))
+          .forEach(
+              tag -> pods.append("---\n").append(SignedImages.pod(name, tag, images.tagged(tag))));
     }
     String bundled = images.push("bundled");
     images.signer.sign(TestSigner.Format.BUNDLE, bundled).attachTo(images.at(bundled));
-    pods.append("---\n").append(SignedImages.pod("cel", "bundled", images.tagged("bundled")));
+
     workspace.write("state.yaml", namespaces.toString());
     Path policyFile = workspace.write("policies/all.yaml", String.join("", policies.values()));
     Path podFile = workspace.write("pods.yaml", pods.toString());
@@ -136,13 +152,8 @@ class ImageDifferentialIT {
         .doesNotContain(
             "one/tampered", "one/children", "annotated/both", "scanned/flawed", "cel/other");
     for (String pod :
-        List.of(
-            "one/unsigned",
-            "all/unsigned",
-            "validated/flawed",
-            "data/index",
-            "data/other",
-            "cel/other")) {
+        List.of("one/unsigned", "validated/flawed", "data/index", "data/other", "cel/other")) {
+
       assertThat(actual.get(pod)).as(pod).endsWith(expected.get(pod));
     }
   }

@@ -6,24 +6,12 @@ import dev.fleetgate.gateway.testing.sigstore.TestSigner;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.StringValue;
 import java.security.KeyPair;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** A registry on loopback whose repository {@code app} has a tag for each way to be signed. */
 final class SignedImages implements AutoCloseable {
   static final String SCAN = "https://example.com/scan/v1";
-  static final List<String> TAGS =
-      List.of(
-          "signed",
-          "unsigned",
-          "other",
-          "both",
-          "tampered",
-          "index",
-          "children",
-          "clean",
-          "flawed");
 
   final TestRegistry registry = new TestRegistry();
   private final KeyPair keys = TestKeys.ecdsa();
