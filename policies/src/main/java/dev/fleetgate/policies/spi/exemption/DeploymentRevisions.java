@@ -2,6 +2,7 @@ package dev.fleetgate.policies.spi.exemption;
 
 import static dev.fleetgate.policies.spi.exemption.ObjectAges.created;
 
+import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.value.IntValue;
@@ -44,19 +45,49 @@ final class DeploymentRevisions {
       return others.stream()
           .noneMatch(each -> created(each) < created(replicaSet) && isCurrent(deployment, each));
     }
-    return isEarlier(deployment, replicaSet, others)
-        && !(toCreatePod && others.stream().anyMatch(each -> hasTakenOver(deployment, each)));
+    return !(toCreatePod && others.stream().anyMatch(each -> hasTakenOver(deployment, each)))
+        && isEarlier(deployment, replicaSet, toCreatePod, others);
   }
 
-  /** Whether it is the latest revision of a paused Deployment, or older than the latest. */
-  private static boolean isEarlier(Value deployment, Value replicaSet, List<Value> others) {
+  /** Whether it was the Deployment's revision before the template changed. */
+  private static boolean isEarlier(
+      Value deployment, Value replicaSet, boolean toCreatePod, List<Value> others) {
     long latest = revision(deployment);
-    List<Value> successors = others.stream().filter(each -> revision(each) >= latest).toList();
-    return latest > 0
-        && revision(replicaSet) > 0
-        && created(replicaSet) >= created(deployment)
-        && (!successors.isEmpty() || revision(replicaSet) >= latest)
-        && successors.stream().allMatch(each -> created(replicaSet) < created(each));
+    long own = revision(replicaSet);
+    List<Value> successors =
+        others.stream().filter(each -> revision(each) >= Math.min(own, latest)).toList();
+    // Only the latest revision of a paused Deployment has no successor.
+    if (latest <= 0
+        || own <= 0
+        || created(replicaSet) < created(deployment)
+        || (own < latest && successors.isEmpty())) {
+      return false;
+    }
+    List<Value> older =
+        successors.stream().filter(each -> created(each) <= created(replicaSet)).toList();
+    if (older.isEmpty()) {
+      return true;
+    }
+    // A user's ReplicaSet that takes the next revision makes the controller renumber its own, just
+    // as in a rollback. So such a ReplicaSet may start nothing but the Deployment's own images.
+    return older.stream().allMatch(each -> cameBackAfter(replicaSet, each))
+        && (!toCreatePod
+            || Templates.equalButForImageVersions(template(deployment), template(replicaSet)));
+  }
+
+  /** Whether the older one's revisions leave room for the other's, as they do after a rollback. */
+  private static boolean cameBackAfter(Value replicaSet, Value older) {
+    long own = revision(replicaSet);
+    List<Long> history =
+        Splitter.on(',')
+            .splitToStream(annotation(older, "revision-history"))
+            .map(Longs::tryParse)
+            .filter(Objects::nonNull)
+            .toList();
+    // Of two from the same second, either may have been first.
+    return revision(older) > own
+        && !history.contains(own)
+        && (created(older) == created(replicaSet) || history.stream().anyMatch(each -> each < own));
   }
 
   /** After that, the controller wants no more Pods of an earlier revision. */
@@ -75,8 +106,11 @@ final class DeploymentRevisions {
   }
 
   private static long revision(Value object) {
-    Value text = object.at("metadata").at("annotations").at("deployment.kubernetes.io/revision");
-    return Objects.requireNonNullElse(Longs.tryParse(text.text()), 0L);
+    return Objects.requireNonNullElse(Longs.tryParse(annotation(object, "revision")), 0L);
+  }
+
+  private static String annotation(Value object, String name) {
+    return object.at("metadata").at("annotations").at("deployment.kubernetes.io/" + name).text();
   }
 
   private static long count(Value number) {

@@ -4,7 +4,9 @@ import com.google.common.collect.Iterables;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.match.LabelSelector;
 import dev.fleetgate.policies.model.value.BoolValue;
+import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,6 +25,9 @@ final class Templates {
   /** The Pods of an indexed Job have their index before the random letters. */
   private static final Pattern GENERATED = Pattern.compile("([0-9]+-)?[a-z0-9]{5}");
 
+  /** A tag, a digest or both. A registry's port has a slash after it. */
+  private static final Pattern IMAGE_VERSION = Pattern.compile("[:@][^/]{0,300}+$");
+
   private static final int MAX_GENERATED_LENGTH = 63;
 
   /** What is left of an owner's name in the longest generated name, at the least. */
@@ -35,6 +40,26 @@ final class Templates {
     return one.at("spec").equals(other.at("spec"))
         && metadata(one, "annotations", List.of()).equals(metadata(other, "annotations", List.of()))
         && metadata(one, "labels", addedLabels).equals(metadata(other, "labels", addedLabels));
+  }
+
+  /** Whether two Pod templates have the same spec, apart from their images' tags and digests. */
+  static boolean equalButForImageVersions(Value one, Value other) {
+    return withoutImageVersions(one.at("spec")).equals(withoutImageVersions(other.at("spec")));
+  }
+
+  private static Value withoutImageVersions(Value spec) {
+    MapValue result = spec instanceof MapValue members ? members : MapValue.EMPTY;
+    for (String key : List.of("initContainers", "containers")) {
+      result = result.with(key, ListValue.from(spec.at(key).items(), Templates::withRepository));
+    }
+    return result;
+  }
+
+  private static Value withRepository(Value container) {
+    String repository = IMAGE_VERSION.matcher(container.at("image").text()).replaceFirst("");
+    return container instanceof MapValue members
+        ? members.with("image", new StringValue(repository))
+        : container;
   }
 
   private static MapValue metadata(Value template, String member, List<String> without) {
