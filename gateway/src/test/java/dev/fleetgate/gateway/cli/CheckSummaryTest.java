@@ -86,4 +86,23 @@ class CheckSummaryTest {
         .endsWith(
             "1 policy in force: 1 Kubernetes; nothing is enforced, as each only warns or records; none is in force in c");
   }
+
+  @Test
+  void anObservedClusterEnforcesNothing() {
+    write("policies/a.yaml", Ran.policy("a", "pods", ""));
+    write("state.yaml", Workspace.shop("gold"));
+    String observed =
+        """
+        version: 1
+        policySets: [{name: all, path: policies}]
+        clusters:
+          - {name: a, snapshot: state.yaml, auth: none, observe: true}
+        """;
+    assertThat(check("--config", write("one.yaml", observed).toString()))
+        .endsWith(
+            "1 policy in force: 1 Kubernetes; nothing is enforced, as each only warns or records");
+    String both = observed + "  - {name: b, snapshot: state.yaml, auth: none}\n";
+    assertThat(check("--config", write("two.yaml", both).toString()))
+        .endsWith("1 policy in force: 1 Kubernetes");
+  }
 }

@@ -29,10 +29,12 @@ import java.util.stream.Collectors;
 public final class PoliciesInForce {
   private record Counted(String dialect, String set, String name) {}
 
+  private record Use(PolicyIndex policies, boolean observed) {}
+
   /** Whether each policy can deny or change a request. */
   private final Map<Counted, Boolean> enforcing = new HashMap<>();
 
-  private final Set<PolicyIndex> seen = new HashSet<>();
+  private final Set<Use> seen = new HashSet<>();
   private final List<String> clustersWithoutPolicies = new ArrayList<>();
   private boolean anyCluster = true;
 
@@ -40,7 +42,7 @@ public final class PoliciesInForce {
 
   public static PoliciesInForce of(PolicyIndex policies) {
     PoliciesInForce count = new PoliciesInForce();
-    count.add(policies);
+    count.add(policies, false);
     return count;
   }
 
@@ -51,14 +53,16 @@ public final class PoliciesInForce {
         labels -> compiled.linker().policiesOf("", labels, new Problems());
     for (ClusterConfig cluster : compiled.config().clusters()) {
       Optional<PolicyIndex> policies = policiesFor.apply(cluster.labels());
-      policies.ifPresent(count::add);
+      policies.ifPresent(index -> count.add(index, cluster.observe()));
       if (policies.filter(index -> index.size() > 0).isEmpty()) {
         count.clustersWithoutPolicies.add(cluster.name());
       }
     }
     if (!compiled.config().clusterSources().isEmpty()) {
       for (PolicySetConfig set : compiled.config().policySets()) {
-        policiesFor.apply(labelsMatching(set.clusterSelector())).ifPresent(count::add);
+        policiesFor
+            .apply(labelsMatching(set.clusterSelector()))
+            .ifPresent(index -> count.add(index, false));
       }
     }
     count.anyCluster = !count.seen.isEmpty();
@@ -77,16 +81,17 @@ public final class PoliciesInForce {
     return labels.build();
   }
 
-  private void add(PolicyIndex policies) {
-    if (seen.add(policies)) {
-      policies.all().forEach(this::add);
+  private void add(PolicyIndex policies, boolean observed) {
+    if (seen.add(new Use(policies, observed))) {
+      policies.all().forEach(scoped -> add(scoped, observed));
     }
   }
 
-  private void add(ScopedPolicy<Policy> scoped) {
+  private void add(ScopedPolicy<Policy> scoped, boolean observed) {
     Policy policy = scoped.policy();
     boolean enforces =
-        scoped.scope().mode() == Mode.ENFORCE
+        !observed
+            && scoped.scope().mode() == Mode.ENFORCE
             && !(policy instanceof Validator validator && !validator.canEverDeny());
     Dialects.of(policy)
         .flatMap(
