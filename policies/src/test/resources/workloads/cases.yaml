@@ -26,6 +26,13 @@ shows:
   - &later {<<: *first, metadata: *laterMeta, spec: {template: &laterTemplate {metadata: {labels: {app: web, pod-template-hash: b}}, spec: *other}}}
   - &ofFirst {<<: *pod, metadata: {name: web-a-x7k2p, ownerReferences: [{<<: *ref, kind: ReplicaSet, name: web-a, uid: a}]}}
   - &ofLater {<<: *pod, spec: *other, metadata: {name: web-b-x7k2p, ownerReferences: [{<<: *ref, kind: ReplicaSet, name: web-b, uid: b}]}}
+  - &undone {<<: *deployment, metadata: {<<: *deploymentMeta, annotations: {deployment.kubernetes.io/revision: "3"}}}
+  - &restored {<<: *first, metadata: {<<: *firstMeta, annotations: {deployment.kubernetes.io/revision: "3", deployment.kubernetes.io/revision-history: "1"}}}
+  - &foreign {containers: [{name: main, image: "example.com:5000/web:1"}]}
+  - &laterForeign {<<: *later, spec: {template: {<<: *laterTemplate, spec: *foreign}}}
+  - &fourth {deployment.kubernetes.io/revision: "4"}
+  - &next {<<: *changed, metadata: {<<: *deploymentMeta, annotations: *fourth}}
+  - &nextSet {<<: *first, metadata: {<<: *firstMeta, name: web-c, uid: c4, creationTimestamp: "2030-01-01T00:20:00Z", annotations: *fourth}, spec: {template: {metadata: {labels: {app: web, pod-template-hash: c}}, spec: *other}}}
 
   - &cronJob {apiVersion: batch/v1, kind: CronJob, metadata: {<<: *meta, name: web, uid: c}, spec: {jobTemplate: {spec: {template: *template}}}}
   - &edited {<<: *cronJob, spec: {jobTemplate: {spec: {template: {<<: *template, spec: *other}}}}}
@@ -87,6 +94,9 @@ cases:
   - {name: a user's ReplicaSet, object: *first, expect: deny}
   - {name: a user's edit of it, old: *first, object: {<<: *first, spec: {template: *laterTemplate}}, expect: deny}
   - {name: a Deployment's Pod, user: replicaset-controller, object: *ofFirst, expect: exempted}
+  - {name: a Pod that a glob names too, kinds: ["*"], more: {names: [web*]}, user: replicaset-controller, object: *ofFirst, expect: exempted, reads: false}
+  - {name: a Pod whose kind is named too, kinds: [Deployment, Pod], more: {names: ["*"]}, user: replicaset-controller, object: *ofFirst, expect: exempted, reads: false}
+  - {name: a glob for Deployments only, kinds: [Deployment], more: {names: [web*]}, user: replicaset-controller, object: *ofFirst, expect: exempted}
   - {name: audit of a Deployment's Pod, audited: *ofFirst, expect: exempted}
   - {name: audit of its ReplicaSet, audited: *first, expect: exempted}
   - {name: a user's Pod of its ReplicaSet, object: *ofFirst, expect: deny}
@@ -99,6 +109,16 @@ cases:
   - {name: the new revision in a rollout, state: &rollout [*changed, *first, *later], user: replicaset-controller, object: *ofLater, expect: exempted}
   - {name: the old revision in a rollout, state: *rollout, user: replicaset-controller, object: *ofFirst, expect: exempted}
   - {name: the old revision after it, state: [*changed, *first, {<<: *later, status: {availableReplicas: 1}}], user: replicaset-controller, object: *ofFirst, expect: deny}
+  - {name: a revision from the same second, state: [*changed, *first, {<<: *later, metadata: {<<: *laterMeta, creationTimestamp: "2030-01-01T00:00:00Z"}}], user: replicaset-controller, object: *ofFirst, expect: exempted}
+  - {name: the restored revision in a rollback, state: &rollback [*undone, *restored, *later], user: replicaset-controller, object: *ofFirst, expect: exempted}
+  - {name: the revision that is rolled back, state: *rollback, user: replicaset-controller, object: *ofLater, expect: exempted}
+  - {name: that revision after the rollback, state: [*undone, {<<: *restored, status: {availableReplicas: 1}}, *later], user: replicaset-controller, object: *ofLater, expect: deny}
+  - {name: audit of a Pod that is rolled back, state: [*undone, *restored, *laterForeign], audited: {<<: *ofLater, spec: *foreign}, expect: exempted}
+  - {name: audit of its ReplicaSet after a rollback, state: *rollback, audited: *later, expect: exempted}
+  - {name: a claimant that fakes a rollback, state: [*undone, *restored, *laterForeign], user: replicaset-controller, object: *ofLater, expect: deny}
+  - {name: that claimant in a later rollout, state: [*next, *restored, *laterForeign, *nextSet], user: replicaset-controller, object: *ofLater, expect: deny}
+  - {name: the true old revision in that rollout, state: [*next, *restored, *laterForeign, *nextSet], user: replicaset-controller, object: *ofFirst, expect: exempted}
+  - {name: audit of a claimant with a copied revision, state: [*undone, *restored, {<<: *later, metadata: {<<: *laterMeta, annotations: {deployment.kubernetes.io/revision: "1"}}}], audited: *ofLater, expect: deny}
   - {name: a paused Deployment that was edited, state: [{<<: *deployment, spec: *changedSpec}, *first], user: replicaset-controller, object: *ofFirst, expect: exempted}
   - {name: a cache that has the earlier template, state: *rollout, cache: [*deployment, *first], user: replicaset-controller, object: *ofLater, expect: exempted}
   - {name: a cache that has an earlier UID, cache: [*deployment, {<<: *first, metadata: {<<: *firstMeta, uid: x}}], user: replicaset-controller, object: *ofFirst, expect: exempted}

@@ -61,6 +61,11 @@ class WorkloadExemptionsIT {
         kinds: [DaemonSet, Deployment, CronJob, StatefulSet, ReplicationController]
         names: [daemon, web, cron, db, old]
         reason: a test
+      ---
+      apiVersion: fleetgate.dev/v1
+      kind: Exemption
+      metadata: {name: by-glob}
+      spec: {policies: [plain], namespaces: [native], names: [proxy*], reason: a test}
       """;
   private static final String POD_SPEC =
       "{hostPID: true, restartPolicy: %s, tolerations: [{operator: Exists}], containers: [{name: main, image: %s}]}";
@@ -95,7 +100,7 @@ class WorkloadExemptionsIT {
       deployIn("watched");
       refuseClaimants();
       update();
-      replaceAPodDuringARollout();
+      replacePodsDuringARolloutAndARollback();
       audit();
     }
     Ran.command("replay", workspace.config()).expect(0);
@@ -109,6 +114,8 @@ class WorkloadExemptionsIT {
         deployIn("native");
         refuseClaimants();
         update();
+        assertThat(Ran.command("register", workspace.config(), "--cluster", "one").expect(0).err())
+            .contains("that refer to an exempt workload");
       }
       surviveAnOutage();
     }
@@ -237,22 +244,33 @@ class WorkloadExemptionsIT {
     }
   }
 
-  /** No Pod becomes ready, so the rollout lasts. */
-  private void replaceAPodDuringARollout() {
-    String old = podsOf("web").get(0);
-    Instant created =
-        Instant.parse(list("replicasets").get(0).at("metadata").at("creationTimestamp").text());
-    await().until(() -> Instant.now().isAfter(created.plusSeconds(1)));
-    api.apply(
-            path("deployments") + "/web",
-            "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {"
-                + selecting("web", "b")
-                + "}}")
-        .orFail();
+  /** No Pod becomes ready, so the rollout and the rollback last. */
+  private void replacePodsDuringARolloutAndARollback() {
+    String first = podsOf("web").get(0);
+    setImage("a:2", "2");
     eventually(() -> assertThat(podsOf("web")).hasSize(2));
-    api.delete(path("pods") + "/" + old).orFail();
-    eventually(() -> assertThat(podsOf("web")).hasSize(2).doesNotContain(old));
+    String second =
+        podsOf("web").stream().filter(pod -> !pod.equals(first)).findAny().orElseThrow();
+    replace(first);
+    setImage("a", "3");
+    replace(second);
     assertThat(refusals()).allMatch(name -> name.endsWith("-mine") || name.startsWith("cron-"));
+  }
+
+  private void setImage(String image, String revision) {
+    String path = path("deployments") + "/web";
+    api.mergePatch(
+            path,
+            """
+            {"spec": {"template": {"spec": {"containers": [{"name": "main", "image": "%s", "imagePullPolicy": "Always"}]}}}}"""
+                .formatted(image))
+        .orFail();
+    eventually(() -> assertThat(api.get(path).body()).contains("/revision\":\"" + revision));
+  }
+
+  private void replace(String pod) {
+    api.delete(path("pods") + "/" + pod).orFail();
+    eventually(() -> assertThat(podsOf("web")).hasSize(2).doesNotContain(pod));
   }
 
   /** There are six Pods and a volume. */
@@ -269,6 +287,9 @@ class WorkloadExemptionsIT {
             path("pods") + "?dryRun=All",
             "metadata: {name: a}\nspec: {containers: [{name: a, image: a}]}")
         .orFail();
+
+    create("deployments", "proxy", "", selecting("proxy", "a"));
+    eventually(() -> assertThat(podsOf("proxy")).hasSize(1));
 
     create("replicasets", "web-late", "", selecting("late", "mine"));
     eventually(

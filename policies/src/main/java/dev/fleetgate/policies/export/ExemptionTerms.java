@@ -81,11 +81,18 @@ final class ExemptionTerms {
     List<String> terms = new ArrayList<>();
     byNaming.forEach(
         (naming, covered) ->
-            terms.add(
-                naming.isEmpty()
-                    ? any(covered)
-                    : "[" + naming + "].exists(" + NAME + ", " + any(covered) + ")"));
+            terms.add(naming.isEmpty() ? any(covered) : withObjectName(naming, any(covered))));
     return any(terms);
+  }
+
+  /** Lets the condition refer to the name that {@code naming} computes. */
+  static String withObjectName(String naming, String condition) {
+    return "[" + naming + "].exists(" + NAME + ", " + condition + ")";
+  }
+
+  /** Whether the object has the exemption's kind and name. For use {@link #withObjectName}. */
+  static String namesObject(ExemptionScope scope) {
+    return all(matches(scope.kinds(), RequestTerms.KIND), matches(scope.names(), NAME));
   }
 
   private static String covers(ExemptionScope scope) {

@@ -9,6 +9,7 @@ import com.google.common.collect.Sets;
 import dev.fleetgate.policies.engine.ScopedPolicy;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.spi.exemption.ExemptionScope;
+import dev.fleetgate.policies.spi.exemption.ObjectName;
 import dev.fleetgate.policies.spi.exemption.WorkloadKind;
 import dev.fleetgate.policies.spi.exemption.Workloads;
 import dev.fleetgate.policies.spi.export.CelSource;
@@ -161,7 +162,7 @@ public record OwnerTerms(List<ScopedPolicy.ScopedExemption> exemptions, boolean 
         .asMap()
         .forEach(
             (tenant, group) -> {
-              String exact = any(group.stream().map(OwnerTerms::names).toList());
+              String exact = any(group.stream().map(OwnerTerms::namesOnlyOwner).toList());
               boolean fits = tenant.isEmpty() || exact.length() <= MAX_TENANT_LENGTH;
               bySet.add(fits ? exact : RequestTerms.inside(tenant));
             });
@@ -170,11 +171,26 @@ public record OwnerTerms(List<ScopedPolicy.ScopedExemption> exemptions, boolean 
     boolean volumes =
         policies.stream().anyMatch(each -> each.volumes && namesStatefulSet(each.exemptions));
     // The reference in a controller's own creation needs no proof.
-    return any(
-        all(
-            byOwner(sender, CelSource.choose(CREATES, "[]", OWN), any(bySet)),
-            CelSource.not(RELEASES)),
-        volumes ? byVolumeName(sender, any(bySet)) : CelSource.FALSE);
+    String undecided =
+        any(
+            all(
+                byOwner(sender, CelSource.choose(CREATES, "[]", OWN), any(bySet)),
+                CelSource.not(RELEASES)),
+            volumes ? byVolumeName(sender, any(bySet)) : CelSource.FALSE);
+    return all.stream().anyMatch(OwnerTerms::hasNameGlob)
+        ? ExemptionTerms.withObjectName(ObjectName.OWN.expression(), undecided)
+        : undecided;
+  }
+
+  /** A glob such as {@code web*} also matches the Pod itself, which then needs no owner. */
+  private static String namesOnlyOwner(ScopedPolicy.ScopedExemption each) {
+    return hasNameGlob(each)
+        ? all(names(each), CelSource.not(ExemptionTerms.namesObject(each.exemption().scope())))
+        : names(each);
+  }
+
+  private static boolean hasNameGlob(ScopedPolicy.ScopedExemption each) {
+    return workloads(each).names().literals().isEmpty();
   }
 
   private static String sentBy(List<String> users) {

@@ -47,11 +47,15 @@ public final class FailClosedSummary {
   }
 
   private static String requests(List<WebhookPlan.Webhook> closed, Registration registration) {
-    Map<NamespaceScope, WebhookRules> byScope = new LinkedHashMap<>();
-    closed.forEach(webhook -> byScope.merge(webhook.scope(), asSent(webhook), WebhookRules::plus));
+    Map<String, WebhookRules> byCondition = new LinkedHashMap<>();
+    for (WebhookPlan.Webhook webhook : closed) {
+      String whose =
+          registration.isForExemptWorkloads(webhook) ? " that refer to an exempt workload" : "";
+      byCondition.merge(in(webhook.scope()) + whose, asSent(webhook), WebhookRules::plus);
+    }
     List<String> excluded = List.copyOf(registration.exclusions().namespaces());
-    return byScope.entrySet().stream()
-            .flatMap(scope -> clauses(scope.getValue()).map(text -> text + in(scope.getKey())))
+    return byCondition.entrySet().stream()
+            .flatMap(each -> clauses(each.getValue()).map(text -> text + each.getKey()))
             .collect(Collectors.joining("; "))
         + (excluded.isEmpty() ? "" : "; but nothing in " + some(excluded));
   }

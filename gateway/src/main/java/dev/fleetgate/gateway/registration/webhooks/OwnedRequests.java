@@ -13,6 +13,8 @@ import java.util.stream.Stream;
  * through an owner. Otherwise a mere claim to that owner would pass during an outage.
  */
 final class OwnedRequests {
+  static final String WEBHOOK = "owners.fleetgate.dev";
+
   private static final List<WebhookRule> WRITES =
       Stream.concat(
               Stream.of(WorkloadKind.values()).flatMap(kind -> kind.ownedTypes().stream()),
@@ -36,7 +38,7 @@ final class OwnedRequests {
     if (!part.advisory() || owned.isEmpty() || condition.equals(CelSource.FALSE)) {
       return Stream.of(part);
     }
-    String name = part.name().replaceFirst("native\\.fleetgate\\.dev$", "owners.fleetgate.dev");
+    String name = part.name().replaceFirst("native\\.fleetgate\\.dev$", WEBHOOK);
     WebhookPlan.Webhook closed =
         new WebhookPlan.Webhook(
             name, part.scope(), owned, part.sentAlready(), false, part.reinvoked());

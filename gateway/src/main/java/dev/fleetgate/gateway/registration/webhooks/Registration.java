@@ -109,6 +109,11 @@ public final class Registration {
     return undivided.stream().findFirst();
   }
 
+  /** Whether the webhook gets only those requests of its rules that may be an exempt workload's. */
+  boolean isForExemptWorkloads(WebhookPlan.Webhook webhook) {
+    return webhook.name().endsWith(OwnedRequests.WEBHOOK) && !undivided.contains(webhook.name());
+  }
+
   List<WebhookPlan.Webhook> failingClosed() {
     return failingClosed;
   }
