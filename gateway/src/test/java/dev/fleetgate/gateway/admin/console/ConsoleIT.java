@@ -86,7 +86,7 @@ class ConsoleIT {
         admission: {port: 0}
         admin: {port: 0, tokenFile: admin.token}
         audit: {interval: 10m}
-        decisions: {record: all}
+        decisions: {record: all, consoleUrl: "https://console.example.com"}
         policySets: [{name: all, path: policies}]
         clusters:
           - {name: clean, snapshot: clean.yaml, auth: none}
@@ -136,14 +136,16 @@ class ConsoleIT {
     return gateway.admin(path, "Authorization", "Bearer " + TOKEN);
   }
 
-  private static void deny(String cluster, String name, String user) {
+  private static String deny(String cluster, String name, String user) {
     MapValue request =
         Reviews.request("shop", "tin")
             .with("name", new StringValue(name))
             .with("object", Json.parse(Reviews.pod(name, "tin")))
             .with("userInfo", MapValue.builder().put("username", user).build());
-    assertThat(Endpoint.verdict(gateway.validate(cluster, request))).contains("the tier must be");
+    String denial = Endpoint.verdict(gateway.validate(cluster, request));
+    assertThat(denial).contains("the tier must be");
     await().until(() -> admin("/api/v1/decisions/" + request.at("uid").text()).statusCode() == 200);
+    return denial;
   }
 
   @Test
@@ -171,6 +173,12 @@ class ConsoleIT {
         "Request",
         "developer",
         "example.com/main:1");
+  }
+
+  @Test
+  void theLinkInADenialOpensItsDecision() {
+    browser.visit(deny("marked", "linked", "developer").replaceFirst("(?s).*example.com/#", "#"));
+    browser.shows("#content", "Denied", "Pod shop/linked", "in marked");
   }
 
   @Test
