@@ -11,16 +11,13 @@ import dev.fleetgate.policies.spi.signature.PemText;
 import dev.fleetgate.policies.spi.signature.TrustSource;
 import dev.fleetgate.policies.spi.signature.Verifier.Hash;
 import dev.sigstore.json.JsonParseException;
-import dev.sigstore.tuf.Fetcher;
 import dev.sigstore.tuf.MetaFetcher;
 import dev.sigstore.tuf.RootProvider;
-import dev.sigstore.tuf.TargetStore;
 import dev.sigstore.tuf.TrustedMetaStore;
 import dev.sigstore.tuf.Updater;
-import dev.sigstore.tuf.encryption.Verifiers;
+import dev.sigstore.tuf.UpdaterFactory;
 import dev.sigstore.tuf.model.Key;
 import java.io.IOException;
-import java.lang.reflect.Constructor;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
@@ -119,37 +116,19 @@ final class TufRepository implements RootOrigin {
 
   private void update(TufState next, String firstRoot, Instant now) throws IOException {
     try (TufMirror mirror = new TufMirror(sessions, source.mirror())) {
-      Updater updater = updater(mirror, next, firstRoot, now);
+      Updater updater =
+          UpdaterFactory.create(
+              Clock.fixed(now, ZoneOffset.UTC),
+              key -> (message, signature) -> verifies(key, message, signature),
+              MetaFetcher.newFetcher(mirror.folder("")),
+              mirror.folder("targets/"),
+              () -> firstRoot,
+              TrustedMetaStore.newTrustedMetaStore(next),
+              next);
       updater.updateMeta();
       updater.downloadTarget(source.target());
     } catch (JsonParseException malformed) {
       throw new IOException("its metadata is malformed", malformed);
-    }
-  }
-
-  /** Updater's builder links a class that needs BouncyCastleProvider, which the jar leaves out. */
-  private static Updater updater(TufMirror mirror, TufState state, String firstRoot, Instant now) {
-    try {
-      Constructor<Updater> constructor =
-          Updater.class.getDeclaredConstructor(
-              Clock.class,
-              Verifiers.Supplier.class,
-              MetaFetcher.class,
-              Fetcher.class,
-              RootProvider.class,
-              TrustedMetaStore.class,
-              TargetStore.class);
-      constructor.setAccessible(true);
-      return constructor.newInstance(
-          Clock.fixed(now, ZoneOffset.UTC),
-          (Verifiers.Supplier) key -> (message, signature) -> verifies(key, message, signature),
-          MetaFetcher.newFetcher(mirror.folder("")),
-          mirror.folder("targets/"),
-          (RootProvider) () -> firstRoot,
-          TrustedMetaStore.newTrustedMetaStore(state),
-          state);
-    } catch (ReflectiveOperationException changed) {
-      throw new IllegalStateException("sigstore-java's Updater has changed", changed);
     }
   }
 
