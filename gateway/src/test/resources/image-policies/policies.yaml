@@ -137,3 +137,52 @@ spec:
         user := object.get(input.config["linux/amd64"], ["config", "User"], "")
         response := {"result": user != "", "error": "it runs as root"}
       }
+---
+apiVersion: policy.sigstore.dev/v1beta1
+kind: ClusterImagePolicy
+metadata: {name: twice}
+spec:
+  images: [{glob: "$REGISTRY/twice/**"}]
+  authorities:
+    - name: team
+      keyless: {identities: [{issuer: "https://issuer.example.com", subjectRegExp: '@example\.com$'}]}
+  policy:
+    type: rego
+    data: |
+      package sigstore
+
+      isCompliant {
+        count(input.authorityMatches.team.signatures) >= 2
+        count({signature.id | signature := input.authorityMatches.team.signatures[_]}) >= 2
+      }
+---
+apiVersion: policy.sigstore.dev/v1alpha1
+kind: TrustRoot
+metadata: {name: remote}
+spec:
+  remote: {mirror: "$MIRROR", root: $FIRST_ROOT}
+---
+apiVersion: policy.sigstore.dev/v1beta1
+kind: ClusterImagePolicy
+metadata: {name: remote}
+spec:
+  images: [{glob: "$REGISTRY/remote/**"}]
+  authorities:
+    - keyless:
+        trustRootRef: remote
+        identities: [{issuer: "https://issuer.example.com", subject: ci@example.com}]
+      ctlog: {trustRootRef: remote}
+---
+apiVersion: policy.sigstore.dev/v1beta1
+kind: ClusterImagePolicy
+metadata: {name: named-login}
+spec:
+  images: [{glob: "$LOCKED/named/**"}]
+  authorities: [{key: {data: $RELEASE}, source: [{signaturePullSecrets: [{name: login}]}]}]
+---
+apiVersion: policy.sigstore.dev/v1beta1
+kind: ClusterImagePolicy
+metadata: {name: gateways-login}
+spec:
+  images: [{glob: "$LOCKED/gateway/**"}]
+  authorities: [{key: {data: $RELEASE}}]

@@ -218,9 +218,11 @@ public final class StatedImages {
             .put("predicateType", stated.at("type").text())
             .put("predicate", stated.at("predicate"))
             .build();
+    String hash = Hashing.sha256().hashBytes(Json.bytes(stated)).toString();
     return new Verification.Signed(
         MapValue.builder()
-            .put("id", "sha256:" + Hashing.sha256().hashBytes(Json.bytes(stated)))
+            .put("id", "sha256:" + hash)
+            .put("signatureId", hash)
             .put("subject", stated.at("subject").text())
             .put("issuer", stated.at("issuer").text())
             .put("extensions", map(stated, "extensions"))

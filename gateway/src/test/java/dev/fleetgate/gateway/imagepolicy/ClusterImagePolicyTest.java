@@ -1,14 +1,17 @@
 package dev.fleetgate.gateway.imagepolicy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.fleetgate.gateway.imagepolicy.ImagePolicyFleet.NAMESPACE;
+import static dev.fleetgate.gateway.imagepolicy.ImagePolicyFleet.RELEASE;
+import static dev.fleetgate.gateway.imagepolicy.ImagePolicyFleet.REVIEW;
+import static dev.fleetgate.gateway.imagepolicy.ImagePolicyFleet.SIGSTORE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.gateway.cli.Ran;
-import dev.fleetgate.gateway.server.Gateway;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Reviews;
 import dev.fleetgate.gateway.testing.TestRegistry;
 import dev.fleetgate.gateway.testing.Workspace;
+import dev.fleetgate.gateway.testing.sigstore.TestSignature;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner.Format;
 import dev.fleetgate.gateway.testing.sigstore.TestSigstore;
@@ -19,7 +22,6 @@ import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -27,86 +29,35 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** One gateway and one registry. Each policy is for the repositories under its own name. */
 class ClusterImagePolicyTest {
   private static final String ISSUER = "https://issuer.example.com";
   private static final String SCAN = "https://cosign.sigstore.dev/attestation/vuln/v1";
-  private static final String NAMESPACE =
-      "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {policy.sigstore.dev/include: 'true'}}}\n";
-  private static final TestSigner RELEASE = TestSigner.withKey();
-  private static final TestSigner REVIEW = TestSigner.withKey();
-  private static final TestSigstore SIGSTORE = new TestSigstore();
 
   @TempDir private static Path folder;
+  private static ImagePolicyFleet fleet;
   private static Workspace workspace;
   private static TestRegistry registry;
-  private static TestRegistry failing;
-  private static Gateway running;
-  private static Endpoint gateway;
 
   @BeforeAll
   static void start() throws Exception {
-    registry = new TestRegistry();
-    failing = new TestRegistry();
-    failing.failWith(500, "");
     workspace = new Workspace(folder);
-    workspace.write(
-        "cluster.yaml",
-        NAMESPACE
-            + """
-        ---
-        {apiVersion: v1, kind: Secret, metadata: {name: release, namespace: cosign-system}, data: {any: %s}}
-        """
-                .formatted(base64(RELEASE.publicKeyPem())));
-    String policies;
-    try (InputStream in =
-        ClusterImagePolicyTest.class.getResourceAsStream("/image-policies/policies.yaml")) {
-      policies = new String(in.readAllBytes(), UTF_8);
-    }
-    Map<String, String> values =
-        Map.of(
-            "$REGISTRY", registry.host(),
-            "$FAILING", failing.host(),
-            "$RELEASE", Json.text(new StringValue(RELEASE.publicKeyPem())),
-            "$REVIEW", Json.text(new StringValue(REVIEW.publicKeyPem())),
-            "$AUTHORITY", base64(SIGSTORE.authorityPem()),
-            "$LOG", base64(SIGSTORE.logPem()),
-            "$CT", base64(SIGSTORE.certificateLogPem()),
-            "$TIMESTAMPS", base64(SIGSTORE.timestampChainPem()));
-    for (Map.Entry<String, String> value : values.entrySet()) {
-      policies = policies.replace(value.getKey(), value.getValue());
-    }
-    workspace.write("policies.yaml", policies);
-    running =
-        Gateway.start(
-            workspace.write(
-                "fleetgate.yaml",
-                """
-                version: 1
-                admission: {port: 0}
-                admin: {port: 0}
-                policySets: [{name: images, path: policies.yaml}]
-                clusters: [{name: one, snapshot: cluster.yaml, auth: none}]
-                """));
-    gateway = Endpoint.of(running);
+    fleet = new ImagePolicyFleet(workspace);
+    registry = fleet.registry;
   }
 
   @AfterAll
   static void stop() {
-    running.close();
-    registry.close();
-    failing.close();
-  }
-
-  private static String base64(String text) {
-    return Base64.getEncoder().encodeToString(text.getBytes(UTF_8));
+    fleet.close();
   }
 
   /** A new image with the tag v1, by its digest. */
@@ -154,7 +105,7 @@ class ClusterImagePolicyTest {
   }
 
   private static String verdict(MapValue request) {
-    return Endpoint.verdict(gateway.validate("one", request));
+    return Endpoint.verdict(fleet.endpoint.validate("one", request));
   }
 
   private static String verdict(String image) {
@@ -165,7 +116,7 @@ class ClusterImagePolicyTest {
   private static List<String> patch(MapValue request) {
     Value response =
         Endpoint.responseOf(
-            gateway.post("/clusters/one/mutate?timeout=10s", Reviews.review(request)));
+            fleet.endpoint.post("/clusters/one/mutate?timeout=10s", Reviews.review(request)));
     assertThat(Endpoint.verdict(response)).isEqualTo("allowed");
     return response.at("patch").isNull()
         ? List.of()
@@ -242,7 +193,7 @@ class ClusterImagePolicyTest {
 
   @Test
   void aFailingRegistryGivesNoVerdictUnlessAnotherAuthorityDoes() {
-    assertThat(verdict(failing.host() + "/app@sha256:" + "1".repeat(64))).startsWith("503");
+    assertThat(verdict(fleet.failing.host() + "/app@sha256:" + "1".repeat(64))).startsWith("503");
     assertThat(verdict(signed("either/good", RELEASE, Format.LEGACY))).isEqualTo("allowed");
     assertThat(verdict(push("either/unsigned"))).startsWith("503");
   }
@@ -321,6 +272,50 @@ class ClusterImagePolicyTest {
   }
 
   @Test
+  void thePolicysOwnRegoSeesEachSignatureOnce() {
+    Function<String, TestSigner> signer = subject -> TestSigner.keyless(SIGSTORE, subject, ISSUER);
+    String good = signed("twice/good", signer.apply("a@example.com"), Format.LEGACY);
+    signer.apply("b@example.com").sign(Format.LEGACY, digestOf(good)).attachTo(good);
+    assertThat(verdict(good)).isEqualTo("allowed");
+
+    String copied = signed("twice/copied", signer.apply("b@example.org"), Format.LEGACY);
+    TestSignature only = signer.apply("a@example.com").sign(Format.LEGACY, digestOf(copied));
+    only.attachTo(copied);
+    only.attachTo(copied);
+    assertThat(verdict(copied)).endsWith("policy is not compliant");
+  }
+
+  @Test
+  void aRemoteTrustRootTakesThePlaceOfTheGateways() {
+    TestSigner ofRemote = TestSigner.keyless(ImagePolicyFleet.REMOTE, "ci@example.com", ISSUER);
+    TestSigner ofGateway = TestSigner.keyless(SIGSTORE, "ci@example.com", ISSUER);
+    assertThat(verdict(signed("remote/good", ofRemote, Format.LEGACY))).isEqualTo("allowed");
+    assertThat(verdict(signed("remote/other", ofGateway, Format.LEGACY)))
+        .endsWith("its certificate is not from a trusted authority");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "named, , , allowed",
+    "workload, login, , allowed",
+    "workload, missing, puller, allowed",
+    "workload, , , 503",
+    "gateway, login, puller, 503"
+  })
+  void aSecretLogsInIfThePolicyOrItsSetAsksForIt(
+      String policy, @Nullable String secret, @Nullable String account, String expected) {
+    MapValue.Builder spec =
+        MapValue.builder().putAll((MapValue) Json.parse(podSpec(fleet.lockedImage(policy))));
+    if (secret != null) {
+      spec.put("imagePullSecrets", Json.parse("[{\"name\": \"" + secret + "\"}]"));
+    }
+    if (account != null) {
+      spec.put("serviceAccountName", account);
+    }
+    assertThat(verdict(pod(Json.text(spec.build())))).startsWith(expected);
+  }
+
+  @Test
   void anAuditVerifiesWhatAStoredTagPointsTo() {
     String pod =
         "{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: shop}, spec: %s}\n---\n";
@@ -334,6 +329,7 @@ class ClusterImagePolicyTest {
             "audit.yaml",
             """
             version: 1
+            sigstore: {trustedRoot: trusted_root.json}
             policySets: [{name: images, path: policies.yaml}]
             clusters: [{name: one, snapshot: stored.yaml, auth: none}]
             """);
@@ -379,7 +375,7 @@ class ClusterImagePolicyTest {
   @Test
   void aPolicyThatWarnsPinsNothing() {
     MapValue request = pod(podSpec(tagOf(push("warned/app"))));
-    Value response = gateway.validate("one", request);
+    Value response = fleet.endpoint.validate("one", request);
     assertThat(patch(request)).isEmpty();
     assertThat(Endpoint.verdict(response)).isEqualTo("allowed");
     assertThat(response.at("warnings").items())

@@ -6,8 +6,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a service gave no usable answer. It makes a fact unavailable, never absent. The message
- * quotes no credential, and of a URL only its host.
+ * Why a service gave no usable answer. It never makes a fact absent. The message quotes no
+ * credential, and of a URL only its host.
  */
 public final class RemoteFailure extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -21,8 +21,10 @@ public final class RemoteFailure extends RuntimeException {
     /** The gateway may not call the address. */
     REFUSED,
     TOO_LARGE,
-    /** The content is malformed, or does not match its digest. */
-    CORRUPT
+    /** The content is malformed. */
+    CORRUPT,
+    /** The registry answers, but not with the content that a digest names. */
+    MISMATCH
   }
 
   private final Reason reason;

@@ -73,7 +73,9 @@ record ContentReader(Vertx vertx, WorkerPool.Lane workers) {
   private static byte[] checked(HttpAnswer answer, String digest) {
     byte[] bytes = answer.body().getBytes();
     if (!digestOf(bytes, digest.substring(0, digest.indexOf(':'))).equals(digest)) {
-      throw corrupt(answer, "content that does not match its digest");
+      throw new RemoteFailure(
+          RemoteFailure.Reason.MISMATCH,
+          Origin.of(answer.url()) + " sent content that does not match its digest");
     }
     return bytes;
   }

@@ -16,9 +16,10 @@ import dev.fleetgate.policies.spi.signature.Verification.Signed;
 import dev.fleetgate.policies.spi.signature.Verifier;
 import io.vertx.core.Future;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -26,8 +27,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One verification: reads an image's signatures one at a time until one counts, or all of its
- * attestations if their statements are wanted.
+ * One verification: reads an image's signatures one at a time until one counts, or all of them if
+ * the claim wants all.
  */
 final class SignatureSearch {
   private static final int MAX_LAYERS = 256;
@@ -45,9 +46,10 @@ final class SignatureSearch {
   private final LayerVerifier layers;
   private final Worker worker;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final AtomicReference<@Nullable Throwable> mismatch = new AtomicReference<>();
 
   // The steps follow each other, so these need no lock.
-  private final List<Signed> verified = new ArrayList<>();
+  private final Map<List<String>, Signed> verified = new LinkedHashMap<>();
   private final Set<String> reasons = new LinkedHashSet<>();
   private int checked;
   private long workNanos;
@@ -65,10 +67,6 @@ final class SignatureSearch {
     this.verifier = verifier;
     this.layers = layers;
     this.worker = worker;
-  }
-
-  static boolean wantsStatements(Verifier verifier) {
-    return verifier.claim() instanceof Claim.Attestation wanted && wanted.withStatement();
   }
 
   /** Fails if something that could have changed the answer was not read. */
@@ -112,17 +110,18 @@ final class SignatureSearch {
 
   private boolean judge(Layer layer, Optional<byte[]> blob) {
     if (blob.isEmpty()) {
-      // A registry may list a layer before it serves it, and a condition must see every statement.
       throw new RemoteFailure(
-          RemoteFailure.Reason.CORRUPT, "the registry lists a signature that it does not have");
+          RemoteFailure.Reason.MISMATCH, "the registry lists a signature that it does not have");
     }
     long start = System.nanoTime();
     try {
       Optional<Signed> signed = layers.verify(layer, blob.get(), location.digest());
-      if (signed.isPresent() && wantsStatements(verifier)) {
+      if (signed.isPresent() && verifier.claim().wantsAll()) {
         client.reserve(ParsedSize.of(Json.bytes(signed.get().value())).kept());
       }
-      return signed.map(verified::add).orElse(false);
+      // A copy of a signature is no second one.
+      signed.ifPresent(each -> verified.putIfAbsent(List.of(each.id(), each.signatureId()), each));
+      return signed.isPresent();
     } catch (Rejection rejection) {
       if (reasons.size() < MAX_REASONS) {
         reasons.add(rejection.reason());
@@ -134,8 +133,12 @@ final class SignatureSearch {
   }
 
   private void failed(Throwable cause) {
-    failure.accumulateAndGet(
-        cause, (first, next) -> first == null || isThrottled(next) ? next : first);
+    if (cause instanceof RemoteFailure remote && remote.reason() == RemoteFailure.Reason.MISMATCH) {
+      mismatch.compareAndSet(null, cause);
+    } else {
+      failure.accumulateAndGet(
+          cause, (first, next) -> first == null || isThrottled(next) ? next : first);
+    }
   }
 
   private static boolean isThrottled(@Nullable Throwable cause) {
@@ -144,18 +147,25 @@ final class SignatureSearch {
   }
 
   private boolean isOver() {
-    return wantsStatements(verifier)
+    return verifier.claim().wantsAll()
         ? failure.get() != null
         : !verified.isEmpty() || isThrottled(failure.get());
   }
 
   private Future<Verification> answer() {
     Throwable cause = failure.get();
-    if (cause != null && (verified.isEmpty() || wantsStatements(verifier))) {
+    if (cause != null && (verified.isEmpty() || verifier.claim().wantsAll())) {
       return Future.failedFuture(cause);
     }
+    Throwable tampered = mismatch.get();
     if (!verified.isEmpty()) {
-      return Future.succeededFuture(Verification.verified(verified));
+      // A condition must see the whole list, or it could pass for lack of one item.
+      return tampered != null && verifier.claim().wantsAll()
+          ? Future.failedFuture(tampered)
+          : Future.succeededFuture(Verification.verified(List.copyOf(verified.values())));
+    }
+    if (tampered != null) {
+      reasons.add(String.valueOf(tampered.getMessage()));
     }
     String what = "signatures";
     if (verifier.claim() instanceof Claim.Attestation wanted) {

@@ -71,11 +71,11 @@ final class VerificationProvider implements FactProvider<ImageVerification> {
   }
 
   /**
-   * Statements that a condition refuses are a success here, and a new attestation must not go
-   * unseen for as long as those are kept. So an older answer serves while it is renewed.
+   * A list that a policy's condition refuses is a success here, and a new item must not go unseen
+   * for as long as those are kept. So an older answer serves while it is renewed.
    */
   private @Nullable Fact cached(ResolvedVerification key, Steps steps) {
-    if (!SignatureSearch.wantsStatements(key.key().verifier())) {
+    if (!key.key().verifier().claim().wantsAll()) {
       return answers.cached(key, steps);
     }
     Fact recent = recentAnswers.cached(key, steps);
@@ -112,7 +112,7 @@ final class VerificationProvider implements FactProvider<ImageVerification> {
 
   /** A lookup can be answered from the cache too, as when its Secret was not at hand. */
   private void renew(ResolvedVerification key, Lookup<Value> answer) {
-    if (answer instanceof Lookup.Found && SignatureSearch.wantsStatements(key.key().verifier())) {
+    if (answer instanceof Lookup.Found && key.key().verifier().claim().wantsAll()) {
       recentAnswers.fetchInBackground(key, System.nanoTime());
     }
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.gateway.testing.TestRegistry;
 import dev.fleetgate.gateway.testing.sigstore.TestKeys;
+import dev.fleetgate.gateway.testing.sigstore.TestSignature;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner;
 import dev.fleetgate.gateway.testing.sigstore.TestSigner.Format;
 import dev.fleetgate.gateway.testing.sigstore.TestSigstore;
@@ -142,6 +143,30 @@ class CosignVerdictsIT {
         tampered.replace(':', '-') + suffix,
         registry.resolve("app", index.replace(':', '-') + suffix));
     bothSay(false, verify, key(), image(tampered));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void signaturesWhoseLayerIsChangedOrGone(Format format) throws IOException {
+    TestSigner signer = TestSigner.withKey();
+    Files.writeString(folder.resolve("other.pub"), signer.publicKeyPem());
+    String verify = "verify --key=other.pub --insecure-ignore-tlog";
+    Verifier.Builder verifier =
+        Verifier.of(new Signer.Key(signer.publicKeyPem())).trust(Trust.SIGNATURE_ONLY);
+    bothSay(true, verify, verifier, signedBy(signer, format));
+    for (boolean gone : List.of(false, true)) {
+      String digest = registry.push("app", "");
+      TestSignature signature = signer.sign(format, digest);
+      signature.attachTo(image(digest));
+      String layer = signature.layer().digest();
+      if (gone) {
+        registry.intercept(
+            call -> call.path().endsWith(layer) ? new TestRegistry.Response(404, "") : null);
+      } else {
+        registry.replace(layer, signer.sign(format, "sha256:" + "0".repeat(64)).bytes());
+      }
+      bothSay(false, verify, verifier, image(digest));
+    }
   }
 
   @ParameterizedTest

@@ -48,14 +48,17 @@ class LayerVerifierTest {
   private static final TrustSource OURS = TrustSource.CONFIGURED;
   private static final TrustedRoot ROOT = TrustedRoot.parse(SIGSTORE.trustedRoot());
 
+  private static TrustedRoot rootOf(TrustSource source) {
+    if (source instanceof TrustSource.Document document) {
+      return TrustedRoot.parse(document.json());
+    }
+    return source instanceof TrustSource.Inline own ? TrustedRoot.ofPem(own.pem()) : ROOT;
+  }
+
   private static Optional<Signed> verify(Verifier.Builder builder, TestSignature signature) {
     Verifier verifier = builder.build();
     assertThat(verifier.problem()).isEmpty();
-    Services services =
-        Services.of(
-            verifier,
-            source ->
-                source instanceof TrustSource.Inline own ? TrustedRoot.ofPem(own.pem()) : ROOT);
+    Services services = Services.of(verifier, LayerVerifierTest::rootOf);
     return new LayerVerifier(verifier, verifier.signer(), services, Instant.now())
         .verify(signature.layer(), signature.bytes(), DIGEST);
   }
@@ -184,6 +187,19 @@ class LayerVerifierTest {
             new Trust(authority, null, null, null), "nothing proves when it was signed")
         .forEach(
             (trust, text) -> assertThat(verdict(release().trust(trust), signature)).contains(text));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRetiredAuthorityVouchesOnlyForWhatWasSignedInItsTime(Format format) {
+    Instant end = SIGSTORE.issued.plusSeconds(60);
+    TrustSource retired =
+        new TrustSource.Document(
+            SIGSTORE.trustedRoot().replace("\"start\":", "\"end\": \"" + end + "\", \"start\":"));
+    Verifier.Builder verifier = release().trust(new Trust(retired, OURS, OURS, null));
+    assertThat(verdict(verifier, keyless().sign(format, DIGEST))).isEqualTo(VERIFIED);
+    assertThat(verdict(verifier, keyless().after(Duration.ofMinutes(2)).sign(format, DIGEST)))
+        .isEqualTo("it was signed outside the period in which its authority is trusted");
   }
 
   @ParameterizedTest

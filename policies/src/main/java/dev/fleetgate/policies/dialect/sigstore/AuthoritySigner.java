@@ -90,7 +90,7 @@ final class AuthoritySigner {
   }
 
   /** For a signature. */
-  static Verifier.Builder verifier(Field authority, LinkContext context) {
+  static Verifier.Builder verifier(Field authority, boolean everyMatch, LinkContext context) {
     SigstoreEnvironment environment = SigstoreEnvironment.of(context);
     boolean bundle = authority.get("signatureFormat").string().equals("bundle");
     Verifier.Formats legacy =
@@ -105,7 +105,7 @@ final class AuthoritySigner {
         .trust(trust)
         .hash(hash(authority.get("key")))
         .formats(bundle ? Verifier.Formats.BUNDLE : legacy)
-        .claim(new Claim.Signature(bundle));
+        .claim(new Claim.Signature(bundle, everyMatch));
   }
 
   private static Signer signer(

@@ -92,7 +92,7 @@ record AuthoritySpec(String name, Field field, SignatureSource source, List<Want
           name, fixed.get("action").string().equals("pass"), fixed.get("message").string());
     }
     Verifier.Builder verifier =
-        AuthoritySigner.verifier(linked, context).tagPrefix(source.tagPrefix());
+        AuthoritySigner.verifier(linked, everyMatch, context).tagPrefix(source.tagPrefix());
     Verifier plain = verifier.build();
     plain.problem().ifPresent(linked::error);
     if (attestations.isEmpty()) {

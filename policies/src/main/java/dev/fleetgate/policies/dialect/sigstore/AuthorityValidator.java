@@ -51,7 +51,7 @@ record AuthorityValidator(
   public Requirements requirements() {
     return authorities.stream()
         .map(authority -> authority.requirements(match.access()))
-        .reduce(match.policy().credentials().requirements(match.access()), Requirements::and);
+        .reduce(match.credentials().requirements(match.access()), Requirements::and);
   }
 
   @Override

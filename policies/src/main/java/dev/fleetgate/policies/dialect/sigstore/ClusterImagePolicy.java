@@ -32,7 +32,6 @@ record ClusterImagePolicy(
     ComplianceRule.@Nullable Source overall,
     RegoInputs inputs,
     boolean pinsOnlyPods,
-    PullCredentials credentials,
     Location location)
     implements PolicyPart.Standalone {
   static final String KIND = "ClusterImagePolicy";
@@ -61,7 +60,6 @@ record ClusterImagePolicy(
         ComplianceRule.read(spec.get("policy"), manifest),
         RegoInputs.read(spec.get("policy")),
         onlyPods,
-        PullCredentials.read(annotations),
         manifest.location());
   }
 

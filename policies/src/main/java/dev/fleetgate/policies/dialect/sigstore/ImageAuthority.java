@@ -131,7 +131,7 @@ sealed interface ImageAuthority {
 
   private static MapValue.Builder describe(Verification.Signed signed) {
     return MapValue.builder()
-        .putUnlessEmpty("id", signed.id())
+        .putUnlessEmpty("id", signed.signatureId())
         .putUnlessEmpty("subject", signed.subject())
         .putUnlessEmpty("issuer", signed.issuer())
         .putUnlessEmpty("githubWorkflowTrigger", signed.extension("githubWorkflowTrigger"))

@@ -16,7 +16,10 @@ import java.util.List;
 
 /** What a ClusterImagePolicy's validator and its mutator share: which images they look at. */
 record ImagePolicyMatch(
-    ClusterImagePolicy policy, IncludedNamespaces namespaces, RegistryAccess access)
+    ClusterImagePolicy policy,
+    IncludedNamespaces namespaces,
+    PullCredentials credentials,
+    RegistryAccess access)
     implements PolicyMatch {
   /**
    * An image that the policy's globs may match.
@@ -27,7 +30,10 @@ record ImagePolicyMatch(
 
   static ImagePolicyMatch of(ClusterImagePolicy policy, LinkContext context) {
     return new ImagePolicyMatch(
-        policy, SigstoreEnvironment.of(context).namespaces(), RegistryAccess.of(context));
+        policy,
+        SigstoreEnvironment.of(context).namespaces(),
+        PullCredentials.of(context),
+        RegistryAccess.of(context));
   }
 
   @Override
@@ -88,6 +94,6 @@ record ImagePolicyMatch(
   }
 
   RegistryAccess accessFor(WorkloadImage image, Value object, Evaluation evaluation) {
-    return policy.credentials().forPod(image.kind().podSpecOf(object), access, evaluation);
+    return credentials.forPod(image.kind().podSpecOf(object), access, evaluation);
   }
 }

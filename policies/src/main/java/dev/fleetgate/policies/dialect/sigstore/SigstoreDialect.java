@@ -58,7 +58,10 @@ public final class SigstoreDialect implements Dialect {
   @Override
   public Map<String, Function<Field, SetOption>> setOptions() {
     return Map.of(
-        IncludedNamespaces.KEY, field -> new IncludedNamespaces(LabelSelector.read(field)));
+        IncludedNamespaces.KEY,
+        field -> new IncludedNamespaces(LabelSelector.read(field)),
+        PullCredentials.KEY,
+        PullCredentials::read);
   }
 
   /** Refuses a feature of the policy controller, by its key. */

@@ -43,7 +43,7 @@ record TagPinner(ImagePolicyMatch match) implements Mutator, PolicyMatch.Delegat
 
   @Override
   public Requirements requirements() {
-    return match.policy().credentials().requirements(match.access());
+    return match.credentials().requirements(match.access());
   }
 
   @Override

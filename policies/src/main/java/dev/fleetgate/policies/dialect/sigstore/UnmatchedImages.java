@@ -101,7 +101,7 @@ record UnmatchedImages(
   public Requirements requirements() {
     return policies.stream()
         .filter(match -> match.policy().scope().globs().stream().anyMatch(ImageGlob::namesDigest))
-        .map(match -> match.policy().credentials().requirements(match.access()))
+        .map(match -> match.credentials().requirements(match.access()))
         .reduce(Requirements.NONE, Requirements::and);
   }
 

@@ -10,15 +10,23 @@ public sealed interface Claim {
   /** Tells unequal claims apart. Fingerprints are made of it, so it can never change. */
   Value encode();
 
+  /** Whether the answer lists all that are valid, and not only the first. */
+  boolean wantsAll();
+
   /**
    * That it signed the image.
    *
    * @param orBundledAttestation any attestation in the bundle format counts too, as in cosign
    */
-  record Signature(boolean orBundledAttestation) implements Claim {
+  record Signature(boolean orBundledAttestation, boolean wantsAll) implements Claim {
+    public Signature(boolean orBundledAttestation) {
+      this(orBundledAttestation, false);
+    }
+
     @Override
     public Value encode() {
-      return MapValue.builder().put("orAttestation", orBundledAttestation).build();
+      MapValue.Builder members = MapValue.builder().put("orAttestation", orBundledAttestation);
+      return (wantsAll ? members.put("all", true) : members).build();
     }
   }
 
@@ -29,6 +37,11 @@ public sealed interface Claim {
    * @param withStatement whether the answer holds the statements, which can be megabytes
    */
   record Attestation(String predicateType, boolean withStatement) implements Claim {
+    @Override
+    public boolean wantsAll() {
+      return withStatement;
+    }
+
     @Override
     public Value encode() {
       return MapValue.builder().put("type", predicateType).put("statement", withStatement).build();

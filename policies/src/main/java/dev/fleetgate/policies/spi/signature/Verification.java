@@ -40,7 +40,7 @@ public record Verification(Value value) {
     return !value.at(UNSIGNED).isNull();
   }
 
-  /** The first valid signature; or, if statements were asked for, every valid attestation. */
+  /** The first valid signature or attestation, or all of them if {@link Claim#wantsAll}. */
   public List<Signed> signed() {
     return value.at(VERIFIED).items().stream().map(Signed::new).toList();
   }
@@ -55,6 +55,11 @@ public record Verification(Value value) {
     /** The digest of the layer that holds it. */
     public String id() {
       return value.at("id").text();
+    }
+
+    /** Tells signatures apart, since those of the legacy format share their layer. */
+    public String signatureId() {
+      return value.at("signatureId").text();
     }
 
     /** Empty unless it was verified by the certificate that it carries; so is the issuer. */

@@ -25,7 +25,8 @@ public final class Claims {
           ? !predicateType.equals(SIGNATURE_TYPE)
           : wanted.predicateType().equals(predicateType);
     }
-    return !claim.equals(Claim.SIGNATURE) || predicateType.equals(SIGNATURE_TYPE);
+    return predicateType.equals(SIGNATURE_TYPE)
+        || (claim instanceof Claim.Signature signature && signature.orBundledAttestation());
   }
 
   /** Returns the answer's members on the content. Null if it is a claim of another kind. */

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.image.sigstore.verify;
 
+import com.google.common.hash.Hashing;
 import dev.fleetgate.gateway.image.sigstore.trust.TrustedRoot.Authority;
 import dev.fleetgate.policies.model.value.Excerpts;
 import dev.fleetgate.policies.model.value.Json;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds signatures to one verifier, which must have no {@link Verifier#problem}. */
 public final class LayerVerifier {
+  private record TrustedChain(Authority authority, List<X509Certificate> certificates) {}
+
   private final Verifier verifier;
   private final Signer signer;
   private final Services services;
@@ -48,7 +51,10 @@ public final class LayerVerifier {
           return Optional.empty();
         }
         try {
-          MapValue.Builder answer = MapValue.builder().put("id", layer.digest());
+          MapValue.Builder answer =
+              MapValue.builder()
+                  .put("id", layer.digest())
+                  .put("signatureId", Hashing.sha256().hashBytes(signed.signature()).toString());
           return Optional.of(new Signed(answer.putAll(verify(signed)).putAll(claim).build()));
         } catch (Rejection ofThisSignature) {
           refusal = ofThisSignature;
@@ -86,7 +92,7 @@ public final class LayerVerifier {
     }
     Rejection.unless(!signed.certificates().isEmpty(), "it has no certificate");
     X509Certificate leaf = signed.certificates().get(0);
-    List<X509Certificate> chain =
+    TrustedChain chain =
         trustedChain(
             signed.certificates(),
             signer instanceof Signer.IssuedBy own
@@ -94,7 +100,12 @@ public final class LayerVerifier {
                 : services.authorities(),
             limit);
     PublicKey key = signingKey(List.of(leaf.getPublicKey()), signed);
-    requireValid(chain, signingTimes(signed, key, leaf, limit));
+    List<Instant> times = signingTimes(signed, key, leaf, limit);
+    requireValid(chain.certificates, times);
+    // Whoever gets a retired authority's key can backdate a certificate, but not a log entry.
+    Rejection.unless(
+        orNow(times).stream().allMatch(chain.authority.validity()::contains),
+        "it was signed outside the period in which its authority is trusted");
     CertificateIdentity identity = new CertificateIdentity(leaf);
     if (signer instanceof Signer.Keyless keyless
         && keyless.identities().stream().noneMatch(wanted -> identity.matches(wanted, limit))) {
@@ -129,18 +140,23 @@ public final class LayerVerifier {
         .orElseThrow(() -> new Rejection("its signature does not match the key"));
   }
 
-  private List<X509Certificate> trustedChain(
+  private TrustedChain trustedChain(
       List<X509Certificate> given, List<Authority> authorities, WorkLimit limit) {
     Instant issued = given.get(0).getNotBefore().toInstant();
-    List<X509Certificate> chain =
+    TrustedChain chain =
         authorities.stream()
-            .map(each -> Chains.build(given, each, issued, ExtendedKeyUsage.CODE_SIGNING, limit))
-            .filter(found -> !found.isEmpty())
+            .map(
+                each ->
+                    new TrustedChain(
+                        each,
+                        Chains.build(given, each, issued, ExtendedKeyUsage.CODE_SIGNING, limit)))
+            .filter(found -> !found.certificates.isEmpty())
             .findFirst()
             .orElseThrow(() -> new Rejection("its certificate is not from a trusted authority"));
     Rejection.unless(
         verifier.trust().certificateLogs() == null
-            || services.certificateLogs().stream().anyMatch(log -> Chains.isLogged(chain, log)),
+            || services.certificateLogs().stream()
+                .anyMatch(log -> Chains.isLogged(chain.certificates, log)),
         "its certificate has no SCT from a trusted certificate transparency log");
     return chain;
   }
@@ -172,8 +188,12 @@ public final class LayerVerifier {
   }
 
   /** Without a verified time, the signature could have been made just now. */
+  private List<Instant> orNow(List<Instant> times) {
+    return times.isEmpty() ? List.of(now) : times;
+  }
+
   private void requireValid(List<X509Certificate> chain, List<Instant> times) {
-    for (Instant time : times.isEmpty() ? List.of(now) : times) {
+    for (Instant time : orNow(times)) {
       for (X509Certificate link : chain) {
         Rejection.unless(
             !time.isBefore(link.getNotBefore().toInstant())
