@@ -116,6 +116,20 @@ tests:
               summary: Policy set down was last fetched from Git 20m 0s ago.
               description: Its last good commit is in force. `/api/v1/clusters` and the console give the cause.
 
+  - name: a registry that keeps failing is reported, but not a few failures or an idle gateway
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fleetgate"}', values: 1x20}
+      - {series: 'fleetgate_registry_calls_total{shard="eu", result="answered"}', values: 0+5x20}
+      - {series: 'fleetgate_registry_calls_total{shard="eu", result="throttled"}', values: 0+5x20}
+      - {series: 'fleetgate_registry_calls_total{shard="us", result="answered"}', values: 0+50x20}
+      - {series: 'fleetgate_registry_calls_total{shard="us", result="failed"}', values: 0+1x20}
+      - {series: 'fleetgate_registry_calls_total{shard="idle", result="failed"}', values: 0x20}
+    promql_expr_test:
+      - expr: sum without (alertstate, severity) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{alertname="FleetgateRegistryFailing", shard="eu"}', value: 1}]
+
   - name: an agent is missed by any one replica, but not during a restart
     interval: 1m
     input_series:

@@ -61,6 +61,15 @@ groups:
         annotations:
           summary: Policy set {{ $labels.set }} has no usable version, so writes in its namespaces cannot be judged.
           description: "`/api/v1/clusters` and the console list the errors. Mend its files, or set its mode to warn."
+      - alert: FleetgateRegistryFailing
+        expr: >-
+          sum by (namespace, shard) (rate(fleetgate_registry_calls_total{result=~"failed|throttled"}[5m]))
+          / sum by (namespace, shard) (rate(fleetgate_registry_calls_total[5m])) > 0.2
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 20% of the calls to image registries fail or are rate-limited.
+          description: Images that are not in the cache cannot be verified. The denials in the log name the registry.
       - alert: FleetgateGitFetchFailing
         expr: >-
           max by (namespace, shard, set) (fleetgate_policy_set_git_age_seconds and fleetgate_policy_set_git_up == 0)

@@ -1,5 +1,6 @@
 package dev.fleetgate.gateway.cli;
 
+import dev.fleetgate.gateway.cli.check.RegistryCheck;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.registration.doctor.ClusterChecks;
@@ -11,7 +12,6 @@ import dev.fleetgate.policies.model.value.MapValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -47,20 +47,23 @@ final class DoctorCommand extends Subcommand {
         reports::add);
     List<DoctorReport> all = DoctorReport.withDuplicatesFlagged(reports);
     Optional<DatabaseCheck> history = DatabaseCheck.of(compiled.server());
-    boolean historyWorks = history.map(DatabaseCheck::healthy).orElse(true);
+    List<String> ofRegistries = RegistryCheck.problems(compiled.server());
+    boolean gatewayWorks =
+        history.map(DatabaseCheck::healthy).orElse(true) && ofRegistries.isEmpty();
     MapValue.Builder json =
         MapValue.builder()
-            .put("healthy", historyWorks && all.stream().allMatch(DoctorReport::healthy))
+            .put("healthy", gatewayWorks && all.stream().allMatch(DoctorReport::healthy))
             .put("clusters", ListValue.from(all, DoctorReport::describe));
     history.ifPresent(check -> json.put("history", check.describe()));
-    output.print(
-        out(),
-        json.build(),
-        Stream.concat(
-                all.stream().flatMap(each -> each.lines().stream()),
-                history.map(DatabaseCheck::line).stream())
-            .toList());
-    return historyWorks ? statusOf(all) : ExitStatus.FINDING;
+    if (!ofRegistries.isEmpty()) {
+      json.put("registryProblems", ListValue.ofStrings(ofRegistries));
+    }
+    List<String> lines = new ArrayList<>();
+    all.forEach(report -> lines.addAll(report.lines()));
+    history.ifPresent(check -> lines.add(check.line()));
+    ofRegistries.forEach(problem -> lines.add("registries: FAILED  " + problem));
+    output.print(out(), json.build(), lines);
+    return gatewayWorks ? statusOf(all) : ExitStatus.FINDING;
   }
 
   static int statusOf(List<DoctorReport> all) {

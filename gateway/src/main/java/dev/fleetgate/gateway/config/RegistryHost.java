@@ -37,7 +37,7 @@ public record RegistryHost(
   static RegistryHost read(Field item, Folder folder) {
     item.keys("host", "caFile", "plainHttp", "direct", "mirrors");
     String name = ImageReference.canonicalRegistry(item.get("host").requiredString());
-    if (!name.isEmpty() && !NAME.matcher(name).matches()) {
+    if (!name.isEmpty() && !isName(name)) {
       item.get("host")
           .error(
               "must be a host in full, such as registry.example.com:5000, with no scheme, path or wildcard");
@@ -55,6 +55,10 @@ public record RegistryHost(
         plainHttp,
         item.has("direct") ? item.get("direct").flag() : isLoopback(name),
         item.get("mirrors").list().stream().map(RegistryHost::mirror).toList());
+  }
+
+  static boolean isName(String text) {
+    return NAME.matcher(text).matches();
   }
 
   private static Mirror mirror(Field item) {

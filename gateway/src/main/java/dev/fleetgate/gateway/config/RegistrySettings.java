@@ -1,7 +1,9 @@
 package dev.fleetgate.gateway.config;
 
 import dev.fleetgate.gateway.support.files.Folder;
+import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.spi.image.ImageReference;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  * The {@code registries} section.
  *
  * @param credentialHelpers the programs that may run, by the name that a Docker config file uses
+ * @param sharedWithTenants the repositories that tenants' policies may read with the gateway's
+ *     logins
  * @param caFile trusted for every host, beside the JVM's roots
  * @param hosts by their names; it includes each mirror
  */
 public record RegistrySettings(
     @Nullable Path dockerConfig,
     Map<String, String> credentialHelpers,
+    List<NameGlob> sharedWithTenants,
     @Nullable Path caFile,
     @Nullable Proxy proxy,
     Map<String, RegistryHost> hosts,
@@ -28,11 +33,20 @@ public record RegistrySettings(
     Duration tagTtl) {
   public static final RegistrySettings DEFAULT =
       new RegistrySettings(
-          null, Map.of(), null, null, Map.of(), Duration.ofHours(1), Duration.ofSeconds(10));
+          null,
+          Map.of(),
+          List.of(),
+          null,
+          null,
+          Map.of(),
+          Duration.ofHours(1),
+          Duration.ofSeconds(10));
 
   private static final String HELPER_PREFIX = "docker-credential-";
   private static final Pattern HELPER =
       Pattern.compile("(.*/)?(" + HELPER_PREFIX + ")?([A-Za-z0-9][\\w.-]*)");
+  private static final Pattern REPOSITORIES =
+      Pattern.compile("([^/]*[.:][^/]*|localhost)(/[a-z0-9._/*-]++)");
   private static final Pattern PROXY =
       Pattern.compile("http://([A-Za-z0-9.-]+|\\[[0-9A-Fa-f:]+])(?::(\\d{1,5}))?/?");
 
@@ -47,15 +61,28 @@ public record RegistrySettings(
 
   static RegistrySettings read(Field section, Folder folder) {
     section.keys(
-        "dockerConfig", "credentialHelpers", "caFile", "proxy", "hosts", "cacheTtl", "tagTtl");
+        "dockerConfig",
+        "credentialHelpers",
+        "sharedWithTenants",
+        "caFile",
+        "proxy",
+        "hosts",
+        "cacheTtl",
+        "tagTtl");
     if (section.has("credentialHelpers") && !section.has("dockerConfig")) {
       section
           .get("credentialHelpers")
           .error("has no use without dockerConfig, whose credHelpers say when each one runs");
     }
+    if (section.has("sharedWithTenants") && !section.has("dockerConfig")) {
+      section.get("sharedWithTenants").error("has no use without dockerConfig");
+    }
     return new RegistrySettings(
         file(section, "dockerConfig", folder),
         helpers(section.get("credentialHelpers"), folder),
+        section.get("sharedWithTenants").list().stream()
+            .map(RegistrySettings::repositories)
+            .toList(),
         file(section, "caFile", folder),
         section.has("proxy") ? proxy(section.get("proxy"), folder) : null,
         hosts(section.get("hosts"), folder),
@@ -71,6 +98,16 @@ public record RegistrySettings(
 
   static @Nullable Path file(Field parent, String key, Folder folder) {
     return parent.has(key) ? folder.resolve(parent.get(key)) : null;
+  }
+
+  private static NameGlob repositories(Field item) {
+    Matcher parts = REPOSITORIES.matcher(item.requiredString());
+    if (!parts.matches() || !RegistryHost.isName(parts.group(1))) {
+      item.error(
+          "must be a host in full and a path without a tag, such as registry.example.com/base/*");
+      return NameGlob.parse("");
+    }
+    return NameGlob.parse(ImageReference.canonicalRegistry(parts.group(1)) + parts.group(2));
   }
 
   private static Map<String, RegistryHost> hosts(Field list, Folder folder) {

@@ -15,6 +15,7 @@ import dev.fleetgate.gateway.fleet.quota.BytesInFlight;
 import dev.fleetgate.gateway.fleet.quota.ClusterQuota;
 import dev.fleetgate.gateway.fleet.quota.LargeBodyLimiter;
 import dev.fleetgate.gateway.fleet.quota.ParsedMemory;
+import dev.fleetgate.gateway.image.http.RegistryMetrics;
 import dev.fleetgate.gateway.security.auth.GenerationFile;
 import dev.fleetgate.gateway.security.auth.SecretGenerations;
 import dev.fleetgate.gateway.support.PreemptivePool;
@@ -68,6 +69,8 @@ public final class SharedResources implements AutoCloseable {
     this.stateDir = first.settings().stateDir();
     this.connector = new Connector(vertx);
     this.providerContext = new ProviderContext(vertx, first.settings(), metrics, true);
+    // Now, since a rate misses what a counter counted before its first scrape.
+    RegistryMetrics.of(providerContext);
     this.recorder =
         new DecisionRecorder(
             stateDir,

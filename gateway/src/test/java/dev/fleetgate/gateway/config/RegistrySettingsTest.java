@@ -31,6 +31,10 @@ class RegistrySettingsTest {
           {hosts: [{host: reg.test, mirrors: [m.test/../x]}]}        | must be a host with an optional path
           {credentialHelpers: [ecr-login]}                           | has no use without dockerConfig
           {dockerConfig: a, credentialHelpers: [bin/other]}          | the path of docker-credential-NAME
+          {sharedWithTenants: [reg.test/*]}                          | has no use without dockerConfig
+          {dockerConfig: a, sharedWithTenants: ["*.test/app"]}       | must be a host in full
+          {dockerConfig: a, sharedWithTenants: ["reg.test/app:v1"]}  | without a tag
+          {dockerConfig: a, sharedWithTenants: [team/app]}           | must be a host in full
           {proxy: {url: "http://user:hunter2@proxy.test"}}           | go into credentialsFile
           """)
   void refuses(String section, String message) {

@@ -113,7 +113,8 @@ class RegistryPoliciesTest {
     configure(tenant, "");
     try (InProcessGateway gateway = new InProcessGateway(workspace)) {
       Endpoint endpoint = gateway.endpoint();
-      assertThat(endpoint.admin("/metrics").body()).doesNotContain("fleetgate_registry_calls");
+      assertThat(endpoint.admin("/metrics").body())
+          .contains("fleetgate_registry_calls_total{result=\"failed\"} 0");
       assertThat(verdict(endpoint, "a", "user")).startsWith("503").contains(PRIVATE);
       assertThat(registry.calls()).isEmpty();
       assertThat(endpoint.metric("fleetgate_registry_calls_total{result=\"refused\"}"))
@@ -188,6 +189,35 @@ class RegistryPoliciesTest {
     registry.forgetCalls();
     assertThat(Ran.command("audit", workspace.config()).expect(1).out()).contains(ROOT);
     assertThat(registry.calls()).filteredOn(call -> call.method().equals("GET")).hasSize(2);
+  }
+
+  @Test
+  void checkAndDoctorTryTheFilesAndHelpers() {
+    workspace.write("policies/p.yaml", policy(naming()));
+    workspace.write("config.json", "{\"credHelpers\": {\"a.test\": \"a\", \"b.test\": \"b\"}}");
+    workspace.write("login", "hunter2");
+    configure(
+        FLEET,
+        """
+        registries:
+          dockerConfig: config.json
+          credentialHelpers: [./docker-credential-a]
+          proxy: {url: "http://proxy.test", credentialsFile: login}
+          hosts: [{host: a.test, caFile: login.pem}]
+        """);
+    String[] problems = {
+      "docker-credential-a is not installed",
+      "helper \"b\", which registries.credentialHelpers does not allow",
+      "login does not hold USER:PASSWORD",
+      "login.pem cannot be read"
+    };
+    Ran checked = Ran.command("check", workspace.config()).expect(0);
+    assertThat(checked.out()).contains(problems).doesNotContain("hunter2");
+    assertThat(Ran.command("doctor", workspace.config()).expect(1).out()).contains(problems);
+
+    workspace.write("config.json", "{\"auths\": {}}");
+    configure(FLEET, "registries: {dockerConfig: config.json}");
+    Ran.command("doctor", workspace.config()).expect(0);
   }
 
   private static void awaitMetric(Endpoint gateway, String series) {

@@ -1,4 +1,4 @@
-/** Sums up for {@code check} what the compiled policies enforce. */
+/** What {@code check} and {@code doctor} report apart from mistakes in policies. */
 @NullMarked
 package dev.fleetgate.gateway.cli.check;
 

@@ -1,20 +1,11 @@
 package dev.fleetgate.gateway.image.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
 import dev.fleetgate.gateway.support.WorkerPool;
-import dev.fleetgate.gateway.support.files.Disk;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,27 +16,19 @@ import org.slf4j.LoggerFactory;
  */
 public final class FollowedFiles<T> {
   private static final Logger LOG = LoggerFactory.getLogger(FollowedFiles.class);
-  private static final int MAX_BYTES = 4 << 20;
 
   private record Version<T>(String text, T value, boolean outdated) {}
 
   private final Vertx vertx;
   private final WorkerPool.Lane workers;
-  private final Function<String, Optional<T>> parser;
-  private final String expected;
+  private final FileFormat<T> format;
   private final Map<Path, Version<T>> lastGood = new HashMap<>();
 
-  /**
-   * The parser runs only when a file has changed, and gives nothing for a malformed one.
-   *
-   * @param expected what the file must hold, for an error
-   */
-  public FollowedFiles(
-      Vertx vertx, WorkerPool.Lane workers, String expected, Function<String, Optional<T>> parser) {
+  /** A file is parsed only when it has changed. */
+  public FollowedFiles(Vertx vertx, WorkerPool.Lane workers, FileFormat<T> format) {
     this.vertx = vertx;
     this.workers = workers;
-    this.expected = expected;
-    this.parser = parser;
+    this.format = format;
   }
 
   /** Fails with a {@link RemoteFailure} if the file has never been good. */
@@ -56,27 +39,21 @@ public final class FollowedFiles<T> {
 
   private synchronized T current(Path file) {
     Version<T> before = lastGood.get(file);
-    String problem = "does not hold " + expected;
-    try (InputStream in = Files.newInputStream(file)) {
-      String text = new String(in.readNBytes(MAX_BYTES), UTF_8).replaceFirst("^\uFEFF", "");
-      Optional<T> value =
-          before != null && before.text.equals(text)
-              ? Optional.of(before.value)
-              : parser.apply(text);
-      if (value.isPresent()) {
-        lastGood.put(file, new Version<>(text, value.get(), false));
-        return value.get();
+    try {
+      String text = FileFormat.textOf(file);
+      T value =
+          before != null && before.text.equals(text) ? before.value : format.parse(file, text);
+      lastGood.put(file, new Version<>(text, value, false));
+      return value;
+    } catch (RemoteFailure unusable) {
+      if (before == null) {
+        throw unusable;
       }
-    } catch (IOException error) {
-      problem = "cannot be read: " + Disk.cause(error);
+      if (!before.outdated) {
+        LOG.warn("{}; keeping its last good content", unusable.getMessage());
+        lastGood.put(file, new Version<>(before.text, before.value, true));
+      }
+      return before.value;
     }
-    if (before == null) {
-      throw new RemoteFailure(Reason.REFUSED, "the gateway's file " + file + " " + problem);
-    }
-    if (!before.outdated) {
-      LOG.warn("{} {}; keeping its last good content", file, problem);
-      lastGood.put(file, new Version<>(before.text, before.value, true));
-    }
-    return before.value;
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.net.InetAddresses;
 import dev.fleetgate.gateway.config.RegistryHost;
 import dev.fleetgate.gateway.config.RegistrySettings;
 import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.http.RegistryMetrics.Outcome;
 import dev.fleetgate.gateway.image.http.RemoteFailure.Reason;
 import dev.fleetgate.gateway.support.Deadline;
 import dev.fleetgate.gateway.support.WorkerPool;
@@ -21,9 +22,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeoutException;
-import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +40,9 @@ public final class GuardedHttp {
   private static final Duration DEFAULT_PAUSE = Duration.ofSeconds(1);
   private static final int MAX_ADDRESSES = 3;
 
-  /** A value of a metric's label. */
-  private enum Outcome {
-    ANSWERED,
-    THROTTLED,
-    FAILED,
-    REFUSED
-  }
+  private static final FileFormat<String> PROXY_LOGIN =
+      new FileFormat<>(
+          "USER:PASSWORD", text -> Optional.of(text.strip()).filter(login -> login.contains(":")));
 
   /** Registries limit each account apart, so one tenant's 429 does not stop the others. */
   private record Paused(Origin origin, Object account) {}
@@ -53,7 +52,7 @@ public final class GuardedHttp {
   private final AddressGuard guard;
   private final HttpClients clients;
   private final FollowedFiles<String> proxyLogins;
-  private final ObjIntConsumer<Outcome> calls;
+  private final RegistryMetrics metrics;
   private final ReceiveBudget memory =
       new ReceiveBudget(Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8));
   private final Cache<Paused, Deadline> pauses =
@@ -64,17 +63,21 @@ public final class GuardedHttp {
     Vertx vertx = context.vertx();
     this.guard = AddressGuard.of(context);
     this.clients = new HttpClients(vertx, files);
-    this.proxyLogins =
-        new FollowedFiles<>(
-            vertx,
-            files,
-            "USER:PASSWORD",
-            text -> Optional.of(text.strip()).filter(login -> login.contains(":")));
-    this.calls =
-        context
-            .metrics()
-            .counters(
-                "registry.calls", "HTTP requests to image registries", "result", Outcome.class);
+    this.proxyLogins = new FollowedFiles<>(vertx, files, PROXY_LOGIN);
+    this.metrics = RegistryMetrics.of(context);
+  }
+
+  /** The files that calls need, with what each must hold. */
+  public static Map<Path, FileFormat<?>> files(RegistrySettings settings) {
+    Map<Path, FileFormat<?>> files = new TreeMap<>();
+    Stream.concat(
+            Stream.ofNullable(settings.caFile()),
+            settings.hosts().values().stream().flatMap(host -> Stream.ofNullable(host.caFile())))
+        .forEach(file -> files.put(file, HttpClients.CA_FILE));
+    Optional.ofNullable(settings.proxy())
+        .map(RegistrySettings.Proxy::credentialsFile)
+        .ifPresent(file -> files.put(file, PROXY_LOGIN));
+    return files;
   }
 
   /** The caller closes it. */
@@ -93,7 +96,7 @@ public final class GuardedHttp {
         .compose(route -> tryAddresses(new HttpExchange(call, origin, part), route, 0))
         .recover(error -> Future.failedFuture(explained(origin, error)))
         .map(answer -> unlessThrottled(answer, place))
-        .andThen((answer, error) -> calls.accept(outcome(answer, error), 1));
+        .andThen((answer, error) -> metrics.count(outcome(answer, error)));
   }
 
   private Future<Route> route(Origin origin, HttpSession.Caller caller) {

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One HTTP client for each CA file, which it trusts beside the JVM's roots. */
 final class HttpClients {
+  static final FileFormat<TrustOptions> CA_FILE =
+      new FileFormat<>("certificates in PEM", HttpClients::trusting);
   static final int CONNECT_SECONDS = 5;
   static final int SILENCE_SECONDS = 20;
 
@@ -46,8 +48,7 @@ final class HttpClients {
   HttpClients(Vertx vertx, WorkerPool.Lane workers) {
     this.vertx = vertx;
     this.standard = Suppliers.memoize(() -> create(null));
-    this.authorities =
-        new FollowedFiles<>(vertx, workers, "certificates in PEM", HttpClients::trusting);
+    this.authorities = new FollowedFiles<>(vertx, workers, CA_FILE);
     this.byTrust =
         CacheBuilder.newBuilder().weakKeys().maximumSize(256).build(CacheLoader.from(this::create));
   }

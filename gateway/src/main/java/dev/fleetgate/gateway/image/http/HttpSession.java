@@ -21,9 +21,14 @@ public final class HttpSession implements AutoCloseable {
    * @param namedHosts those that a fleet's policy names in full
    * @param owner who is charged for the memory
    * @param account stands for the credentials
+   * @param loginsWithheld whether the gateway has logins that this caller may not use
    */
   public record Caller(
-      RegistrySettings settings, Set<String> namedHosts, Object owner, Object account) {}
+      RegistrySettings settings,
+      Set<String> namedHosts,
+      Object owner,
+      Object account,
+      boolean loginsWithheld) {}
 
   private final GuardedHttp http;
   private final Caller caller;

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.image.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import com.google.common.cache.CacheBuilder;
 import dev.fleetgate.gateway.facts.ProviderContext;
 import dev.fleetgate.gateway.image.http.RemoteFailure;
@@ -14,6 +15,9 @@ import dev.fleetgate.registry.kubeconfig.Subprocess;
 import dev.fleetgate.registry.support.ApiFailure;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +26,6 @@ import tools.jackson.core.JacksonException;
 
 /** Runs Docker's credential helpers on workers, and keeps their answers. Safe on any thread. */
 final class CredentialHelpers {
-  private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final Duration LIFE = Duration.ofMinutes(5);
 
   /** How long a failure, or a login that a registry has refused, keeps the helper from running. */
@@ -48,6 +51,7 @@ final class CredentialHelpers {
   }
 
   private final Vertx vertx;
+  private final Duration timeout;
   private final WorkerPool workers;
   private final Map<String, WorkerPool.Lane> lanes = new HashMap<>();
   private final Map<Asked, Run> runs =
@@ -57,9 +61,18 @@ final class CredentialHelpers {
           .<Asked, Run>build()
           .asMap();
 
-  CredentialHelpers(ProviderContext context) {
+  CredentialHelpers(ProviderContext context, Duration timeout) {
+    this.timeout = timeout;
     this.vertx = context.vertx();
     this.workers = context.newWorkers("credential-helper", 8, 2);
+  }
+
+  /** The program is an absolute path, or a name on the {@code PATH}. */
+  static boolean isInstalled(String program) {
+    return Splitter.on(File.pathSeparatorChar)
+        .splitToStream(System.getenv().getOrDefault("PATH", ""))
+        .map(folder -> Path.of(folder).resolve(program))
+        .anyMatch(file -> Files.isRegularFile(file) && Files.isExecutable(file));
   }
 
   /** Anonymous if the helper has no login for the host. */
@@ -84,13 +97,13 @@ final class CredentialHelpers {
         .forEach(run -> run.refused = true);
   }
 
-  private static RegistryLogin run(String name, Asked asked) {
+  private RegistryLogin run(String name, Asked asked) {
     String title = "the credential helper \"" + name + "\"";
     String server =
         asked.host.equals(ImageReference.DOCKER_HUB) ? "https://index.docker.io/v1/" : asked.host;
     try {
       Subprocess.Ended ended =
-          Subprocess.run(title, List.of(asked.program, "get"), Map.of(), server, TIMEOUT);
+          Subprocess.run(title, List.of(asked.program, "get"), Map.of(), server, timeout);
       String output = UTF_8.decode(ended.output()).toString();
       if (ended.status() == 0) {
         return login(Json.parse(output), "the login from " + title);

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -139,6 +140,15 @@ final class DockerConfig {
   /** The helper that {@code credHelpers} names for this very host; empty if there is none. */
   String helperFor(String host) {
     return helpers.getOrDefault(canonical(host), "");
+  }
+
+  /** The names of all helpers that it uses. */
+  List<String> helpers() {
+    return Stream.concat(helpers.values().stream(), Stream.of(store))
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   /** The helper for all other hosts; empty if there is none. */

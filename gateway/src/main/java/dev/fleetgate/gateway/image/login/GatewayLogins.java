@@ -2,27 +2,30 @@ package dev.fleetgate.gateway.image.login;
 
 import dev.fleetgate.gateway.config.RegistrySettings;
 import dev.fleetgate.gateway.facts.ProviderContext;
+import dev.fleetgate.gateway.image.http.FileFormat;
 import dev.fleetgate.gateway.image.http.FollowedFiles;
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.support.WorkerPool;
 import io.vertx.core.Future;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The gateway's own logins, from its Docker config file. Safe on any thread. */
 public final class GatewayLogins {
+  private static final FileFormat<DockerConfig> FORMAT =
+      new FileFormat<>(
+          "a Docker config in JSON", text -> DockerConfig.parse(text, "the gateway's login"));
+
   private final FollowedFiles<DockerConfig> files;
   private final CredentialHelpers helpers;
 
   /** The lane reads files. */
   public GatewayLogins(ProviderContext context, WorkerPool.Lane lane) {
-    this.files =
-        new FollowedFiles<>(
-            context.vertx(),
-            lane,
-            "a Docker config in JSON",
-            text -> DockerConfig.parse(text, "the gateway's login"));
-    this.helpers = new CredentialHelpers(context);
+    this.files = new FollowedFiles<>(context.vertx(), lane, FORMAT);
+    this.helpers = new CredentialHelpers(context, Duration.ofSeconds(10));
   }
 
   /** Anonymous if there is none. Fails with a {@link RemoteFailure} if that cannot be told. */
@@ -51,6 +54,30 @@ public final class GatewayLogins {
                 RemoteFailure.Reason.REFUSED,
                 "the login for %s is with the credential helper \"%s\", which registries.credentialHelpers does not allow"
                     .formatted(host, helper)));
+  }
+
+  /** What keeps a login from being found. It blocks, and runs no helper. */
+  public static List<String> problems(RegistrySettings settings) {
+    Path file = settings.dockerConfig();
+    if (file == null) {
+      return List.of();
+    }
+    List<String> problems = new ArrayList<>();
+    try {
+      for (String helper : FORMAT.read(file).helpers()) {
+        String program = settings.credentialHelpers().get(helper);
+        if (program == null) {
+          problems.add(
+              "%s names the credential helper \"%s\", which registries.credentialHelpers does not allow"
+                  .formatted(file, helper));
+        } else if (!CredentialHelpers.isInstalled(program)) {
+          problems.add("the credential helper " + program + " is not installed, or not executable");
+        }
+      }
+    } catch (RemoteFailure unusable) {
+      problems.add(String.valueOf(unusable.getMessage()));
+    }
+    return problems;
   }
 
   /** Tells that a registry did not accept a login, which may have expired. */

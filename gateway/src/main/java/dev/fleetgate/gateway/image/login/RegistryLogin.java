@@ -15,6 +15,16 @@ public record RegistryLogin(
     String username, String password, String identityToken, String registryToken, String source) {
   public static final RegistryLogin ANONYMOUS = new RegistryLogin("", "", "", "", "no login");
 
+  /** No credentials either, although the gateway may have some. */
+  public static final RegistryLogin WITHHELD =
+      new RegistryLogin(
+          "",
+          "",
+          "",
+          "",
+          "no login, as a tenant's policy has the gateway's logins only for"
+              + " registries.sharedWithTenants");
+
   /** The value of an Authorization header; empty without a user and a password. */
   public String basic() {
     return username.isEmpty() && password.isEmpty()

@@ -9,6 +9,8 @@ import dev.fleetgate.gateway.facts.SharedLookups;
 import dev.fleetgate.gateway.image.http.GuardedHttp;
 import dev.fleetgate.gateway.image.http.HttpSession;
 import dev.fleetgate.gateway.image.http.Origin;
+import dev.fleetgate.gateway.image.http.RegistryMetrics;
+import dev.fleetgate.gateway.image.http.RegistryMetrics.Source;
 import dev.fleetgate.gateway.image.http.RemoteFailure;
 import dev.fleetgate.gateway.image.login.GatewayLogins;
 import dev.fleetgate.gateway.image.login.PullSecrets;
@@ -22,7 +24,6 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
-import java.util.function.ObjIntConsumer;
 
 /** What all clusters share to read registries: connections, tokens, queues and one cache. */
 public final class Registries {
@@ -38,20 +39,13 @@ public final class Registries {
   /** More than all calls of all running lookups. */
   private static final int WAITING_JOBS = 2048;
 
-  /** A value of a metric's label. */
-  enum Source {
-    CACHE,
-    REGISTRY,
-    UNAVAILABLE
-  }
-
   private final ProviderContext context;
   private final SharedLookups lookups;
   private final BackgroundBreaker breaker = new BackgroundBreaker();
   private final GuardedHttp http;
   private final RegistryTokens tokens;
   private final ContentReader contents;
-  private final ObjIntConsumer<Source> counted;
+  private final RegistryMetrics metrics;
 
   private Registries(ProviderContext context) {
     WorkerPool workers = context.newWorkers("registry", 3, 2);
@@ -63,18 +57,8 @@ public final class Registries {
     this.http = new GuardedHttp(context, files);
     this.contents = new ContentReader(context.vertx(), workers.lane(WAITING_JOBS));
     this.tokens = new RegistryTokens(new GatewayLogins(context, files), contents);
-    this.counted =
-        context
-            .metrics()
-            .counters(
-                "image.lookups",
-                "Facts about images, by where the answer came from",
-                "result",
-                Source.class);
-    context
-        .metrics()
-        .gauge(
-            "image_cache_bytes", "Memory of the cached facts about images", lookups::cachedBytes);
+    this.metrics = RegistryMetrics.of(context);
+    metrics.watchCache(lookups::cachedBytes);
   }
 
   public static Registries of(ProviderContext context) {
@@ -89,7 +73,8 @@ public final class Registries {
 
   /** For a host that the configuration or a fleet's policy names. The caller closes it. */
   public HttpSession open(Origin named) {
-    return http.open(new HttpSession.Caller(settings(), Set.of(named.toString()), named, named));
+    return http.open(
+        new HttpSession.Caller(settings(), Set.of(named.toString()), named, named, false));
   }
 
   RegistrySettings settings() {
@@ -105,7 +90,7 @@ public final class Registries {
   }
 
   void count(Source source) {
-    counted.accept(source, 1);
+    metrics.count(source);
   }
 
   /** Runs one lookup to its end. */

@@ -7,7 +7,9 @@ import dev.fleetgate.gateway.facts.FactRouter;
 import dev.fleetgate.gateway.facts.OutboundQueue;
 import dev.fleetgate.gateway.facts.SharedLookups;
 import dev.fleetgate.gateway.image.http.HttpSession;
+import dev.fleetgate.gateway.image.http.RegistryMetrics.Source;
 import dev.fleetgate.gateway.image.login.PullSecrets;
+import dev.fleetgate.policies.model.match.NameGlob;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.image.ImageKey;
@@ -31,6 +33,7 @@ record RegistryProvider<K extends ImageKey>(
 
   /** An account or an owner that is no one cluster's. */
   private enum Common {
+    ANONYMOUS,
     GATEWAY,
     BACKGROUND
   }
@@ -60,12 +63,12 @@ record RegistryProvider<K extends ImageKey>(
         registries
             .lookups()
             .cached(
-                cacheKey(key, settings, accountOf(key, usable(secrets, key, settings))),
+                cacheKey(key, settings, accountOf(key, usable(secrets, key, settings), settings)),
                 System.nanoTime() - query.maxAge(key, settings, false).toNanos());
     if (kept == null) {
       return null;
     }
-    registries.count(Registries.Source.CACHE);
+    registries.count(Source.CACHE);
     return FactRouter.fact(kept);
   }
 
@@ -93,8 +96,8 @@ record RegistryProvider<K extends ImageKey>(
             done ->
                 registries.count(
                     done.result() instanceof Lookup.Unavailable
-                        ? Registries.Source.UNAVAILABLE
-                        : Registries.Source.REGISTRY));
+                        ? Source.UNAVAILABLE
+                        : Source.REGISTRY));
   }
 
   private Future<Lookup<Value>> inBackground(K key, SharedLookups.Question asked) {
@@ -110,12 +113,13 @@ record RegistryProvider<K extends ImageKey>(
       K key, PullSecrets named, long arrival, boolean background) {
     RegistrySettings settings = registries.settings();
     PullSecrets secrets = usable(named, key, settings);
-    Object account = accountOf(key, secrets);
+    Object account = accountOf(key, secrets, settings);
     // A tenant is one owner, however many clusters it is in.
     Object asking = key.access().tenant().isEmpty() ? cluster : key.access().tenant();
     Object owner = background ? Common.BACKGROUND : asking;
     HttpSession.Caller caller =
-        new HttpSession.Caller(settings, key.access().namedHosts(), owner, account);
+        new HttpSession.Caller(
+            settings, key.access().namedHosts(), owner, account, loginsWithheld(key, settings));
     // The last is where signatures are, if that is another registry than the image's.
     List<String> asked = key.registries();
     return new SharedLookups.Question(
@@ -140,10 +144,21 @@ record RegistryProvider<K extends ImageKey>(
                 .toList());
   }
 
-  private Object accountOf(K key, PullSecrets secrets) {
+  private Object accountOf(K key, PullSecrets secrets, RegistrySettings settings) {
+    Common fallback =
+        settings.dockerConfig() == null || loginsWithheld(key, settings)
+            ? Common.ANONYMOUS
+            : Common.GATEWAY;
     return secrets.isEmpty()
-        ? Common.GATEWAY
-        : List.of(cluster, key.access().tenant(), secrets.fingerprint());
+        ? fallback
+        : List.of(cluster, key.access().tenant(), secrets.fingerprint(), fallback);
+  }
+
+  /** A policy can print what it reads, and the gateway's logins read every tenant's images. */
+  private static boolean loginsWithheld(ImageKey key, RegistrySettings settings) {
+    return !key.access().tenant().isEmpty()
+        && settings.dockerConfig() != null
+        && !NameGlob.anyMatches(settings.sharedWithTenants(), key.image().name());
   }
 
   private CacheKey cacheKey(K key, RegistrySettings settings, Object account) {

@@ -152,6 +152,9 @@ final class RegistryTokens {
   private Future<RegistryLogin> loginFor(
       RepositoryEndpoint endpoint, HttpSession session, PullSecrets secrets) {
     Optional<RegistryLogin> named = secrets.find(endpoint.host(), endpoint.repository());
+    if (named.isEmpty() && session.caller().loginsWithheld()) {
+      return Future.succeededFuture(RegistryLogin.WITHHELD);
+    }
     return named.isPresent() || endpoint.transport() == RepositoryEndpoint.Transport.DOWNGRADED
         ? Future.succeededFuture(named.orElse(RegistryLogin.ANONYMOUS))
         : logins.find(session.caller().settings(), endpoint.host(), endpoint.repository());

@@ -180,6 +180,32 @@ class RegistryLoginTest extends RegistryFixture {
   }
 
   @Test
+  void aTenantGetsTheGatewaysLoginOnlyForASharedRepository() {
+    registry.requireToken("gate", "secret");
+    ImageReference base = own("base/os@" + registry.push("base/os", ""));
+    ImageReference bank = own("bank/app@" + registry.push("bank/app", "v1"));
+    RegistryAccess tenant =
+        new RegistryAccess(
+            List.of(NameGlob.parse("shop")), Set.of(registry.host()), List.of(), false);
+    useDockerConfig(dockerConfig(registry.host(), "gate", "secret"));
+    found(manifestOf(base, access()));
+    found(manifestOf(bank, access()));
+    found(digestOf(own("bank/app:v1"), access()));
+    registry.forgetCalls();
+
+    assertThat(cause(manifestOf(base, tenant))).endsWith("registries.sharedWithTenants");
+    configure("{dockerConfig: config.json, sharedWithTenants: ['%s/base/*']}", registry.host());
+    found(manifestOf(base, tenant));
+    assertThat(cause(manifestOf(bank, tenant))).contains("401");
+    assertThat(cause(digestOf(own("bank/app:v1"), tenant))).contains("401");
+    putSecret("a", "pull", dockerConfig(registry.host() + "/shop", "team", "secret"));
+    assertThat(cause(manifestOf(bank, tenant.withSecrets(PULL)))).contains("401");
+    configure("{}");
+    assertThat(cause(manifestOf(bank, tenant))).endsWith("with no login");
+    assertThat(registry.calls()).extracting(Call::authorization).containsOnly("");
+  }
+
+  @Test
   void aSecretForAnotherRegistryDoesNotKeepAnAnswerFromTheFleet() {
     ImageReference image = own("app@" + registry.requireBasic("gate", "secret").push("app", ""));
     useDockerConfig(dockerConfig(registry.host(), "gate", "secret"));
