@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ApiFacts implements FactReader {
   private final ControlPlane api;
   private final Map<ObjectType, Value> served = new HashMap<>();
+  private final Map<String, Value> documents = new HashMap<>();
 
   ApiFacts(ControlPlane api) {
     this.api = api;
@@ -31,6 +32,9 @@ final class ApiFacts implements FactReader {
     } else if (key instanceof FactKey.Selected list) {
       return Json.parse(api.get(collection(list.type(), list.namespace())).orFail().body())
           .at("items");
+    } else if (key instanceof FactKey.ServerDocument document) {
+      return documents.computeIfAbsent(
+          document.path(), path -> Json.parse(api.get(path).orFail().body()));
     }
     Value resource = resource(((FactKey.ResourceMapping) key).type());
     return FactKey.ResourceMapping.answer(

@@ -48,7 +48,7 @@ public record PolicySetScope(
     return mayAffect(other) || (mode == Mode.ENFORCE && mayExempt.contains(other.set));
   }
 
-  boolean covers(AdmissionRequest request) {
+  public boolean covers(AdmissionRequest request) {
     return namespaces.isEmpty() || (request.namespaced() && tenant().owns(request.namespace()));
   }
 

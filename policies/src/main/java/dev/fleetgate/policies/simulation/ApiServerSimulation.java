@@ -4,6 +4,7 @@ import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,22 @@ public final class ApiServerSimulation {
       throws RejectedException {
     ObjectCodec codec = codec(manifest);
     return admit(old == null ? asNew(manifest) : Update.applied(manifest, old, codec), old, codec);
+  }
+
+  /**
+   * The object that a webhook with {@code reinvocationPolicy: IfNeeded} is sent after its own
+   * patch. It is called again only if the repeated plugins change the object.
+   */
+  public Optional<MapValue> beforeReinvocation(MapValue mutated, @Nullable MapValue old)
+      throws RejectedException {
+    ObjectCodec codec = codec(mutated);
+    MapValue again = admit(mutated, old, codec);
+    return again.equals(codec.decode(mutated)) ? Optional.empty() : Optional.of(again);
+  }
+
+  /** The object after the second call's patch. The plugins do not run a third time. */
+  public MapValue afterReinvocation(MapValue mutated) throws RejectedException {
+    return codec(mutated).decode(mutated);
   }
 
   /** The object that validating webhooks are sent, once mutation has had {@code sent}. */

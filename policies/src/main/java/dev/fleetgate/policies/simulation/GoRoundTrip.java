@@ -33,24 +33,29 @@ final class GoRoundTrip {
   private static final Value ZERO = IntValue.of(0);
 
   private final boolean defaulting;
+  private final boolean keepsUnknown;
   private final List<String> path = new ArrayList<>();
 
-  private GoRoundTrip(boolean defaulting) {
+  private GoRoundTrip(boolean defaulting, boolean keepsUnknown) {
+    this.keepsUnknown = keepsUnknown;
     this.defaulting = defaulting;
   }
 
-  static MapValue withDefaults(MapValue object, Schema struct) throws RejectedException {
-    return new GoRoundTrip(true).struct(object, struct);
+  static MapValue withDefaults(MapValue object, Schema struct, boolean keepsUnknown)
+      throws RejectedException {
+    return new GoRoundTrip(true, keepsUnknown).struct(object, struct);
   }
 
-  static MapValue withoutDefaults(MapValue object, Schema struct) throws RejectedException {
-    return new GoRoundTrip(false).struct(object, struct);
+  static MapValue withoutDefaults(MapValue object, Schema struct, boolean keepsUnknown)
+      throws RejectedException {
+    return new GoRoundTrip(false, keepsUnknown).struct(object, struct);
   }
 
   /** The metadata of an object whose other fields have no Go type. */
   static MapValue metadata(Value metadata) throws RejectedException {
     return (MapValue)
-        new GoRoundTrip(false).child("metadata", metadata, BuiltInSchemas.load().objectMeta());
+        new GoRoundTrip(false, false)
+            .child("metadata", metadata, BuiltInSchemas.load().objectMeta());
   }
 
   private Value child(String step, Value value, Schema type) throws RejectedException {
@@ -93,6 +98,8 @@ final class GoRoundTrip {
         if (mark == GoField.POINTER || mark == GoField.NULL_IF_UNSET || !isOmitted(read, field)) {
           fields.put(name, read);
         }
+      } else if (keepsUnknown && !value.isNull()) {
+        fields.put(name, value);
       }
     }
     for (Map.Entry<String, GoField> mark : marks.entrySet()) {

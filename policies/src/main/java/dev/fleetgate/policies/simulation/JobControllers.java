@@ -18,6 +18,9 @@ final class JobControllers {
 
   private static final int MAX_GENERATE_NAME_LENGTH = 58;
 
+  /** Stands in for the minutes since 1970, so that a report names the same Job in every run. */
+  private static final int SCHEDULED_MINUTE = 30_000_000;
+
   private JobControllers() {}
 
   static MapValue job(MapValue cronJob, Instant now) {
@@ -25,7 +28,7 @@ final class JobControllers {
     MapValue job =
         Dependents.of(
             cronJob, new ObjectType("batch/v1", "Job"), Edits.get(cronJob, "spec.jobTemplate"));
-    String name = StoredObjects.name(cronJob) + "-" + time.getEpochSecond() / 60;
+    String name = StoredObjects.name(cronJob) + "-" + SCHEDULED_MINUTE;
     return Edits.put(
         Edits.set(job, "metadata.name", name),
         Edits.ANNOTATIONS,

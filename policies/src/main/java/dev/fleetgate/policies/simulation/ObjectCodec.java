@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.simulation;
 
+import com.google.common.primitives.Ints;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.patch.BuiltInSchemas;
 import dev.fleetgate.policies.model.patch.Schema;
@@ -9,6 +10,7 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,9 @@ sealed interface ObjectCodec permits ObjectCodec.BuiltIn, ObjectCodec.Unknown, C
   static ObjectCodec of(ObjectType type, FactReader facts) {
     Optional<Schema> schema = BuiltInSchemas.load().find(type);
     if (schema.isPresent()) {
-      return GoField.covers(schema.get()) ? new BuiltIn(schema.get()) : new Unknown();
+      return GoField.covers(schema.get())
+          ? new BuiltIn(schema.get(), BuiltIn.isNewer(facts))
+          : new Unknown();
     }
     // A custom resource's group has a dot.
     Value served =
@@ -54,16 +58,29 @@ sealed interface ObjectCodec permits ObjectCodec.BuiltIn, ObjectCodec.Unknown, C
     return new Unknown();
   }
 
-  /** A stable kind of Kubernetes' own. */
-  record BuiltIn(Schema schema) implements ObjectCodec {
+  /**
+   * A stable kind of Kubernetes' own.
+   *
+   * @param newerCluster the cluster may know fields that the schema lacks, so they are kept
+   */
+  record BuiltIn(Schema schema, boolean newerCluster) implements ObjectCodec {
+    private static final int MINOR_VERSION_OF_SCHEMAS = 34;
+
+    private static boolean isNewer(FactReader facts) {
+      Value version = facts.read(new FactKey.ServerDocument("/version"));
+      // Managed clusters say "35+".
+      String minor = version == null ? "" : version.at("minor").text().replace("+", "");
+      return Objects.requireNonNullElse(Ints.tryParse(minor), 0) > MINOR_VERSION_OF_SCHEMAS;
+    }
+
     @Override
     public MapValue decode(MapValue object) throws RejectedException {
-      return GoRoundTrip.withDefaults(object, schema);
+      return GoRoundTrip.withDefaults(object, schema, newerCluster);
     }
 
     @Override
     public MapValue encode(MapValue object) throws RejectedException {
-      return GoRoundTrip.withoutDefaults(object, schema);
+      return GoRoundTrip.withoutDefaults(object, schema, newerCluster);
     }
 
     /** A kubelet registers its Node with a status. */

@@ -34,13 +34,11 @@ final class Update {
 
   /** The object that the request holds, before it is decoded. */
   static MapValue applied(MapValue manifest, MapValue old, ObjectCodec codec) {
-    MapValue object = manifest;
-    // An old Secret's values may be withheld, and must not show in what is printed of the new one.
-    if (!ObjectType.of(manifest).equals(ObjectType.SECRET)) {
-      MapValue annotated = Edits.setIfUnset(manifest, Edits.ANNOTATIONS, MapValue.EMPTY);
-      object =
-          ThreeWayMerge.of(old, previous(old), annotated, codec.mergeSchema(), Steps.unlimited());
-    }
+    MapValue readable = withoutWithheld(old);
+    MapValue annotated = Edits.setIfUnset(manifest, Edits.ANNOTATIONS, MapValue.EMPTY);
+    Value previous = previous(readable, labelsAreInstallers(old));
+    MapValue object =
+        ThreeWayMerge.of(readable, previous, annotated, codec.mergeSchema(), Steps.unlimited());
     if (Edits.get(manifest, "spec.strategy.type").text().equals("Recreate")) {
       object = Edits.copy(manifest, object, "spec.strategy");
     }
@@ -61,11 +59,23 @@ final class Update {
     return Edits.setIfUnset(object, "metadata.uid", new StringValue(Generated.uid(object)));
   }
 
+  /** A snapshot withholds a Secret's values and annotations, so they cannot be kept. */
+  private static MapValue withoutWithheld(MapValue old) {
+    MapValue readable = old;
+    for (String path : List.of("data", Edits.ANNOTATIONS)) {
+      MapValue values = Edits.map(old, path);
+      if (values.keys().stream().anyMatch(values::isWithheld)) {
+        readable = Edits.remove(readable, path);
+      }
+    }
+    return readable;
+  }
+
   /**
    * The manifest that was applied before. Only client-side apply records it. Otherwise it is taken
    * to have set all but what the cluster assigns, so that a field which the new one drops is gone.
    */
-  private static Value previous(MapValue old) {
+  private static Value previous(MapValue old, boolean labelsAreInstallers) {
     MapValue annotations = Edits.map(old, Edits.ANNOTATIONS);
     MapValue recorded = recorded(annotations);
     if (recorded != null) {
@@ -81,7 +91,7 @@ final class Update {
             annotations
                 .without(Creation.TEMPLATE_GENERATION)
                 .without(DeploymentController.REVISION));
-    if (!labelsAreInstallers(old)) {
+    if (!labelsAreInstallers) {
       written = Edits.remove(written, "metadata.labels", Edits.ANNOTATIONS);
     }
     return Edits.remove(
@@ -103,11 +113,11 @@ final class Update {
     return !ObjectType.of(old).equals(ObjectType.NAMESPACE)
         && Stream.of("labels", "annotations")
             .flatMap(key -> Edits.map(metadata, key).keys().stream())
-            .anyMatch(INSTALLER_MARKS::contains);
+            .anyMatch(key -> key.equals(LAST_APPLIED) || INSTALLER_MARKS.contains(key));
   }
 
   private static @Nullable MapValue recorded(MapValue annotations) {
-    String json = annotations.isWithheld(LAST_APPLIED) ? "" : annotations.at(LAST_APPLIED).text();
+    String json = annotations.at(LAST_APPLIED).text();
     try {
       return !json.isEmpty() && Json.parse(json) instanceof MapValue manifest ? manifest : null;
     } catch (JacksonException notJson) {

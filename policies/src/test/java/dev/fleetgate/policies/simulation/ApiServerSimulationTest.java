@@ -32,8 +32,13 @@ class ApiServerSimulationTest implements FactReader {
   private final List<MapValue> cluster = new ArrayList<>();
   private final ApiServerSimulation server = new ApiServerSimulation(this);
 
+  private String minorVersion = "34";
+
   @Override
   public @Nullable Value read(FactKey key) {
+    if (key instanceof FactKey.ServerDocument) {
+      return MapValue.builder().put("minor", minorVersion).build();
+    }
     if (key instanceof FactKey.Named named) {
       return held(named.type(), named.namespace())
           .filter(object -> StoredObjects.name(object).equals(named.name()))
@@ -127,6 +132,33 @@ class ApiServerSimulationTest implements FactReader {
   }
 
   @Test
+  void anUpdateOfASecretKeepsWhatOthersSet() throws RejectedException {
+    String secret = "{apiVersion: v1, kind: Secret, metadata: {name: a, %s}, data: {%s}}";
+    MapValue manifest = yaml(secret.formatted("labels: {}", ""));
+    MapValue labelled = yaml(secret.formatted("labels: {team: x}", "key: YQ=="));
+    assertThat(
+            Edits.get(
+                server.beforeMutation(manifest, SecretValues.withheld(labelled)),
+                "metadata.labels"))
+        .isEqualTo(yaml("{team: x}"));
+
+    String recorded = "annotations: {kubectl.kubernetes.io/last-applied-configuration: '{}'}";
+    assertThat(
+            server
+                .beforeMutation(manifest, yaml(secret.formatted(recorded, "key: YQ==")))
+                .at("data"))
+        .isEqualTo(yaml("{key: YQ==}"));
+  }
+
+  @Test
+  void onlyANewerClusterKeepsAnUnknownField() throws RejectedException {
+    MapValue pod = yaml(POD.formatted("newField: {name: a}, " + CONTAINER));
+    assertThat(Edits.get(create(pod), "spec.newField").isNull()).isTrue();
+    minorVersion = "35+";
+    assertThat(Edits.get(create(pod), "spec.newField")).isEqualTo(yaml("{name: a}"));
+  }
+
+  @Test
   void defaultsThatMultiplyAreRefused() {
     String schema = "{type: object}";
     for (int depth = 0; depth < 12; depth++) {
@@ -157,7 +189,7 @@ class ApiServerSimulationTest implements FactReader {
                 .formatted(CONTAINER));
     MapValue job = create(Controllers.requestsFor(create(cronJob), this).get(0).object());
     MapValue pod = create(Controllers.requestsFor(job, this).get(0).object());
-    assertThat(StoredObjects.name(pod)).matches("report-28928160-[a-z0-9]{5}");
+    assertThat(StoredObjects.name(pod)).matches("report-30000000-[a-z0-9]{5}");
     assertThat(create(Controllers.requestsFor(job, this).get(0).object())).isEqualTo(pod);
     assertThat(Edits.get(job, "metadata.ownerReferences").items().get(0).at("uid"))
         .isEqualTo(Edits.get(server.stored(cronJob), "metadata.uid"));

@@ -1,15 +1,18 @@
 package dev.fleetgate.gateway.cli.review;
 
 import dev.fleetgate.policies.engine.Engine;
+import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.simulation.ApiServerSimulation;
 import dev.fleetgate.policies.simulation.RejectedException;
+import dev.fleetgate.policies.spi.policy.Mutator;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes an object through the API server's steps and the gateway's two phases, in their order. */
@@ -51,18 +54,48 @@ final class AdmissionChain {
       request = submission.request(sent, old);
       MapValue mutated = sent;
       if (notSent.isEmpty()) {
-        Evaluated mutation = Evaluated.of(engine, Phase.MUTATE, request, view, now);
-        phases.add(mutation);
-        if (!mutation.decision().allowed()) {
+        mutated = mutate(request, view, phases);
+        Optional<MapValue> again =
+            isReinvoked(request) && !mutated.equals(sent)
+                ? beforeReinvocation(server, mutated, old)
+                : Optional.empty();
+        if (again.isPresent()) {
+          request = submission.request(again.get(), old);
+          mutated = server.afterReinvocation(mutate(request, view, phases));
+          sent = mutated;
+        }
+        if (!phases.get(phases.size() - 1).decision().allowed()) {
           return new Admitted(request, phases, "", "", facts.unread());
         }
-        mutated = (MapValue) mutation.object();
       }
       request = submission.request(beforeValidation(server, facts, sent, mutated, old), old);
       return new Admitted(request, phases, "", notSent, facts.unread());
     } catch (RejectedException rejected) {
       String cause = String.valueOf(rejected.getMessage());
       return new Admitted(request, phases, cause, "", facts.unread());
+    }
+  }
+
+  /** Adds a phase, and gives the object with its changes. */
+  private MapValue mutate(AdmissionRequest request, FactView view, List<Evaluated> phases) {
+    Evaluated mutation = Evaluated.of(engine, Phase.MUTATE, request, view, now);
+    phases.add(mutation);
+    return (MapValue) (mutation.decision().allowed() ? mutation.object() : request.object());
+  }
+
+  /** The registration asks for a second call where all enforced mutators want one. */
+  private boolean isReinvoked(AdmissionRequest request) {
+    return engine.policies().evaluatedFor(Phase.MUTATE, request.target()).stream()
+        .filter(scoped -> scoped.scope().mode() == Mode.ENFORCE && scoped.scope().covers(request))
+        .allMatch(scoped -> !(scoped.policy() instanceof Mutator each) || each.wantsReinvocation());
+  }
+
+  private static Optional<MapValue> beforeReinvocation(
+      ApiServerSimulation server, MapValue mutated, @Nullable MapValue old) {
+    try {
+      return server.beforeReinvocation(mutated, old);
+    } catch (RejectedException metAgainBeforeValidation) {
+      return Optional.empty();
     }
   }
 

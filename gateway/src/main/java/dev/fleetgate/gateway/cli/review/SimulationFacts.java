@@ -26,7 +26,8 @@ final class SimulationFacts implements FactReader {
   @Override
   public @Nullable Value read(FactKey key) {
     Fact fact = view.fact(key);
-    if (fact instanceof Fact.Unavailable unavailable) {
+    // A hand-written snapshot has no version, and needs none.
+    if (fact instanceof Fact.Unavailable unavailable && !(key instanceof FactKey.ServerDocument)) {
       unread.put(key.lookup(), unavailable.cause());
       fact = view.ofBundleAlone(key);
     }
