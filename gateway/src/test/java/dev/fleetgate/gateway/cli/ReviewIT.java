@@ -87,6 +87,7 @@ class ReviewIT {
         .contains("Secret review-it/s: allowed as an update", "Quota review-it/q: allowed\n");
     Path taken = workspace.folder().resolve("one.json");
     Ran.command("snapshot", workspace.config(), "--cluster=one", "--out", taken).expect(0);
+    assertThat(taken).content().as("a policy names ConfigMaps").contains("\"port\": \"1\"");
     assertThat(review(Path.of("missing"), input, "--snapshot=" + taken).expect(1).out())
         .isEqualTo(live);
   }
@@ -109,5 +110,47 @@ class ReviewIT {
     assertThat(ran.out()).contains("allowed if it is new");
     assertThat(ran.err()).contains("are judged as new", "LimitRange");
     review(leastRole, deployment.replace("containers:", "hostPID: true, containers:")).expect(1);
+  }
+
+  @Test
+  void anObjectInANewNamespaceIsNewWhateverTheRoleMayRead() {
+    String input = port("a", 2).replace(NAMESPACE, "review-it-new");
+    assertThat(review(leastRole, input, "--create-namespace").expect(0).out())
+        .contains("review-it-new/a: allowed\n");
+  }
+
+  @Test
+  void aSnapshotTellsAChangeWithoutHoldingTheValues() throws IOException {
+    String deployment =
+        ReviewBundleTest.deployment("gold")
+            .replace("shop", NAMESPACE)
+            .replace("name: main,", "name: main, env: [{name: PASSWORD, value: hunter2}],");
+    String recorded =
+        "name: web, annotations: {kubectl.kubernetes.io/last-applied-configuration: '%s'},"
+            .formatted("{\"spec\": {\"env\": [{\"value\": \"hunter2\"}]}}");
+    api.apply(
+            "/apis/apps/v1/namespaces/" + NAMESPACE + "/deployments/web",
+            deployment.replace("name: web,", recorded))
+        .orFail();
+    api.apply(STORED + "login", port("login", 7_654_321)).orFail();
+    workspace.write(
+        "policies/all.yaml",
+        ReviewBundleTest.FIXED_PORT
+            + "---\n"
+            + Workspace.policy(
+                "frozen",
+                "Deny",
+                "validations: [{expression: \"request.kind.kind != 'Deployment'"
+                    + " || object.spec.template == oldObject.spec.template\"}]"));
+    String same = deployment + "\n---\n" + port("login", 7_654_321);
+    review(api.admin().kubeconfig(), same).expect(0);
+    Path taken = workspace.folder().resolve("one.json");
+    Ran.command("snapshot", workspace.config(), "--cluster=one", "--out", taken).expect(0);
+
+    assertThat(Files.readString(taken)).contains("PASSWORD").doesNotContain("hunter2", "\"7654321");
+    review(Path.of("missing"), same, "--snapshot=" + taken).expect(0);
+    String changed = same.replace("hunter2", "other").replace("7654321", "1");
+    assertThat(review(Path.of("missing"), changed, "--snapshot=" + taken).expect(1).out())
+        .contains("/web: denied (422) as an update", "/login: denied (422) as an update");
   }
 }

@@ -2,6 +2,7 @@ package dev.fleetgate.gateway.cli.review;
 
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Table;
+import dev.fleetgate.gateway.facts.snapshot.ValueDigests;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
@@ -90,10 +91,14 @@ final class Installation {
   }
 
   private boolean needsNamespace(String name) {
-    return !name.isEmpty()
-        && options.createsNamespace().test(name)
+    return options.createsNamespace().test(name)
         && find(ObjectId.of(ObjectType.NAMESPACE, "", name)) == null
-        && cluster.fact(FactKey.namespace(name)) instanceof Fact.Absent;
+        && isMissing(name);
+  }
+
+  private boolean isMissing(String namespace) {
+    return !namespace.isEmpty()
+        && cluster.fact(FactKey.namespace(namespace)) instanceof Fact.Absent;
   }
 
   private Submission namespaceFor(Submission first) {
@@ -148,14 +153,11 @@ final class Installation {
     }
     ObjectType type = submission.type();
     Lookup<Value> stored = cluster.lookUp(new FactKey.Named(type, id.namespace(), id.name()));
-    // A Secret is the one kind that is applied without a look at its old values.
-    if (stored instanceof Lookup.Found<Value> found
-        && !type.equals(ObjectType.SECRET)
-        && UnreadObjects.isPartlyWithheld(found.value())) {
-      return withoutAccess("the snapshot withholds a part of it");
+    if (stored instanceof Lookup.Found<Value> found) {
+      return readable((MapValue) found.value(), submission);
     }
-    if (!(stored instanceof Lookup.Absent)) {
-      return stored;
+    if (stored instanceof Lookup.Unavailable) {
+      return isMissing(id.namespace()) ? new Lookup.Absent<>() : stored;
     }
     // The bundle's CRD may add the version, and a snapshot holds an object in only one.
     for (ObjectType other : kinds.otherVersions(type)) {
@@ -163,11 +165,26 @@ final class Installation {
           instanceof Lookup.Found<Value> found) {
         Fact converted = kinds.convert((MapValue) found.value(), type);
         return converted instanceof Fact.Found object
-            ? new Lookup.Found<>(object.value())
+            ? readable((MapValue) object.value(), submission)
             : withoutAccess(((Fact.Unavailable) converted).cause());
       }
     }
     return stored;
+  }
+
+  static @Nullable MapValue found(Lookup<Value> stored) {
+    return stored instanceof Lookup.Found<Value> found ? (MapValue) found.value() : null;
+  }
+
+  private static Lookup<Value> readable(MapValue stored, Submission submission) {
+    // A Secret is the one kind that is applied without a look at its old values.
+    if (submission.type().equals(ObjectType.SECRET)) {
+      return new Lookup.Found<>(stored);
+    }
+    MapValue restored = ValueDigests.restore(stored, submission.manifest());
+    return UnreadObjects.isPartlyWithheld(restored)
+        ? withoutAccess("the snapshot withholds a part of it")
+        : new Lookup.Found<>(restored);
   }
 
   private static Lookup<Value> withoutAccess(String cause) {

@@ -212,26 +212,32 @@ final class CapturePlan {
             resource,
             scoped.scope().namespaces(),
             WatchScope.all(resource.kind()),
-            Purpose.EXISTING);
+            name.equals("configmaps") && namesUpdatesOf(resource, rules)
+                ? Purpose.USEFUL
+                : Purpose.EXISTING);
       }
     }
   }
 
-  private static boolean judges(List<MatchRule> rules, ResourceEndpoint resource) {
-    ObjectType type = new ObjectType(resource.kind().apiVersion(), resource.kind().kind());
-    return Stream.of(Operation.CREATE, Operation.UPDATE)
+  /** A policy that names the kind may compute with its old values, unlike one for every kind. */
+  private static boolean namesUpdatesOf(ResourceEndpoint resource, List<MatchRule> rules) {
+    ResourceEndpoint unnamed =
+        new ResourceEndpoint(new GroupVersionKind("v1", "Unnamed"), "unnamed", true);
+    return rules.stream()
         .anyMatch(
-            operation ->
-                rules.stream()
-                    .anyMatch(
-                        rule ->
-                            rule.covers(
-                                operation,
-                                type,
-                                resource.plural(),
-                                "",
-                                resource.namespaced(),
-                                true)));
+            rule ->
+                covers(rule, Operation.UPDATE, resource)
+                    && !covers(rule, Operation.UPDATE, unnamed));
+  }
+
+  private static boolean judges(List<MatchRule> rules, ResourceEndpoint resource) {
+    return Stream.of(Operation.CREATE, Operation.UPDATE)
+        .anyMatch(operation -> rules.stream().anyMatch(rule -> covers(rule, operation, resource)));
+  }
+
+  private static boolean covers(MatchRule rule, Operation operation, ResourceEndpoint resource) {
+    ObjectType type = new ObjectType(resource.kind().apiVersion(), resource.kind().kind());
+    return rule.covers(operation, type, resource.plural(), "", resource.namespaced(), true);
   }
 
   private void addNamed(String name) throws CannotRunException {

@@ -9,6 +9,7 @@ import dev.fleetgate.gateway.facts.RateLimitedClient;
 import dev.fleetgate.gateway.facts.RetryingFactFetcher;
 import dev.fleetgate.gateway.facts.snapshot.DiscoveryPages;
 import dev.fleetgate.gateway.facts.snapshot.SnapshotWriter;
+import dev.fleetgate.gateway.facts.snapshot.ValueDigests;
 import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -159,13 +160,14 @@ public final class ClusterCapture {
         object -> {
           String namespace = StoredObjects.namespace(object);
           String name = StoredObjects.name(object);
-          String prefix =
-              step.purpose() == CapturePlan.Purpose.EXISTING ? generatedPrefix(object) : "";
+          boolean unread = step.purpose() == CapturePlan.Purpose.EXISTING;
+          String prefix = unread ? generatedPrefix(object) : "";
           if (!prefix.isEmpty()) {
             leftOut.add(new CapturedPart.NamePrefix(namespace, prefix));
           } else if (written.add(List.of(namespace, name))) {
             FactKey key = new FactKey.Named(ObjectType.of(object), namespace, name);
-            writer.add(engine.policies().sensitiveFields().mask(key, object));
+            Value masked = engine.policies().sensitiveFields().mask(key, object);
+            writer.add(unread ? ValueDigests.withhold((MapValue) masked) : masked);
             objects++;
           }
         });

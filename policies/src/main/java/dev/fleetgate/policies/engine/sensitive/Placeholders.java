@@ -12,7 +12,7 @@ import java.util.Set;
 /** Replaces fields with placeholders, and makes them unreadable when they are read back. */
 public final class Placeholders {
   /** Stored records have it, so it cannot change. It is only ever a member of a map. */
-  private static final Value PLACEHOLDER = new StringValue("(withheld: it may come from a Secret)");
+  public static final Value PLACEHOLDER = new StringValue("(withheld: it may come from a Secret)");
 
   private static final String METADATA = "metadata";
   private static final Set<String> TYPE = Set.of("apiVersion", "kind", METADATA);
