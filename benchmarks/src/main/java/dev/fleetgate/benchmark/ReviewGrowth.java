@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.fleetgate.gateway.testing.Constraints;
 import dev.fleetgate.gateway.testing.Jar;
 import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.value.IntValue;
@@ -18,11 +19,14 @@ import java.util.stream.IntStream;
 
 /** How the CPU and the heap of {@code fleetgate review} grow with the objects and the clusters. */
 final class ReviewGrowth {
-  /** Of the smaller input. An app is a Namespace, a param, a ServiceAccount and a Deployment. */
+  /**
+   * Of the smaller input. An app is a Namespace, a param, a ServiceAccount, an Ingress and a
+   * Deployment.
+   */
   private static final int APPS =
       Integer.parseInt(System.getenv().getOrDefault("REVIEW_APPS", "100"));
 
-  private static final int OBJECTS_PER_APP = 4;
+  private static final int OBJECTS_PER_APP = 5;
   private static final int CLUSTERS = 3;
 
   /** The heap grows in small steps, each after a full collection, so the last shows the peak. */
@@ -47,10 +51,26 @@ final class ReviewGrowth {
       ---
       {apiVersion: v1, kind: ServiceAccount, metadata: {name: %3$s, namespace: app-%1$d}}
       ---
+      {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {name: web, namespace: app-%1$d}, spec: {rules: [{host: app-%5$d.example.com}]}}
+      ---
       {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: app-%1$d},
        spec: {selector: {matchLabels: {tier: gold}},
          template: {metadata: {labels: {tier: gold, app.kubernetes.io/name: web, owner: team-a}}, spec: %4$s}}}
       """;
+
+  private static final String UNIQUE_HOST =
+      Constraints.rego(
+              "UniqueHost",
+              "host := input.review.object.spec.rules[_].host;"
+                  + " other := data.inventory.namespace[namespace][_].Ingress[_];"
+                  + " other.spec.rules[_].host == host; namespace != input.review.namespace;"
+                  + " msg := \"the host is taken\"",
+              "match: {kinds: [{apiGroups: [networking.k8s.io], kinds: [Ingress]}]}")
+          + """
+          ---
+          {apiVersion: config.gatekeeper.sh/v1alpha1, kind: Config, metadata: {name: config, namespace: gatekeeper-system},
+           spec: {sync: {syncOnly: [{group: networking.k8s.io, version: v1, kind: Ingress}]}}}
+          """;
 
   private final Workspace files;
 
@@ -69,6 +89,7 @@ final class ReviewGrowth {
 
   private void compare(Report report) throws IOException {
     files.write("policies/all.yaml", Rules.cel(20) + Workspace.TIER_POLICY);
+    files.write("policies/unique.yaml", UNIQUE_HOST);
     files.write("cluster.yaml", Workspace.shop("gold"));
     double start = judge(1, 1, List.of()).cpuSeconds();
     reportCpu(report, "objects", start, judge(APPS, 1, List.of()), judge(10 * APPS, 1, List.of()));
@@ -126,6 +147,9 @@ final class ReviewGrowth {
     assertThat(report.at("reviews").items())
         .filteredOn(review -> review.at("message").text().contains("the tier must be tin"))
         .hasSize(apps / 10);
+    assertThat(report.at("reviews").items())
+        .filteredOn(review -> review.at("message").text().contains("the host is taken"))
+        .hasSize(apps > 1 ? 2 : 0);
     return run;
   }
 
@@ -135,7 +159,9 @@ final class ReviewGrowth {
     for (int i = 0; i < apps; i++) {
       Value spec = Json.parse(pods.get(i).body().getBytes()).at("request").at("object").at("spec");
       String account = Json.text(spec.at("serviceAccountName"));
-      yaml.append(APP.formatted(i, i % 10 == 9 ? "tin" : "gold", account, Json.text(spec)));
+      String tier = i % 10 == 9 ? "tin" : "gold";
+      // The first two apps share a host.
+      yaml.append(APP.formatted(i, tier, account, Json.text(spec), Math.max(1, i)));
     }
     return yaml.toString();
   }

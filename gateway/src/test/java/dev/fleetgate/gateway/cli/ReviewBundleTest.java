@@ -10,6 +10,7 @@ import dev.fleetgate.gateway.testing.Workspace;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.Value;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -176,6 +178,25 @@ class ReviewBundleTest {
             "ConfigMap moved UPDATE allowed",
             "ConfigMap c CREATE denied",
             "ConfigMap d CREATE denied");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "name != input.review.name;"})
+  void aLargeBundleHasTheCollisionsOfASmallOne(String skipsItself) {
+    given(
+        UNIQUE_PORT.replace("other.data.port ==", skipsItself + " other.data.port =="),
+        SHOP,
+        port("old", 1),
+        port("moved", 2));
+    List<String> input =
+        new ArrayList<>(
+            List.of(port("a", 1), port("b", 2), port("moved", 3), port("c", 4), port("d", 4)));
+    IntStream.range(10, 120).forEach(i -> input.add(port("free" + i, i)));
+
+    assertThat(verdicts(1, input))
+        .filteredOn(verdict -> !verdict.endsWith("allowed"))
+        .containsExactly(
+            "ConfigMap a CREATE denied", "ConfigMap c CREATE denied", "ConfigMap d CREATE denied");
   }
 
   @Test
@@ -342,5 +363,30 @@ class ReviewBundleTest {
     assertThat(review(List.of(workload, Reviews.pod("web-mine", "tin")), "-n=shop").expect(1).out())
         .contains(
             "(for " + kind + " shop/web): allowed", "exempted (tier/tier)", "web-mine: denied");
+  }
+
+  @Test
+  void aKyvernoRuleRunsAgainOnceThePluginsHaveChangedItsSidecar() {
+    String sidecar =
+        """
+        {apiVersion: kyverno.io/v1, kind: ClusterPolicy, metadata: {name: sidecar},
+         spec: {rules: [{name: add, match: {any: [{resources: {kinds: [Pod]}}]}, mutate: {patchesJson6902:
+           '[{"op": "add", "path": "/spec/containers/-", "value": {"name": "proxy", "image": "proxy"}}]'}}]}}
+        """;
+    given(sidecar, SHOP);
+    assertThat(printedContainers()).hasSize(3);
+    assertThat(printedContainers().get(2).at("volumeMounts").items()).isEmpty();
+
+    String runsOnce =
+        "{apiVersion: mutations.gatekeeper.sh/v1, kind: AssignMetadata, metadata: {name: team},"
+            + " spec: {location: metadata.labels.team, parameters: {assign: {value: blue}}}}";
+    given(sidecar + "---\n" + runsOnce, SHOP);
+    assertThat(printedContainers()).hasSize(2);
+  }
+
+  private List<Value> printedContainers() {
+    Ran ran = review(List.of(Reviews.pod("web", "gold")), "-n=shop", "--print-objects", "-o=json");
+    Value pod = Json.parse(ran.expect(0).out()).at("reviews").items().get(0).at("object");
+    return pod.at("spec").at("containers").items();
   }
 }

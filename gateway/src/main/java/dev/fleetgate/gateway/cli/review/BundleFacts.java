@@ -139,7 +139,21 @@ final class BundleFacts implements FactView {
    * @param owners the objects from which controllers made it
    */
   FactView before(Submission self, @Nullable MapValue previous, List<MapValue> owners) {
-    return new Before(self, previous, owners);
+    return new Before(self, previous, owners, OwnKind.WITHOUT_SELF);
+  }
+
+  FactView before(Submission self, @Nullable MapValue previous, OwnKind list) {
+    return new Before(self, previous, List.of(), list);
+  }
+
+  /** What an object finds in a list of its own kind. */
+  enum OwnKind {
+    /** The cluster's objects alone. */
+    STORED,
+    /** The bundle's too, but for the object itself. */
+    WITHOUT_SELF,
+    /** The whole bundle's too. */
+    APPLIED
   }
 
   private final class Before implements FactView {
@@ -147,8 +161,10 @@ final class BundleFacts implements FactView {
     private final ObjectId self;
     private final @Nullable MapValue previous;
     private final List<MapValue> owners;
+    private final OwnKind ownKind;
 
-    Before(Submission self, @Nullable MapValue previous, List<MapValue> owners) {
+    Before(Submission self, @Nullable MapValue previous, List<MapValue> owners, OwnKind ownKind) {
+      this.ownKind = ownKind;
       this.manifest = self.manifest();
       this.self = self.id();
       this.previous = previous;
@@ -170,7 +186,18 @@ final class BundleFacts implements FactView {
         }
       }
       Fact applied = BundleFacts.this.fact(key);
-      return key instanceof FactKey.Selected selected ? withoutSelf(applied, selected) : applied;
+      if (!(key instanceof FactKey.Selected list) || !isOwnKind(list)) {
+        return applied;
+      }
+      return switch (ownKind) {
+        case STORED -> cluster.fact(key);
+        case WITHOUT_SELF -> withoutSelf(applied, list);
+        case APPLIED -> applied;
+      };
+    }
+
+    private boolean isOwnKind(FactKey.Selected list) {
+      return ObjectId.GroupKind.of(list.type()).equals(self.kind());
     }
 
     @Override
@@ -188,7 +215,7 @@ final class BundleFacts implements FactView {
 
     private Fact withoutSelf(Fact applied, FactKey.Selected key) {
       if (applied instanceof Fact.Unavailable
-          || !ObjectId.GroupKind.of(key.type()).equals(self.kind())
+          || !isOwnKind(key)
           || !(key.namespace().isEmpty() || key.namespace().equals(self.namespace()))) {
         return applied;
       }

@@ -38,6 +38,7 @@ final class ClusterReview {
   private final Installation installation;
   private final AdmissionChain chain;
   private final BundleFacts facts;
+  private final ListedKinds listed;
   private final Set<String> warnedOf = new HashSet<>();
 
   ClusterReview(
@@ -61,6 +62,7 @@ final class ClusterReview {
       round = new BundleFacts(cluster, installation, (object, unused) -> mutated(object, earlier));
     }
     this.facts = round;
+    this.listed = new ListedKinds(engine, options, installation, chain, facts);
   }
 
   private MapValue withDefaults(Submission object, FactView view) {
@@ -70,7 +72,7 @@ final class ClusterReview {
 
   /** An object that is refused still counts, so that one run shows every fault of the bundle. */
   private MapValue mutated(Submission object, BundleFacts earlier) {
-    MapValue old = found(installation.stored(object));
+    MapValue old = Installation.found(installation.stored(object));
     Admitted prepared = chain.prepare(object, old, earlier.before(object, old, List.of()));
     return prepared.allowed() ? prepared.object() : earlier.applied(object);
   }
@@ -86,7 +88,8 @@ final class ClusterReview {
     }
     Submission object = installation.at(position);
     Lookup<Value> stored = installation.stored(object);
-    Admitted admitted = admit(object, found(stored), List.of());
+    MapValue old = Installation.found(stored);
+    Admitted admitted = listed.admit(object, old).orElseGet(() -> admit(object, old, List.of()));
     Optional<Submission> earlier = installation.earlierDuplicateOf(position);
     if (admitted.allowed() && earlier.isPresent()) {
       // Some installers apply only the last of two, and kubectl applies it over the first.
@@ -140,7 +143,9 @@ final class ClusterReview {
         warnOnce(
             "defaults " + key.sensitivity().objectType(),
             object,
-            cause + "; objects are judged without the defaults that come from this kind");
+            cause
+                + "; objects are judged without the defaults that come from this kind"
+                + advice("get and list"));
       } else {
         result = result.orUndecided(cause);
       }
@@ -168,17 +173,20 @@ final class ClusterReview {
               + object.plural()
               + ", or use --assume-new");
     }
-    warnOnce("stored " + object.type(), object, cause + "; objects of this kind are judged as new");
+    warnOnce(
+        "stored " + object.type(),
+        object,
+        cause + "; objects of this kind are judged as new" + advice("get"));
     return result;
+  }
+
+  private static String advice(String verbs) {
+    return ", so allow " + verbs + " on it, or use a snapshot that an administrator took";
   }
 
   private void warnOnce(String topic, Submission first, String warning) {
     if (warnedOf.add(topic)) {
       warnings.warn(first.location(), warning);
     }
-  }
-
-  private static @Nullable MapValue found(Lookup<Value> stored) {
-    return stored instanceof Lookup.Found<Value> found ? (MapValue) found.value() : null;
   }
 }
