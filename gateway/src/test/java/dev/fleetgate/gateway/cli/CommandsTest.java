@@ -194,6 +194,12 @@ class CommandsTest {
               shadow (deny/deny): ValidatingAdmissionPolicy 'deny' with binding 'deny' denied request: on trial
             in.json:5: Pod c/web: denied (403)
               namespace "c" is unknown to cluster "one"
+
+            SET    POLICY     DENY  SHADOW
+            all    tier/tier  1     0
+            trial  deny/deny  0     2
+
+            3 objects: 1 allowed, 2 denied
             """);
     assertThat(text(err))
         .isEqualTo("fleetgate.yaml:6: warning: not used: policy set \"lab\" selects no cluster\n");
@@ -289,12 +295,13 @@ class CommandsTest {
   @Test
   void reviewExitsWithZeroWhenAllIsAllowed() {
     workspace.write(
-        "policies/volumes.yaml",
+        "policies/aliases.yaml",
         Workspace.policy(
-            "volumes", "Deny", "validations: [{expression: '!has(object.spec.volumes)'}]"));
+            "aliases", "Deny", "validations: [{expression: '!has(object.spec.hostAliases)'}]"));
     workspace.write(
         "in.json",
-        Reviews.pod("good", "gold").replace("\"containers\"", "\"volumes\": null, \"containers\""));
+        Reviews.pod("good", "gold")
+            .replace("\"containers\"", "\"hostAliases\": null, \"containers\""));
     assertThat(run("review --config /fleetgate.yaml --cluster one -n shop -o json /in.json"))
         .isZero();
     assertThat(Json.parse(text(out)).at("reviews").items())

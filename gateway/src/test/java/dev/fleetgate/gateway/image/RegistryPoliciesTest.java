@@ -156,6 +156,26 @@ class RegistryPoliciesTest {
   }
 
   @Test
+  void reviewLogsInWithAPullSecretOfItsInput() {
+    registry.requireToken("team", "hunter2");
+    workspace.write(
+        "policies/p.yaml", policy(naming() + ", imageRegistryCredentials: {secrets: [pull]}"));
+    configure(FLEET, "");
+    String secret =
+        """
+        ---
+        {apiVersion: v1, kind: Secret, metadata: {name: pull, namespace: kyverno},
+         stringData: {.dockerconfigjson: '{"auths": {"%s": {"username": "team", "password": "hunter2"}}}'}}
+        """;
+    Path input =
+        workspace.write("app.yaml", "---\n" + pod("user") + secret.formatted(registry.host()));
+    Ran.command("review", workspace.config(), "--cluster=a", "--create-namespace", input).expect(0);
+    Path alone = workspace.write("pod.yaml", pod("user"));
+    assertThat(Ran.command("review", workspace.config(), "--cluster=a", alone).expect(2).out())
+        .contains("answered 401");
+  }
+
+  @Test
   void aTrialAndEachCommandReadTheRegistry() {
     registry.requireBasic("gate", "secret");
     workspace.write(
