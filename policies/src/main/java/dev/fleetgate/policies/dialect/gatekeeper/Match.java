@@ -1,6 +1,8 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
 import com.google.common.base.CaseFormat;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
@@ -25,6 +27,9 @@ record Match(
     LabelSelector namespaceSelector,
     @Nullable NameGlob name,
     Source source) {
+
+  /** Many constraints match alike. With one copy, a request finds it in the processor's cache. */
+  private static final Interner<Match> KNOWN = Interners.newWeakInterner();
 
   /** Whether an object came in the request, or was expanded from it. */
   enum Source {
@@ -68,15 +73,16 @@ record Match(
     if (!scoped && !List.of("", "*").contains(scope)) {
       field.get("scope").warn("is neither Cluster nor Namespaced, so it matches both");
     }
-    return new Match(
-        kinds,
-        scoped ? scope : MatchRule.ANY,
-        globs(field.get("namespaces")),
-        globs(field.get("excludedNamespaces")),
-        LabelSelector.read(field.get("labelSelector")),
-        LabelSelector.read(field.get("namespaceSelector")),
-        field.get("name").string().isEmpty() ? null : glob(field.get("name")),
-        field.get("source").choice(CaseFormat.UPPER_CAMEL, Source.ALL));
+    return KNOWN.intern(
+        new Match(
+            kinds,
+            scoped ? scope : MatchRule.ANY,
+            globs(field.get("namespaces")),
+            globs(field.get("excludedNamespaces")),
+            LabelSelector.read(field.get("labelSelector")),
+            LabelSelector.read(field.get("namespaceSelector")),
+            field.get("name").string().isEmpty() ? null : glob(field.get("name")),
+            field.get("source").choice(CaseFormat.UPPER_CAMEL, Source.ALL)));
   }
 
   static List<NameGlob> globs(Field field) {
@@ -94,8 +100,8 @@ record Match(
     if (source != Source.ALL && source != origin) {
       return false;
     }
-    for (Kinds entry : kinds) {
-      if (entry.matches(type)) {
+    for (int i = 0; i < kinds.size(); i++) {
+      if (kinds.get(i).matches(type)) {
         return true;
       }
     }
@@ -153,7 +159,7 @@ record Match(
     if (ofPlace != null) {
       return ofPlace;
     }
-    if (!labelSelector.matches(StoredObjects.labels(object))) {
+    if (!labelSelector.isEmpty() && !labelSelector.matches(StoredObjects.labels(object))) {
       return Mismatch.LABEL_SELECTOR;
     } else if (!matchesName(object)) {
       return Mismatch.NAME;

@@ -11,6 +11,7 @@ import dev.fleetgate.policies.language.rego.HostCall;
 import dev.fleetgate.policies.language.rego.RegoCompilation;
 import dev.fleetgate.policies.language.rego.RegoProgram;
 import dev.fleetgate.policies.language.rego.RegoResult;
+import dev.fleetgate.policies.language.rego.SpecializedProgram;
 import dev.fleetgate.policies.language.rego.Syntax;
 import dev.fleetgate.policies.language.rego.eval.RegoCache;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -160,9 +161,11 @@ record RegoCode(
                 "no Config or SyncSet syncs what this reads from data.inventory, so it is always undefined");
           }
         });
+    RegoProgram bound = environment.auditing() ? program.forStoredObjects() : program;
     return new BoundRego(
         this,
-        environment.auditing() ? program.forStoredObjects() : program,
+        bound,
+        bound.specialize(parametersOf(constraint)),
         parametersOf(constraint),
         new RegoCache(),
         environment.inventory(),
@@ -174,6 +177,7 @@ record RegoCode(
   private record BoundRego(
       RegoCode code,
       RegoProgram program,
+      @Nullable SpecializedProgram specialized,
       Value parameters,
       RegoCache ofParameters,
       Inventory inventory,
@@ -184,6 +188,16 @@ record RegoCode(
     @Override
     public List<Violation> violations(Evaluation evaluation) throws InternalFailure {
       evaluation.tracer().matched();
+      // An explanation notes what is read, and the specialized program skips and shares reads.
+      List<Value> members =
+          specialized == null || evaluation.tracer().wanted()
+              ? null
+              : specialized.evaluate(
+                  ReviewInput.shared(evaluation, code.readsNamespace), evaluation.steps());
+      return members == null ? plainViolations(evaluation) : messages(members);
+    }
+
+    private List<Violation> plainViolations(Evaluation evaluation) throws InternalFailure {
       RegoResult result =
           evaluate(
               program,
@@ -202,8 +216,7 @@ record RegoCode(
         }
         return List.of(new Violation(code.locate(failed), true));
       }
-      List<Value> members = ((RegoResult.Members) result).values();
-      return members.isEmpty() ? List.of() : messages(members);
+      return messages(((RegoResult.Members) result).values());
     }
 
     @Override
@@ -272,6 +285,9 @@ record RegoCode(
 
     /** Results are distinct by message and details, and one without a message is dropped. */
     private List<Violation> messages(List<Value> members) throws InternalFailure {
+      if (members.isEmpty()) {
+        return List.of();
+      }
       Set<List<Value>> distinct = new HashSet<>();
       List<Violation> messages = new ArrayList<>();
       for (Value member : members) {

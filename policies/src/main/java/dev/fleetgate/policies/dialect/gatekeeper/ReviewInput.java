@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.language.rego.eval.SharedReview;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ApiResource;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
@@ -11,16 +12,13 @@ import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.NamespaceObject;
-import java.util.List;
 
 /** Rego's {@code input.review}: the request as Gatekeeper writes it out again. */
-record ReviewInput(MapValue value) {
+record ReviewInput(MapValue value, SharedReview shared) {
   static final String NAMESPACE_OBJECT = "namespaceObject";
 
   private static final MapValue NO_RESOURCE = new ApiResource("", "", "").toValue();
   private static final MapValue NO_KIND = new ObjectType("", "").toValue();
-  private static final List<Value> EMPTY =
-      List.of(NullValue.NULL, new StringValue(""), ListValue.EMPTY, MapValue.EMPTY);
 
   static MapValue of(Evaluation evaluation, boolean withNamespace) {
     MapValue review = evaluation.shared(ReviewInput.class, ReviewInput::derive).value;
@@ -28,11 +26,18 @@ record ReviewInput(MapValue value) {
     return namespace == null ? review : review.with(NAMESPACE_OBJECT, namespace);
   }
 
+  /** The Namespace is a fact that each policy reads for itself, so with it nothing is shared. */
+  static SharedReview shared(Evaluation evaluation, boolean withNamespace) {
+    return withNamespace
+        ? new SharedReview(of(evaluation, true))
+        : evaluation.shared(ReviewInput.class, ReviewInput::derive).shared;
+  }
+
   private static ReviewInput derive(AdmissionRequest request) {
     MapValue raw = request.raw();
     MapValue user =
         raw.at("userInfo") instanceof MapValue given
-            ? given.filter(member -> !EMPTY.contains(member))
+            ? given.filter(member -> !isEmpty(member))
             : MapValue.EMPTY;
     if (request.stored()) {
       // A message that names the user would otherwise be undefined, and its violation lost.
@@ -40,15 +45,16 @@ record ReviewInput(MapValue value) {
     }
     MapValue.Builder review =
         MapValue.builder()
+            // What templates read most stands first, as a search goes through the members in turn.
+            .put("object", subject(request))
+            .put("operation", raw.at("operation").text())
             .put("uid", raw.at("uid").text())
             .put("kind", filled(NO_KIND, raw.at("kind")))
             .put("resource", filled(NO_RESOURCE, raw.at("resource")))
             .putUnlessEmpty("subResource", raw.at("subResource").text())
             .putUnlessEmpty("requestSubResource", raw.at("requestSubResource").text())
             .putUnlessEmpty("name", raw.at("name").text())
-            .put("operation", raw.at("operation").text())
             .put("userInfo", user)
-            .put("object", subject(request))
             .put("oldObject", request.oldObject())
             .put("options", raw.at("options"));
     if (!raw.at("requestKind").isNull()) {
@@ -65,14 +71,24 @@ record ReviewInput(MapValue value) {
     } else {
       review.put(NAMESPACE_OBJECT, NullValue.NULL);
     }
-    return new ReviewInput(review.build());
+    MapValue value = review.build();
+    return new ReviewInput(value, new SharedReview(value));
+  }
+
+  private static boolean isEmpty(Value value) {
+    return value.isNull()
+        || (value instanceof StringValue text && text.value().isEmpty())
+        || (value instanceof ListValue list && list.size() == 0)
+        || (value instanceof MapValue map && map.size() == 0);
   }
 
   /** A suite's review may leave out members that Gatekeeper then writes as empty strings. */
   private static MapValue filled(MapValue blank, Value given) {
-    MapValue.Builder whole = MapValue.builder();
-    blank.forEach((key, unused) -> whole.put(key, given.at(key).text()));
-    return whole.build();
+    Value[] members = new Value[blank.size()];
+    for (int i = 0; i < members.length; i++) {
+      members[i] = given.at(blank.keyAt(i)) instanceof StringValue text ? text : blank.valueAt(i);
+    }
+    return blank.withValues(members);
   }
 
   /** On DELETE, Gatekeeper shows the old object as the object. */

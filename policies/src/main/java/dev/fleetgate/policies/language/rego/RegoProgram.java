@@ -7,6 +7,8 @@ import dev.fleetgate.policies.language.rego.compile.HostUse;
 import dev.fleetgate.policies.language.rego.eval.Conflict;
 import dev.fleetgate.policies.language.rego.eval.RegoCache;
 import dev.fleetgate.policies.language.rego.eval.RegoQuery;
+import dev.fleetgate.policies.language.rego.eval.SharedCode;
+import dev.fleetgate.policies.language.rego.specialize.Specializer;
 import dev.fleetgate.policies.language.rego.syntax.InvalidSource;
 import dev.fleetgate.policies.language.rego.syntax.SourcePosition;
 import dev.fleetgate.policies.language.rego.value.PlainJson;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A main module and its libraries, compiled. Immutable, and safe on any thread. */
 public final class RegoProgram {
@@ -142,6 +145,15 @@ public final class RegoProgram {
   public RegoProgram only(int body) {
     return new RegoProgram(
         entry, entry.bodies().get(body).alone(), references, hostCalls, readPaths);
+  }
+
+  /**
+   * A faster program for an input that has these {@code parameters}, a {@code review} and nothing
+   * else. Null if it reads the external document or a fact, uses {@code with}, or is very large.
+   */
+  public @Nullable SpecializedProgram specialize(Value parameters) {
+    SharedCode code = Specializer.specialize(query, parameters);
+    return code == null ? null : new SpecializedProgram(code);
   }
 
   /** With nothing to reuse, and no facts. */

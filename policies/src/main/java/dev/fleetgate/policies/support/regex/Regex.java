@@ -7,6 +7,7 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import dev.fleetgate.policies.support.budget.StepMeter;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A compiled RE2 pattern whose searches pay as they go, and so can be interrupted. */
 public final class Regex {
@@ -19,13 +20,18 @@ public final class Regex {
 
   private static final int STEPS_PER_MATCH = 8;
 
+  /** How often RE2/J reads each character. A match costs the same without it. */
+  private static final int READS = 3;
+
   private final Pattern pattern;
+  private final @Nullable AnchoredPattern anchored;
   private final int size;
   private final int weight;
   private final int stepsPerCharacter;
 
   private Regex(Pattern pattern, int size) {
     this.pattern = pattern;
+    this.anchored = AnchoredPattern.of(pattern.pattern());
     this.size = size;
     this.weight = 100 + size + pattern.pattern().length();
     this.stepsPerCharacter = 1 + pattern.programSize() / 16;
@@ -70,6 +76,15 @@ public final class Regex {
   public Matcher matcher(String text, StepMeter meter) {
     meter.work(stepsPerCharacter);
     return pattern.matcher(new MeteredText(text, stepsPerCharacter, meter));
+  }
+
+  /** Whether some part of the text matches. */
+  public boolean isFoundIn(String text, StepMeter meter) {
+    if (anchored == null) {
+      return matcher(text, meter).find();
+    }
+    meter.work((long) READS * stepsPerCharacter);
+    return anchored.matches(text, READS * stepsPerCharacter, meter);
   }
 
   /** About the number of instructions and characters that it holds. */

@@ -54,7 +54,7 @@ final class RegexLibrary {
   }
 
   private static Value matches(CallArguments call, Regex regex) {
-    return BoolValue.of(regex.matcher(call.text(0), call.meter()).find());
+    return BoolValue.of(regex.isFoundIn(call.text(0), call.meter()));
   }
 
   private static Value find(CallArguments call, Regex regex) {

@@ -14,13 +14,23 @@ public interface Builtin {
    * Whether its arguments alone decide its answer. One that is not pure reads the clock or a fact.
    * No value that depends on it may be worked out at load, or kept beyond the evaluation.
    */
-  boolean isPure();
+  default boolean isPure() {
+    return true;
+  }
 
   /**
    * Null is undefined, which is also what any error of the function gives, such as an argument of
    * the wrong type. The array is neither changed nor kept.
    */
   @Nullable Value call(Value[] arguments, RegoMeter meter);
+
+  default @Nullable Value call(Value argument, RegoMeter meter) {
+    return call(new Value[] {argument}, meter);
+  }
+
+  default @Nullable Value call(Value first, Value second, RegoMeter meter) {
+    return call(new Value[] {first, second}, meter);
+  }
 
   /** How a function that is not pure is called. An interruption from the facts passes through. */
   default @Nullable Value call(Value[] arguments, RegoMeter meter, FactReader facts) {
@@ -35,5 +45,10 @@ public interface Builtin {
    */
   default Builtin specialize(@Nullable Value[] constants) {
     return this;
+  }
+
+  /** About how much memory {@link #specialize} has put into it. */
+  default long bytesHeld() {
+    return 0;
   }
 }

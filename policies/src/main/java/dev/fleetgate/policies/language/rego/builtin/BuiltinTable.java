@@ -38,11 +38,11 @@ final class BuiltinTable {
   }
 
   void add(String name, Unary body) {
-    add(name, 1, (arguments, meter) -> body.apply(arguments[0], meter));
+    put(name, new OfOne(body));
   }
 
   void add(String name, Binary body) {
-    add(name, 2, (arguments, meter) -> body.apply(arguments[0], arguments[1], meter));
+    put(name, new OfTwo(body));
   }
 
   void add(String name, Ternary body) {
@@ -99,12 +99,53 @@ final class BuiltinTable {
     }
   }
 
-  record Plain(int arity, Body body) implements Builtin {
+  private record OfOne(Unary body) implements Builtin {
     @Override
-    public boolean isPure() {
-      return true;
+    public int arity() {
+      return 1;
     }
 
+    @Override
+    public @Nullable Value call(Value[] arguments, RegoMeter meter) {
+      return call(arguments[0], meter);
+    }
+
+    @Override
+    public @Nullable Value call(Value argument, RegoMeter meter) {
+      meter.work(1);
+      try {
+        return body.apply(argument, meter);
+      } catch (Undefined | Malformed error) {
+        meter.work(Undefined.STEPS);
+        return null;
+      }
+    }
+  }
+
+  private record OfTwo(Binary body) implements Builtin {
+    @Override
+    public int arity() {
+      return 2;
+    }
+
+    @Override
+    public @Nullable Value call(Value[] arguments, RegoMeter meter) {
+      return call(arguments[0], arguments[1], meter);
+    }
+
+    @Override
+    public @Nullable Value call(Value first, Value second, RegoMeter meter) {
+      meter.work(1);
+      try {
+        return body.apply(first, second, meter);
+      } catch (Undefined | Malformed error) {
+        meter.work(Undefined.STEPS);
+        return null;
+      }
+    }
+  }
+
+  record Plain(int arity, Body body) implements Builtin {
     @Override
     public @Nullable Value call(Value[] arguments, RegoMeter meter) {
       meter.work(1);

@@ -35,11 +35,6 @@ record PatternFunction(int arity, List<Integer> inputs, Source source, Search se
   }
 
   @Override
-  public boolean isPure() {
-    return true;
-  }
-
-  @Override
   public @Nullable Value call(Value[] arguments, RegoMeter meter) {
     try {
       return search.apply(compile(source.pattern(arguments, meter), meter), arguments, meter);
@@ -60,11 +55,25 @@ record PatternFunction(int arity, List<Integer> inputs, Source source, Search se
     RegoMeter unshared = new RegoMeter(Steps.atMost(STEPS_PER_CHARACTER * (5 + length)));
     try {
       Regex regex = compile(source.pattern(known, unshared), unshared);
-      return new BuiltinTable.Plain(
-          arity, (arguments, meter) -> search.apply(regex, arguments, meter));
+      return new Compiled(
+          new BuiltinTable.Plain(
+              arity, (arguments, meter) -> search.apply(regex, arguments, meter)),
+          (long) BYTES_PER_WEIGHT * regex.weight());
     } catch (Undefined | BudgetExceeded | Steps.Exhausted unsuitable) {
       // A fault is to show only if the call is reached.
       return this;
+    }
+  }
+
+  private record Compiled(BuiltinTable.Plain search, long bytesHeld) implements Builtin {
+    @Override
+    public int arity() {
+      return search.arity();
+    }
+
+    @Override
+    public @Nullable Value call(Value[] arguments, RegoMeter meter) {
+      return search.call(arguments, meter);
     }
   }
 

@@ -43,7 +43,7 @@ final class Regexes {
   }
 
   private static Value match(Regex regex, Value[] arguments, RegoMeter meter) {
-    return BoolValue.of(regex.matcher(Operands.string(arguments[1]), meter).find());
+    return BoolValue.of(regex.isFoundIn(Operands.string(arguments[1]), meter));
   }
 
   private static PatternFunction.Search findAll(BiFunction<Matcher, RegoMeter, Value> result) {

@@ -1,8 +1,10 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.language.rego.value.SetValue;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.IntValue;
+import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.TextSearch;
@@ -80,10 +82,11 @@ final class StringSearches {
 
   private static Value anyMatch(
       Value texts, Value parts, BiPredicate<String, String> has, RegoMeter meter) {
-    List<Value> candidates = strings(parts, meter);
-    for (Value text : strings(texts, meter)) {
-      for (Value part : candidates) {
-        if (has.test(text.text(), Operands.scanned(part, meter))) {
+    ListValue candidates = strings(parts, meter);
+    ListValue wholes = strings(texts, meter);
+    for (int i = 0; i < wholes.size(); i++) {
+      for (int j = 0; j < candidates.size(); j++) {
+        if (has.test(Operands.string(wholes.get(i)), Operands.scanned(candidates.get(j), meter))) {
           return BoolValue.TRUE;
         }
       }
@@ -91,11 +94,14 @@ final class StringSearches {
     return BoolValue.FALSE;
   }
 
-  private static List<Value> strings(Value oneOrMany, RegoMeter meter) {
-    List<Value> all =
-        oneOrMany instanceof StringValue ? List.of(oneOrMany) : Operands.items(oneOrMany, meter);
-    for (Value item : all) {
-      Undefined.unless(item instanceof StringValue);
+  private static ListValue strings(Value oneOrMany, RegoMeter meter) {
+    if (oneOrMany instanceof StringValue) {
+      return ListValue.of(oneOrMany);
+    }
+    ListValue all = oneOrMany instanceof SetValue set ? set.toList() : Operands.array(oneOrMany);
+    meter.work(all.size());
+    for (int i = 0; i < all.size(); i++) {
+      Undefined.unless(all.get(i) instanceof StringValue);
     }
     return all;
   }

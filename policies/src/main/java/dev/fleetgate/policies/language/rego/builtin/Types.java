@@ -61,6 +61,9 @@ final class Types {
 
   /** The number keeps the spelling that it was given. */
   private static @Nullable Value parse(String text, RegoMeter meter) {
+    if (Numbers.isShortInteger(text)) {
+      return Numbers.parse(text, meter);
+    }
     String digits = text.indexOf('_') < 0 ? text : SEPARATOR.matcher(text).replaceAll("");
     boolean decimal = DECIMAL.matcher(digits).matches();
     if (!decimal && !HEXADECIMAL.matcher(digits).matches()) {

@@ -7,8 +7,7 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.golang.GoText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
-import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What OPA calculates with: a binary floating-point number with 64 bits of mantissa, rounded to
@@ -16,7 +15,7 @@ import java.math.RoundingMode;
  */
 record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
   private static final int PRECISION = 64;
-  private static final int FEW_DIGITS = 15;
+  private static final double DIGITS_PER_BIT = Math.log10(2);
   private static final BigInteger FIVE = BigInteger.valueOf(5);
 
   /** Pays for reading the number and for one operation on it. */
@@ -31,6 +30,9 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
 
   private static WideFloat of(boolean negative, BigDecimal exact) {
     BigInteger digits = exact.unscaledValue().abs();
+    if (exact.scale() == 0) {
+      return rounded(negative, digits, 0);
+    }
     BigInteger power = FIVE.pow(Math.abs(exact.scale()));
     return exact.scale() <= 0
         ? rounded(negative, digits.multiply(power), -exact.scale())
@@ -124,34 +126,33 @@ record WideFloat(boolean negative, BigInteger mantissa, int exponent) {
     if (mantissa.signum() == 0) {
       return BigDecimal.ZERO;
     }
-    // No two numbers of a double's few digits round to the same one here, so none is shorter.
-    double near = Math.scalb(mantissa.doubleValue(), exponent);
-    if (near >= Double.MIN_NORMAL && near <= Double.MAX_VALUE) {
-      BigDecimal few = BigDecimal.valueOf(near);
-      if (few.precision() <= FEW_DIGITS && of(false, few).equals(abs())) {
-        return few.stripTrailingZeros();
+    // At first the decimals lie so far apart that at most one of them reads back as this number.
+    for (int scale = (int) Math.floor(-exponent * DIGITS_PER_BIT); ; scale++) {
+      BigInteger digits = digitsAt(scale);
+      if (digits != null) {
+        return new BigDecimal(digits, scale).stripTrailingZeros();
       }
     }
-    BigDecimal half =
-        exponent > 0
-            ? new BigDecimal(BigInteger.ONE.shiftLeft(exponent - 1))
-            : new BigDecimal(FIVE.pow(1 - exponent), 1 - exponent);
-    BigDecimal exact = half.multiply(new BigDecimal(mantissa.shiftLeft(1)));
-    BigDecimal lower = exact.subtract(half);
-    BigDecimal upper = exact.add(half);
+  }
+
+  /** The nearest multiple of {@code 10^-scale}, if it reads back as this number. */
+  private @Nullable BigInteger digitsAt(int scale) {
+    // The gap to the next number, and a unit of the last digit, as integers in the same proportion.
+    BigInteger power = FIVE.pow(Math.abs(scale));
+    int shift = exponent + scale;
+    BigInteger gap = (scale > 0 ? power : BigInteger.ONE).shiftLeft(Math.max(0, shift));
+    BigInteger unit = (scale < 0 ? power : BigInteger.ONE).shiftLeft(Math.max(0, -shift));
+    BigInteger exact = mantissa.multiply(gap);
+    BigInteger down = scale < 0 ? exact.divide(unit) : exact.shiftRight(Math.max(0, -shift));
+    BigInteger below = exact.subtract(down.multiply(unit));
+    BigInteger above = unit.subtract(below);
+    int order = below.compareTo(above);
+    boolean up = order > 0 || (order == 0 && down.testBit(0));
     // At a midpoint itself, reading rounds to the even mantissa.
     int margin = mantissa.testBit(0) ? 1 : 0;
-    int sharedDigits = exact.precision() - half.precision();
-    for (int digits = Math.max(1, sharedDigits - 1); ; digits++) {
-      BigDecimal down = exact.round(new MathContext(digits, RoundingMode.DOWN));
-      BigDecimal up = exact.round(new MathContext(digits, RoundingMode.UP));
-      boolean downFits = down.compareTo(lower) >= margin;
-      boolean upFits = upper.compareTo(up) >= margin;
-      if (downFits && upFits) {
-        return exact.round(new MathContext(digits, RoundingMode.HALF_EVEN)).stripTrailingZeros();
-      } else if (downFits || upFits) {
-        return (downFits ? down : up).stripTrailingZeros();
-      }
+    if (gap.compareTo((up ? above : below).shiftLeft(1)) < margin) {
+      return null;
     }
+    return up ? down.add(BigInteger.ONE) : down;
   }
 }

@@ -107,7 +107,8 @@ final class BodyPlanner {
     if (clause.negated()) {
       // OPA evaluates the operands first: if one is undefined, so is the negation.
       List<Operand> hoisted = hoistOperands(goal, goal.operands());
-      emitter.check(BodyStep.not(emitter.closure(() -> goal(goal, withoutLoops(goal, hoisted)))));
+      emitter.check(
+          new BodyStep.Not(emitter.closure(() -> goal(goal, withoutLoops(goal, hoisted)))));
     } else {
       goal(goal, withoutLoops(goal, goal.operands()));
     }
@@ -151,7 +152,7 @@ final class BodyPlanner {
     } else if (goal instanceof Clause.Every every) {
       every(every, operands.value(given.get(0)));
     } else if (goal instanceof Clause.None none) {
-      emitter.check(BodyStep.not(emitter.closure(() -> body(none.body()))));
+      emitter.check(new BodyStep.Not(emitter.closure(() -> body(none.body()))));
     } else {
       truth(operands.value(given.get(0)));
     }
@@ -173,6 +174,6 @@ final class BodyPlanner {
               bindings.bind(every.value().number(), value);
               body(every.body());
             });
-    emitter.check(BodyStep.every(domain, key.index(), value.index(), body));
+    emitter.check(new BodyStep.Every(domain, key.index(), value.index(), body));
   }
 }

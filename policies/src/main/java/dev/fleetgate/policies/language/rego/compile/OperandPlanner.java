@@ -70,15 +70,9 @@ record OperandPlanner(
     List<RegoNode> parts = values(operand.parts());
     emitter.ascend(1);
     if (operand instanceof Operand.Template template) {
-      return Composites.template(template.texts(), parts, template.position());
+      return new Composites.Template(template.texts(), parts, template.position());
     }
-    RegoNode node =
-        switch (((Composite) operand).shape()) {
-          case ARRAY -> Composites.array(parts);
-          case SET -> Composites.set(parts);
-          case OBJECT -> Composites.object(parts);
-        };
-    return tables.fold(node, parts);
+    return tables.fold(new Composites.Literal(((Composite) operand).shape(), parts), parts);
   }
 
   private RegoNode comprehension(Operand.Comprehension comprehension) {
@@ -100,11 +94,8 @@ record OperandPlanner(
               bodies.accept(comprehension.body());
               head.addAll(values(comprehension.head()));
             });
-    return switch (comprehension.shape()) {
-      case ARRAY -> Composites.arrayOf(body, head.get(0));
-      case SET -> Composites.setOf(body, head.get(0));
-      case OBJECT -> Composites.objectOf(body, head.get(0), head.get(1), comprehension.position());
-    };
+    return new Composites.Comprehension(
+        comprehension.shape(), body, List.copyOf(head), comprehension.position());
   }
 
   private RegoNode lookup(Lookup lookup) {
@@ -121,10 +112,10 @@ record OperandPlanner(
       } else if (!bindings.isGround(step)) {
         node = scan(node, step);
       } else if (node instanceof Document document) {
-        node = document.member(value(step));
+        node = new Document.Member(document, value(step));
       } else {
         RegoNode key = value(step);
-        node = tables.fold(RegoNode.index(node, key), List.of(node, key));
+        node = tables.fold(new RegoNode.Index(node, key), List.of(node, key));
       }
       next += Math.max(1, names.size());
     }
@@ -190,14 +181,14 @@ record OperandPlanner(
   private void destructure(Composite pattern, RegoNode value) {
     List<Operand> parts = pattern.parts();
     if (pattern.shape() == Shape.ARRAY) {
-      emitter.check(BodyStep.sized(value, RegoType.ARRAY, parts.size()));
+      emitter.check(new BodyStep.Sized(value, RegoType.ARRAY, parts.size()));
       for (int i = 0; i < parts.size(); i++) {
-        match(parts.get(i), RegoNode.index(value, new Constant(new IntValue(i))));
+        match(parts.get(i), new RegoNode.Index(value, new Constant(new IntValue(i))));
       }
     } else {
-      emitter.check(BodyStep.sized(value, RegoType.OBJECT, parts.size() / 2));
+      emitter.check(new BodyStep.Sized(value, RegoType.OBJECT, parts.size() / 2));
       for (int i = 0; i < parts.size(); i += 2) {
-        match(parts.get(i + 1), RegoNode.index(value, value(parts.get(i))));
+        match(parts.get(i + 1), new RegoNode.Index(value, value(parts.get(i))));
       }
     }
   }

@@ -80,7 +80,7 @@ final class ProgramTables {
       return node;
     }
     try {
-      Value value = RegoFrame.fold(node, folding);
+      Value value = RegoFrame.fold(node, 0, folding);
       return value == null ? node : new RegoNode.Constant(value);
     } catch (BudgetExceeded | Steps.Exhausted e) {
       folds = false;

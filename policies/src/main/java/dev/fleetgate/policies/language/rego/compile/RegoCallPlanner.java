@@ -12,7 +12,6 @@ import dev.fleetgate.policies.model.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Plans calls, and the replacements that {@code with} makes. */
 record RegoCallPlanner(ProgramTables tables, Emitter emitter, OperandPlanner operands) {
@@ -29,15 +28,10 @@ record RegoCallPlanner(ProgramTables tables, Emitter emitter, OperandPlanner ope
       return CallNodes.replaceable(replaced, callee(function), arguments);
     }
     if (!(function instanceof Routine.BuiltIn builtIn)) {
-      return CallNodes.function(
+      return new CallNodes.Defined(
           defined(function).code(), ((Routine.Defined) function).node().number, arguments);
     }
-    @Nullable Value[] constants = new Value[arguments.size()];
-    for (int i = 0; i < constants.length; i++) {
-      constants[i] =
-          arguments.get(i) instanceof RegoNode.Constant constant ? constant.value() : null;
-    }
-    RegoNode call = CallNodes.builtin(builtIn.builtin().specialize(constants), arguments);
+    RegoNode call = CallNodes.builtin(builtIn.name(), builtIn.builtin(), arguments);
     return builtIn.builtin().isPure() ? tables.fold(call, arguments) : call;
   }
 

@@ -1,14 +1,19 @@
 package dev.fleetgate.policies.language.rego.eval;
 
 import dev.fleetgate.policies.language.rego.value.Members;
+import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.language.rego.value.RegoOrdering;
 import dev.fleetgate.policies.language.rego.value.RegoType;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
+import java.util.List;
 
 /** A step of a body that has at most one solution. */
 public interface BodyStep {
+  /** Ends a body that specializing has found to have no solution. */
+  BodyStep FAIL = new Truth(new RegoNode.Constant(BoolValue.FALSE));
+
   boolean holds(RegoFrame frame);
 
   /** Holds if the node is defined and not false. */
@@ -45,22 +50,43 @@ public interface BodyStep {
   }
 
   /** Holds if the node is a collection of this kind and size, as a pattern demands. */
-  static BodyStep sized(RegoNode node, RegoType kind, int size) {
-    return frame -> {
-      Value value = frame.read(node);
+  record Sized(RegoNode node, RegoType kind, int size) implements BodyStep {
+    @Override
+    public boolean holds(RegoFrame frame) {
+      return fits(frame.read(node), frame.meter);
+    }
+
+    boolean fits(Value value, RegoMeter meter) {
       if (value instanceof MapValue map) {
         return kind == RegoType.OBJECT && map.size() == size;
       }
-      return RegoType.of(value) == kind && Members.of(value, frame.meter).size() == size;
-    };
+      return RegoType.of(value) == kind && Members.of(value, meter).size() == size;
+    }
   }
 
-  static BodyStep not(RuleBody body) {
-    return frame -> !body.holds(frame);
+  record Not(RuleBody body) implements BodyStep {
+    @Override
+    public boolean holds(RegoFrame frame) {
+      return !body.holds(frame);
+    }
   }
 
-  static BodyStep every(RegoNode domain, int keySlot, int valueSlot, RuleBody body) {
-    return frame -> {
+  /** An inlined function whose definitions all give the same constant. */
+  record Any(List<RuleBody> bodies) implements BodyStep {
+    @Override
+    public boolean holds(RegoFrame frame) {
+      for (int i = 0; i < bodies.size(); i++) {
+        if (bodies.get(i).holds(frame)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  record Every(RegoNode domain, int keySlot, int valueSlot, RuleBody body) implements BodyStep {
+    @Override
+    public boolean holds(RegoFrame frame) {
       Value collection = frame.read(domain);
       if (RegoType.of(collection).compareTo(RegoType.ARRAY) < 0) {
         return false;
@@ -74,6 +100,6 @@ public interface BodyStep {
         }
       }
       return true;
-    };
+    }
   }
 }

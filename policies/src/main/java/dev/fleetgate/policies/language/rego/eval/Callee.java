@@ -21,7 +21,7 @@ public interface Callee {
     return (arguments, caller) -> {
       RegoFrame frame = caller.child(function.slots);
       System.arraycopy(arguments, 0, frame.slots, 0, arguments.length);
-      return function.solve(frame);
+      return function.evaluate(frame);
     };
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.fleetgate.policies.language.rego.eval.RuleDefinition.Branch;
 import dev.fleetgate.policies.language.rego.value.Members;
 import dev.fleetgate.policies.language.rego.value.ObjectBuilder;
-import dev.fleetgate.policies.language.rego.value.SetValue;
 import dev.fleetgate.policies.model.value.Value;
 import java.util.List;
 import java.util.Map;
@@ -25,28 +24,19 @@ public final class Document implements RegoNode {
   }
 
   public static Document single(int number, SingleValue rule) {
-    return new Document(number, caller -> rule.solve(caller.child(rule.slots)));
+    return new Document(number, new Framed(rule.slots, rule));
   }
 
   /** The content of a rule that makes a set. */
   public static RegoNode set(List<RuleDefinition> definitions) {
-    int slots = RuleDefinition.slots(definitions);
-    Branch[] branches =
-        definitions.stream().map(definition -> definition.branches().get(0)).toArray(Branch[]::new);
-    return caller -> {
-      RegoFrame frame = caller.child(slots);
-      SetValue.Builder set = SetValue.builder(frame.meter);
-      for (Branch branch : branches) {
-        Composites.collect(branch.body(), branch.result(), frame, set);
-      }
-      return set.build();
-    };
+    List<Branch> branches = definitions.stream().map(each -> each.branches().get(0)).toList();
+    return new Framed(RuleDefinition.slots(definitions), new Composites.SetRule(branches, false));
   }
 
   /** A rule with a variable in its head's reference. */
   public static Document object(int number, List<RuleDefinition> definitions) {
-    int slots = RuleDefinition.slots(definitions);
-    return new Document(number, caller -> ObjectDraft.solve(definitions, caller.child(slots)));
+    RegoNode rule = new Composites.ObjectRule(definitions);
+    return new Document(number, new Framed(RuleDefinition.slots(definitions), rule));
   }
 
   /** A package, or a prefix that heads share: the object of those children that are defined. */
@@ -70,6 +60,10 @@ public final class Document implements RegoNode {
         });
   }
 
+  public RegoNode content() {
+    return content;
+  }
+
   @Override
   public @Nullable Value evaluate(RegoFrame frame) {
     Value value = memoized(frame);
@@ -80,17 +74,18 @@ public final class Document implements RegoNode {
   }
 
   /** {@code document[key]}, which a conflict at another key does not disturb. */
-  public RegoNode member(RegoNode key) {
-    return frame -> {
+  public record Member(Document document, RegoNode key) implements RegoNode {
+    @Override
+    public @Nullable Value evaluate(RegoFrame frame) {
       Value wanted = key.evaluate(frame);
-      Value value = wanted == null ? null : memoized(frame);
+      Value value = wanted == null ? null : document.memoized(frame);
       if (wanted == null || value == null) {
         return null;
       }
       return value instanceof ObjectDraft.Conflicted conflicted
           ? conflicted.get(wanted, frame.meter)
           : Members.get(value, wanted, frame.meter);
-    };
+    }
   }
 
   private @Nullable Value memoized(RegoFrame frame) {

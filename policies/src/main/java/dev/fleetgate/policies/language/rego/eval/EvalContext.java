@@ -8,6 +8,7 @@ import dev.fleetgate.policies.language.rego.value.RegoType;
 import dev.fleetgate.policies.model.value.ExtensionValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +38,9 @@ final class EvalContext {
   final Function<String, RegoCache> caches;
   final FactReader facts;
 
+  /** What specialized code has computed from the input. */
+  SharedResults results = new SharedResults(SharedResults.RUNS_BEFORE_BYTECODE);
+
   EvalContext(
       Value input,
       RegoQuery.Source source,
@@ -52,6 +56,12 @@ final class EvalContext {
     this.memo = new Value[documents];
   }
 
+  /** For code that reads nothing but the input. */
+  static EvalContext of(Value input) {
+    FactReader facts = FactReader.onlyTime(Instant.EPOCH);
+    return new EvalContext(input, RegoQuery.Source.NONE, member -> new RegoCache(), facts, 0, 0);
+  }
+
   /** Has the outer context's replacements, but none of its rule values. */
   EvalContext(EvalContext outer, RegoMeter meter) {
     meter.work(10L + outer.memo.length + outer.externalPatches.size() + outer.functions.size());
@@ -59,6 +69,7 @@ final class EvalContext {
     source = outer.source;
     caches = outer.caches;
     facts = outer.facts;
+    results = outer.results;
     externalReads = outer.externalReads;
     externalPatches = new ArrayList<>(outer.externalPatches);
     replaced = new HashMap<>(outer.replaced);

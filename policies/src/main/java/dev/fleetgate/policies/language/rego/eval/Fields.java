@@ -15,8 +15,16 @@ public final class Fields implements RegoNode {
 
   public Fields(RegoNode base, List<String> names) {
     this.base = base;
-    this.names = names.toArray(new String[0]);
+    this.names = names.stream().map(String::intern).toArray(String[]::new);
     this.cost = names.stream().mapToInt(name -> 1 + name.length() / 128).sum();
+  }
+
+  public RegoNode base() {
+    return base;
+  }
+
+  public List<String> names() {
+    return List.of(names);
   }
 
   @Override

@@ -28,6 +28,10 @@ public final class Memoized implements RegoNode {
     this.code = code;
   }
 
+  public RegoNode code() {
+    return code;
+  }
+
   @Override
   @SuppressWarnings("ReferenceEquality") // Equal values may differ in spelling, and take time.
   public @Nullable Value evaluate(RegoFrame frame) {

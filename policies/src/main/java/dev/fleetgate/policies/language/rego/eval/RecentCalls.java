@@ -31,7 +31,7 @@ final class RecentCalls implements ExtensionValue {
         return call.result;
       }
     }
-    Value result = code.solve(frame);
+    Value result = code.evaluate(frame);
     RecentCalls kept = recent == null || recent.count == MAX_CALLS ? null : recent;
     frame.context.memo[function] = new RecentCalls(frame.slots, result, kept);
     return result;

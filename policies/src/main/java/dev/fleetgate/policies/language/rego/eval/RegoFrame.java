@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.model.value.Value;
-import dev.fleetgate.policies.spi.fact.FactReader;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The variables of one rule or call. */
@@ -24,12 +22,8 @@ public final class RegoFrame {
   }
 
   /** The value of a node that is made of constants and pure functions alone. */
-  public static @Nullable Value fold(RegoNode node, RegoMeter meter) {
-    FactReader facts = FactReader.onlyTime(Instant.EPOCH);
-    EvalContext empty =
-        new EvalContext(
-            NullValue.NULL, RegoQuery.Source.NONE, member -> new RegoCache(), facts, 0, 0);
-    return node.evaluate(new RegoFrame(new Value[0], meter, empty));
+  public static @Nullable Value fold(RegoNode node, int slots, RegoMeter meter) {
+    return node.evaluate(new RegoFrame(new Value[slots], meter, EvalContext.of(NullValue.NULL)));
   }
 
   RegoFrame child(int size) {

@@ -16,6 +16,17 @@ public interface RegoNode {
     }
   }
 
+  /**
+   * A result that only specializing has made constant. Unlike a {@link Constant} it does not end
+   * the search for solutions, so the conflicts and the cost of the later ones remain.
+   */
+  record Known(Value value) implements RegoNode {
+    @Override
+    public Value evaluate(RegoFrame frame) {
+      return value;
+    }
+  }
+
   /** A bound variable. */
   record Slot(int index) implements RegoNode {
     @Override
@@ -42,12 +53,21 @@ public interface RegoNode {
   }
 
   /** {@code collection[key]}. */
-  static RegoNode index(RegoNode collection, RegoNode key) {
-    return frame -> {
+  record Index(RegoNode collection, RegoNode key) implements RegoNode {
+    @Override
+    public @Nullable Value evaluate(RegoFrame frame) {
       frame.meter.work(1);
       Value members = frame.value(collection);
       Value wanted = members == null ? null : frame.value(key);
       return members == null || wanted == null ? null : Members.get(members, wanted, frame.meter);
-    };
+    }
+  }
+
+  /** The code of a rule, which runs in a frame of its own. */
+  record Framed(int slots, RegoNode code) implements RegoNode {
+    @Override
+    public @Nullable Value evaluate(RegoFrame caller) {
+      return code.evaluate(caller.child(slots));
+    }
   }
 }

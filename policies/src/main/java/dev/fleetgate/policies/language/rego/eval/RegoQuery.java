@@ -3,6 +3,7 @@ package dev.fleetgate.policies.language.rego.eval;
 import dev.fleetgate.policies.language.rego.value.Members;
 import dev.fleetgate.policies.language.rego.value.PlainJson;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
+import dev.fleetgate.policies.language.rego.value.SetValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import java.util.List;
@@ -37,8 +38,9 @@ public record RegoQuery(RegoNode entry, int references, int documents) {
   }
 
   /** What {@code document[x]} enumerates as x, as plain JSON. */
+  @SuppressWarnings("ReferenceEquality") // There is one empty set.
   public static List<Value> members(@Nullable Value document, RegoMeter meter) {
-    if (document == null) {
+    if (document == null || document == SetValue.EMPTY) {
       return List.of();
     }
     Members members = Members.of(document, meter);

@@ -18,12 +18,44 @@ public final class RuleBody {
     boolean solve(RegoFrame frame, Sink sink);
   }
 
+  /** An unrolled loop: the solutions of each body in turn. */
+  public record Alternatives(List<RuleBody> bodies) implements Fork {
+    @Override
+    public boolean solve(RegoFrame frame, Sink sink) {
+      for (int i = 0; i < bodies.size(); i++) {
+        if (bodies.get(i).solve(frame, sink)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
   private final BodyStep[] checks;
   private final @Nullable Fork fork;
+  private final long saved;
 
   public RuleBody(List<BodyStep> checks, @Nullable Fork fork) {
+    this(checks, fork, 0);
+  }
+
+  /** {@code saved} is the work that specializing took out of it, which still uses the budget. */
+  public RuleBody(List<BodyStep> checks, @Nullable Fork fork, long saved) {
     this.checks = checks.toArray(new BodyStep[0]);
     this.fork = fork;
+    this.saved = saved;
+  }
+
+  public List<BodyStep> checks() {
+    return List.of(checks);
+  }
+
+  public @Nullable Fork fork() {
+    return fork;
+  }
+
+  public long saved() {
+    return saved;
   }
 
   /** Gives each solution to the sink; true if the sink ended the search. */
@@ -37,7 +69,7 @@ public final class RuleBody {
   }
 
   private boolean passes(RegoFrame frame) {
-    frame.meter.work(1L + checks.length);
+    frame.meter.work(1L + checks.length, saved);
     for (BodyStep check : checks) {
       if (!holds(check, frame)) {
         return false;
@@ -70,6 +102,12 @@ public final class RuleBody {
             && constant.value() instanceof StringValue text
         ? new Choices.Guard(slot.index(), text.value())
         : null;
+  }
+
+  /** Whether its last step is {@link BodyStep#FAIL}. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean isDead() {
+    return checks.length > 0 && checks[checks.length - 1] == BodyStep.FAIL;
   }
 
   boolean forks() {

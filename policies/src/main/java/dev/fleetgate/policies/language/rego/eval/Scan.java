@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.language.rego.eval;
 
 import dev.fleetgate.policies.language.rego.value.Members;
+import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.Value;
 
 /** Runs the rest of a body for each member of a collection. */
@@ -12,10 +13,19 @@ public record Scan(RegoNode collection, int keySlot, int valueSlot, RuleBody res
   @Override
   public boolean solve(RegoFrame frame, RuleBody.Sink sink) {
     Value value = frame.value(collection);
-    if (value == null) {
+    if (value instanceof ListValue list && keySlot == NO_KEY) {
+      for (int i = 0; i < list.size(); i++) {
+        frame.slots[valueSlot] = list.get(i);
+        if (rest.solve(frame, sink)) {
+          return true;
+        }
+      }
       return false;
     }
-    Members members = Members.of(value, frame.meter);
+    return value != null && solve(Members.of(value, frame.meter), frame, sink);
+  }
+
+  private boolean solve(Members members, RegoFrame frame, RuleBody.Sink sink) {
     for (int i = 0; i < members.size(); i++) {
       if (keySlot != NO_KEY) {
         frame.slots[keySlot] = members.keyAt(i);

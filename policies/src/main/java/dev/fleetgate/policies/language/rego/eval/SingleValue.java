@@ -7,7 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The definitions of a complete rule or of a function, which must agree on one value. */
-public final class SingleValue {
+public final class SingleValue implements RegoNode {
+  private final List<RuleDefinition> definitions;
   private final Choices choices;
   private final @Nullable RuleDefinition fallback;
   private final String conflict;
@@ -17,6 +18,7 @@ public final class SingleValue {
 
   public SingleValue(
       List<RuleDefinition> definitions, @Nullable RuleDefinition fallback, boolean function) {
+    this.definitions = definitions;
     this.choices = new Choices(definitions);
     this.fallback = fallback;
     this.conflict =
@@ -29,7 +31,17 @@ public final class SingleValue {
             fallback == null ? 0 : RuleDefinition.slots(List.of(fallback)));
   }
 
-  @Nullable Value solve(RegoFrame frame) {
+  public List<RuleDefinition> definitions() {
+    return definitions;
+  }
+
+  /** The {@code default} definition. */
+  public @Nullable RuleDefinition fallback() {
+    return fallback;
+  }
+
+  @Override
+  public @Nullable Value evaluate(RegoFrame frame) {
     Value found = null;
     for (RuleDefinition definition : choices.of(frame)) {
       if (found == null || !repeats(definition, found, frame)) {

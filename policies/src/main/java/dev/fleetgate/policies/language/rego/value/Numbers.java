@@ -32,7 +32,9 @@ public final class Numbers {
    * #MAX_DIGITS}.
    */
   public static @Nullable Value parse(String literal) {
-    if (literal.length() > MAX_DIGITS) {
+    if (isShortInteger(literal)) {
+      return IntValue.of(Long.parseLong(literal));
+    } else if (literal.length() > MAX_DIGITS) {
       return null;
     }
     BigDecimal exact;
@@ -51,6 +53,19 @@ public final class Numbers {
       }
     }
     return new DecimalValue(literal, exact);
+  }
+
+  /** Whether it is a positive integer that fits a long, spelt in the usual way. */
+  public static boolean isShortInteger(String text) {
+    if (text.isEmpty() || text.length() > DIGITS_OF_LONG || text.charAt(0) == '0') {
+      return false;
+    }
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Parses a well-formed number at request time. One that is too long ends the evaluation. */

@@ -33,13 +33,21 @@ public final class RegoMeter implements ResourceMeter {
   public record Cost(long work, long memory) {}
 
   private final Steps steps;
-  private long work = WORK;
+  private final long allowed;
+  private long work;
   private long memory = MEMORY;
   private @Nullable IdentityHashMap<MapValue, Members> sortedMaps;
   private @Nullable Map<Object, Object> memo;
 
   public RegoMeter(Steps steps) {
+    this(steps, WORK);
+  }
+
+  /** With less than the whole budget of work. */
+  public RegoMeter(Steps steps, long allowed) {
     this.steps = steps;
+    this.allowed = allowed;
+    this.work = allowed;
   }
 
   /** Pays for time: one step is a node evaluated or an item visited. */
@@ -49,9 +57,16 @@ public final class RegoMeter implements ResourceMeter {
     steps.take(amount);
   }
 
-  private void spend(long amount) {
+  /** Also charges the budget, but not the thread, for work that was done ahead. */
+  public void work(long amount, long saved) {
+    spend(amount + saved);
+    steps.take(amount);
+  }
+
+  /** Charges the budget, but not the thread. */
+  public void spend(long amount) {
     if (amount > work) {
-      throw new BudgetExceeded("more than " + WORK + " steps of work");
+      throw new BudgetExceeded("more than " + allowed + " steps of work");
     }
     work -= amount;
   }
@@ -121,7 +136,7 @@ public final class RegoMeter implements ResourceMeter {
   }
 
   public long workDone() {
-    return WORK - work;
+    return allowed - work;
   }
 
   /** The large maps that this evaluation has sorted, so that an inner loop sorts only once. */

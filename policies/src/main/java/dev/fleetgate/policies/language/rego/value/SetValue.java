@@ -159,6 +159,11 @@ public final class SetValue implements ExtensionValue, Members {
       }
     }
 
+    /** For members that were added in ascending order. */
+    public SetValue buildOrdered() {
+      return of(values, count);
+    }
+
     public SetValue build() {
       return of(values, sortDistinct(values, count, meter));
     }

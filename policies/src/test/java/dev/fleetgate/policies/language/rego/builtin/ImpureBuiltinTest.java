@@ -45,7 +45,7 @@ class ImpureBuiltinTest {
           }
         };
     RegoNode call =
-        CallNodes.builtin(builtin, List.of(new RegoNode.Constant(new StringValue("shop"))));
+        CallNodes.builtin("fact", builtin, List.of(new RegoNode.Constant(new StringValue("shop"))));
     RegoMeter meter = new RegoMeter(Steps.unlimited());
     return RegoQuery.members(
         new RegoQuery(call, 0, 0)
