@@ -21,6 +21,8 @@ replicas: 2
 # The namespace, in each served cluster, of the Lease that elects the replica which audits and
 # registers that cluster.
 leaseNamespace: kube-system
+# A new Pod sends itself sample reviews for this long before it is ready.
+warmUpSeconds: 1
 # A stopping Pod keeps serving for this long, so that load balancers have time to remove it.
 stopDelaySeconds: 15
 # Excludes this release's namespace from the webhooks of the cluster that it is installed in,

@@ -35,6 +35,7 @@ admission:
   host: {{ quote $host }}
   port: 8443
   url: {{ quote .shard.url }}
+  warmUp: {{ int $values.warmUpSeconds }}s
   stopDelay: {{ int $values.stopDelaySeconds }}s
   {{- if $values.excludeOwnNamespace }}
   namespace: {{ quote .root.Release.Namespace }}

@@ -35,6 +35,8 @@ public record ServerSettings(
   /** The limit on peer URLs, and also on the addresses that they resolve to. */
   public static final int MAX_PEERS = 32;
 
+  private static final Duration DEFAULT_WARM_UP = Duration.ofSeconds(1);
+  private static final Duration MAX_WARM_UP = Duration.ofSeconds(60);
   private static final String LOOPBACK = "127.0.0.1";
   private static final String STATE_DIR = "stateDir";
 
@@ -52,10 +54,16 @@ public record ServerSettings(
    * The admission port.
    *
    * @param url how clusters reach it, without a trailing slash; null if it is not configured
+   * @param warmUp how long the route is warmed up before the gateway is ready
    * @param stopDelay how long it keeps serving, while not ready, after it is told to stop
    */
   public record Admission(
-      Listener listener, @Nullable URI url, Tls tls, Home home, Duration stopDelay) {
+      Listener listener,
+      @Nullable URI url,
+      Tls tls,
+      Home home,
+      Duration warmUp,
+      Duration stopDelay) {
     /** The host that a generated certificate covers. */
     public String publicHost() {
       return url == null ? listener.host() : url.getHost().replaceAll("[\\[\\]]", "");
@@ -114,7 +122,13 @@ public record ServerSettings(
   public boolean needsRestartFrom(ServerSettings running) {
     Home home = admission.home.withClusterOf(running.admission.home);
     Admission asRunning =
-        new Admission(admission.listener, admission.url, admission.tls, home, admission.stopDelay);
+        new Admission(
+            admission.listener,
+            admission.url,
+            admission.tls,
+            home,
+            admission.warmUp,
+            admission.stopDelay);
     return !running.equals(
         new ServerSettings(
             stateDir, asRunning, admin, leaseNamespace, peers, history, running.providers));
@@ -132,6 +146,7 @@ public record ServerSettings(
                 "namespace",
                 "hostCluster",
                 "hostKubeconfig",
+                "warmUp",
                 "stopDelay");
     Field admin = root.get("admin").keys("host", "port", "tokenFile");
     Field leases = root.get("replicas").keys("leaseNamespace", "peers").get("leaseNamespace");
@@ -143,6 +158,7 @@ public record ServerSettings(
             admission.get("url").present() ? url(admission.get("url")) : null,
             tls(admission, folder),
             Home.read(admission, folder),
+            warmUp(admission.get("warmUp")),
             Durations.read(admission.get("stopDelay"), Duration.ZERO)),
         new Admin(
             Listener.read(admin, 8080),
@@ -151,6 +167,14 @@ public record ServerSettings(
         peers(root.get("replicas").get("peers")),
         HistorySettings.read(root, folder),
         ProviderSettings.read(root, folder));
+  }
+
+  private static Duration warmUp(Field field) {
+    Duration length = Durations.read(field, DEFAULT_WARM_UP);
+    if (length.compareTo(MAX_WARM_UP) > 0) {
+      field.error("may be " + MAX_WARM_UP.toSeconds() + "s at most");
+    }
+    return length;
   }
 
   private static List<URI> peers(Field field) {

@@ -68,6 +68,11 @@ public record Fleet(
         && policySets.stream().allMatch(set -> set.tenant() || set.errors().isEmpty());
   }
 
+  public Fleet withRoutes(Map<String, AdmissionRoute> others) {
+    return new Fleet(
+        compiled, loadedAt, clusters, others, sources, policySets, errors, warnings, problems);
+  }
+
   Fleet withErrors(List<Problem> others) {
     return new Fleet(
         compiled, loadedAt, clusters, routes, sources, policySets, others, warnings, problems);

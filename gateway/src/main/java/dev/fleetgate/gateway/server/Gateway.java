@@ -100,24 +100,35 @@ public final class Gateway implements AutoCloseable {
         Future.join(reconciler.synced(), routesServed.future()).timeout(CACHE_SYNC_TIMEOUT);
   }
 
+  /** For a gateway within another command, which gets the shortest warm-up. */
   public static Gateway start(Path configFile) throws CannotRunException {
-    return start(configFile, null);
+    return start(StartupState.read(configFile), null, Duration.ZERO);
   }
 
   /** Other replicas refer to this one's admin port by {@code replicaUrl}, or else its address. */
   public static Gateway start(Path configFile, @Nullable URI replicaUrl) throws CannotRunException {
     StartupState startup = StartupState.read(configFile);
+    return start(startup, replicaUrl, startup.settings().admission().warmUp());
+  }
+
+  private static Gateway start(StartupState startup, @Nullable URI replicaUrl, Duration warmUp)
+      throws CannotRunException {
     AdminGuard guard = new AdminGuard(startup.settings().admin());
     CertificateRotator certificates =
         new CertificateRotator(startup.settings(), InstantSource.system());
     TrialRunner trials = new TrialRunner();
     Gateway gateway =
         new Gateway(
-            configFile, startup, certificates, guard, trials, Rollouts.open(startup, trials));
+            startup.configFile(),
+            startup,
+            certificates,
+            guard,
+            trials,
+            Rollouts.open(startup, trials));
     try {
       gateway.listen();
       gateway.startTasks(replicaUrl);
-      gateway.warmUp();
+      gateway.warmUp(warmUp);
       gateway.history.start();
       gateway.rollouts.start(gateway.reconciler, gateway::isRegistered);
       return gateway;
@@ -163,9 +174,10 @@ public final class Gateway implements AutoCloseable {
     adminPort = EventLoops.await(bound, TIMEOUT, listenOn(address)).actualPort();
   }
 
-  private void warmUp() {
+  private void warmUp(Duration length) {
     try {
-      WarmUp.run(vertx, settings.admission().listener().host(), admissionPort(), reconciler.get());
+      int reviews = WarmUp.run(vertx, certificates.current(), reconciler, length);
+      LOG.info("warmed up with {} sample reviews", reviews);
     } catch (CannotRunException error) {
       LOG.warn("{}", error.getMessage());
     }

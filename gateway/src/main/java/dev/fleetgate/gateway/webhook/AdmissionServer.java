@@ -25,6 +25,7 @@ import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -53,6 +54,7 @@ public final class AdmissionServer extends VerticleBase {
   private final AgentHandler agents;
   private final Metrics metrics;
   private final HourlyHits hits;
+  private final boolean keepsDecisions;
   private @Nullable ConnectionTracker tracker;
   private @Nullable HttpServer server;
 
@@ -63,12 +65,20 @@ public final class AdmissionServer extends VerticleBase {
       AgentHandler agents,
       Metrics metrics,
       HourlyHits hits) {
-    this.hits = hits;
+    this(addressOf(listener), certificate, fleet, agents, metrics, hits, true);
+  }
 
-    this.address =
-        listener.port() == 0
-            ? SocketAddress.sharedRandomPort(1, listener.host())
-            : SocketAddress.inetSocketAddress(listener.port(), listener.host());
+  private AdmissionServer(
+      SocketAddress address,
+      KeyCertOptions certificate,
+      Supplier<Fleet> fleet,
+      AgentHandler agents,
+      Metrics metrics,
+      HourlyHits hits,
+      boolean keepsDecisions) {
+    this.hits = hits;
+    this.keepsDecisions = keepsDecisions;
+    this.address = address;
     this.fleet = fleet;
     this.agents = agents;
     this.metrics = metrics;
@@ -92,10 +102,29 @@ public final class AdmissionServer extends VerticleBase {
                     .setInitialWindowSize(FLOW_WINDOW));
   }
 
+  /** On a free loopback port, which it shares with no other listener. */
+  static AdmissionServer forWarmUp(
+      KeyCertOptions certificate, Supplier<Fleet> fleet, Metrics metrics) {
+    return new AdmissionServer(
+        SocketAddress.inetSocketAddress(0, SampleTraffic.HOST),
+        certificate,
+        fleet,
+        new AgentHandler(() -> 0),
+        metrics,
+        new HourlyHits(InstantSource.system()),
+        false);
+  }
+
+  private static SocketAddress addressOf(ServerSettings.Listener listener) {
+    return listener.port() == 0
+        ? SocketAddress.sharedRandomPort(1, listener.host())
+        : SocketAddress.inetSocketAddress(listener.port(), listener.host());
+  }
+
   @Override
   public Future<?> start() {
     Router router = Router.router(vertx);
-    EventLoopState eventLoop = new EventLoopState(context, hits);
+    EventLoopState eventLoop = new EventLoopState(context, hits, keepsDecisions);
     for (String prefix : List.of("/clusters/:cluster/", "/clusters/:cluster/:secret/")) {
       for (Phase phase : Phase.values()) {
         router

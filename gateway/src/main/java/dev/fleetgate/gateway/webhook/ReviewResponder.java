@@ -51,6 +51,10 @@ record ReviewResponder(
     byte[] answer = Json.bytes(ReviewResponses.of(review, decision, link));
     cluster.quota().metrics().decided(phase, decision, System.nanoTime() - deadline.arrival());
     eventLoop.hits().count(cluster.name(), review.request().namespace(), decision);
+    if (!eventLoop.keepsDecisions()) {
+      send(answer);
+      return;
+    }
     DecisionLog.record(engine, phase, review.request(), decision);
     if (deadline.passed() || http.response().closed()) {
       cluster.quota().generations().mayHaveLeaked();
@@ -64,7 +68,9 @@ record ReviewResponder(
   void allowForTrial(AdmissionReview review, Deadline deadline, ParsedBody body) {
     cluster.quota().metrics().decided(phase, ALLOWED, System.nanoTime() - deadline.arrival());
     send(Json.bytes(ReviewResponses.of(review, ALLOWED)));
-    offerToTrials(review.request(), Instant.now(), ALLOWED, List::of, body);
+    if (eventLoop.keepsDecisions()) {
+      offerToTrials(review.request(), Instant.now(), ALLOWED, List::of, body);
+    }
   }
 
   private void offerToTrials(

@@ -18,4 +18,19 @@ public record ClusterQuota(
     ClusterMetrics metrics,
     DecisionRecorder recorder,
     TrialRunner trials,
-    SecretGenerations generations) {}
+    SecretGenerations generations) {
+  /** The same memory and threads, for requests that must not show as the cluster's. */
+  public ClusterQuota countingIn(ClusterMetrics otherMetrics, SecretGenerations otherGenerations) {
+    return new ClusterQuota(
+        bytes,
+        parsed,
+        largeBodies,
+        parsing,
+        evaluating,
+        quotas,
+        otherMetrics,
+        recorder,
+        trials,
+        otherGenerations);
+  }
+}

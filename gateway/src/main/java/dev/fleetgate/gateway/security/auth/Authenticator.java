@@ -22,13 +22,8 @@ public interface Authenticator {
       if (secrets == null) {
         return null;
       }
-      TokenSet tokens = new TokenSet(secrets);
       return switch (secret.carrier()) {
-        case BEARER ->
-            withoutPathSecret(
-                credentials ->
-                    AuthResult.of(
-                        tokens.contains(AuthorizationHeader.bearer(credentials.authorization()))));
+        case BEARER -> ofTokens(secrets);
         case PATH -> new PathSecretAuthenticator(secrets);
       };
     }
@@ -41,6 +36,15 @@ public interface Authenticator {
                   authorities, certificate.commonName(), InstantSource.system()));
     }
     return withoutPathSecret(credentials -> AuthResult.Settled.PROVEN);
+  }
+
+  /** Accepts any of these as a bearer token. */
+  static Authenticator ofTokens(List<String> valid) {
+    TokenSet tokens = new TokenSet(valid);
+    return withoutPathSecret(
+        credentials ->
+            AuthResult.of(
+                tokens.contains(AuthorizationHeader.bearer(credentials.authorization()))));
   }
 
   /** Refuses a path secret: an unchecked one would make a registration look safer than it is. */

@@ -57,7 +57,8 @@ class CertificateRotatorTest {
     ServerSettings.Listener listener = new ServerSettings.Listener("gate.example.com", 0);
     return new ServerSettings(
         folder.resolve("kept"),
-        new ServerSettings.Admission(listener, null, tls, ServerSettings.Home.NONE, Duration.ZERO),
+        new ServerSettings.Admission(
+            listener, null, tls, ServerSettings.Home.NONE, Duration.ZERO, Duration.ZERO),
         new ServerSettings.Admin(listener, null),
         null,
         List.of(),
