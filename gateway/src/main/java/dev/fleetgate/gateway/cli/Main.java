@@ -7,6 +7,7 @@ import dev.fleetgate.gateway.support.CannotRunException;
 import dev.fleetgate.gateway.telemetry.log.LogSetup;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -74,7 +75,8 @@ public final class Main {
   /** Registers only the named command, if there is one, because picocli sets each up slowly. */
   private static CommandLine commandLine(String name) {
     List<Class<?>> named =
-        COMMANDS.stream()
+        // Unlisted, so that neither completion nor a suggestion offers it.
+        Stream.concat(COMMANDS.stream(), Stream.of(TrainCommand.class))
             // Completion is derived from all the others.
             .filter(type -> type != CompletionCommand.class)
             .filter(type -> type.getAnnotation(Command.class).name().equals(name))

@@ -21,6 +21,10 @@ import java.util.Map;
 public final class Jar implements AutoCloseable {
   public static final Duration TIMEOUT = Duration.ofSeconds(60);
 
+  /** The benchmark sets the property, to run the jar on the image's JDK. */
+  public static final Path JDK =
+      Path.of(System.getProperty("fleetgate.jdk", System.getProperty("java.home")));
+
   public static final Path BUILT = Path.of("target/fleetgate.jar");
 
   /**
@@ -60,8 +64,19 @@ public final class Jar implements AutoCloseable {
       List<String> javaOptions,
       String... arguments)
       throws IOException {
+    this(JDK, jar, folder, environment, javaOptions, arguments);
+  }
+
+  public Jar(
+      Path jdk,
+      Path jar,
+      Path folder,
+      Map<String, String> environment,
+      List<String> javaOptions,
+      String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(jdk.resolve("bin/java").toString());
     command.addAll(javaOptions);
     command.addAll(List.of("-jar", jar.toAbsolutePath().toString()));
     command.addAll(List.of(arguments));

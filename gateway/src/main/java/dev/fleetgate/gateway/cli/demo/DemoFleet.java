@@ -67,15 +67,23 @@ public final class DemoFleet implements AutoCloseable {
 
   public static DemoFleet start() throws IOException, CannotRunException {
     Path folder = Files.createTempDirectory("fleetgate-demo-");
+    unpack(folder);
+    return new DemoFleet(folder, Gateway.start(folder.resolve(CONFIG)));
+  }
+
+  static void unpack(Path folder) throws IOException {
     List<String> files = new ArrayList<>(FILES);
     CLUSTERS.forEach(cluster -> files.add("clusters/" + cluster + ".yaml"));
+    unpack("/demo/", files, folder);
+  }
+
+  static void unpack(String resources, List<String> files, Path folder) throws IOException {
     for (String file : files) {
       MoreFiles.createParentDirectories(folder.resolve(file));
       Files.write(
           folder.resolve(file),
-          Resources.toByteArray(Resources.getResource(DemoFleet.class, "/demo/" + file)));
+          Resources.toByteArray(Resources.getResource(DemoFleet.class, resources + file)));
     }
-    return new DemoFleet(folder, Gateway.start(folder.resolve(CONFIG)));
   }
 
   /** Sends the sample review as this cluster, and returns the {@code response}. */
