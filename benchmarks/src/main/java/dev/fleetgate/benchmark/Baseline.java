@@ -11,8 +11,9 @@ final class Baseline {
   private Baseline() {}
 
   static void measure(Path jar, Bench bench, Report report) {
-    compare("20 CEL policies", bench.cel(), bench.gateway(jar, 1, Rules.cel(20)), report);
-    compare("20 Rego constraints", bench.rego(), bench.gateway(jar, 1, Rules.rego(20)), report);
+    Launch earlier = bench.images().released(jar);
+    compare("20 CEL policies", bench.cel(), bench.gateway(earlier, 1, Rules.cel(20)), report);
+    compare("20 Rego constraints", bench.rego(), bench.gateway(earlier, 1, Rules.rego(20)), report);
   }
 
   private static void compare(String policies, Subject built, Subject earlier, Report report) {

@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Starts the servers to be measured, and the real API server behind the gateway's clusters. */
@@ -38,6 +39,7 @@ final class Bench implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
   private final Workspace files = new Workspace(Files.createTempDirectory("fleetgate-benchmark"));
+  private final Images images = new Images(files);
   private final ControlPlane api = ControlPlane.start();
   private final Map<String, Subject> shared = new HashMap<>();
   private final Identity issuer = Identity.authority("benchmark");
@@ -77,7 +79,7 @@ final class Bench implements AutoCloseable {
   Server floor() throws IOException {
     int port = freePort();
     List<String> command = new ArrayList<>(List.of(program("java")));
-    command.addAll(ONE_GIBIBYTE);
+    command.addAll(Images.withoutCache().with(ONE_GIBIBYTE).options());
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Floor.class.getName()));
     command.addAll(List.of("" + port, certificate, key));
     return peer(port, command);
@@ -130,24 +132,19 @@ final class Bench implements AutoCloseable {
     return shared.computeIfAbsent(Rules.rego(20), policies -> gateway(1, policies).warm());
   }
 
-  /** Makes the archive of classes as the Dockerfile does, and gives the option that uses it. */
-  String classArchive() throws IOException {
-    Path archive = files.folder().resolve("fleetgate.jsa");
-    List<String> options = List.of("-XX:ArchiveClassesAtExit=" + archive, "-Xlog:disable");
-    try (Jar demo = new Jar(files.folder(), options, "demo", "--once")) {
-      assertThat(demo.exitStatus()).as(demo.err()).isZero();
-    }
-    assertThat(archive).exists();
-    return "-XX:SharedArchiveFile=" + archive;
+  Images images() {
+    return images;
   }
 
   Subject gateway(int clusters, String policies) {
-    return gateway(Jar.BUILT, clusters, policies);
+    return gateway(images.built(), clusters, policies);
   }
 
-  Subject gateway(Path jarFile, int clusters, String policies) {
+  Subject gateway(Launch launch, int clusters, String policies) {
     try {
-      return new Subject(start(jarFile, clusters, policies, ONE_GIBIBYTE).server(), Pods.USUAL);
+      Started started =
+          start(launch.with(ONE_GIBIBYTE), clusters, policies, UnaryOperator.identity());
+      return new Subject(started.server(), Pods.USUAL);
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
@@ -155,21 +152,23 @@ final class Bench implements AutoCloseable {
 
   /** With the default settings, so it checks tokens, and logs and records what it denies. */
   Started start(int clusters, String policies, List<String> javaOptions) throws IOException {
-    return start(Jar.BUILT, clusters, policies, javaOptions);
+    return start(images.built().with(javaOptions), clusters, policies, UnaryOperator.identity());
   }
 
   /** One cluster, on an API server of the caller's. */
   Started start(ControlPlane cluster, String policies) throws IOException {
     Workspace workspace = newWorkspace();
     List<String> sources = List.of("kubeconfig: " + cluster.admin().kubeconfig());
-    return start(Jar.BUILT, workspace, sources, policies, ONE_GIBIBYTE);
+    return start(
+        images.built().with(ONE_GIBIBYTE), workspace, sources, policies, UnaryOperator.identity());
   }
 
-  private Started start(Path jarFile, int clusters, String policies, List<String> javaOptions)
+  /** {@code edit} changes the text of the configuration. */
+  Started start(Launch launch, int clusters, String policies, UnaryOperator<String> edit)
       throws IOException {
     Workspace workspace = newWorkspace();
     List<String> sources = Collections.nCopies(clusters, "kubeconfig: " + kubeconfig);
-    return start(jarFile, workspace, sources, policies, javaOptions);
+    return start(launch, workspace, sources, policies, edit);
   }
 
   /** Cluster c0 is read directly, and c1 through the agent. */
@@ -177,17 +176,23 @@ final class Bench implements AutoCloseable {
     Workspace workspace = newWorkspace();
     workspace.write("c1.agent", "the-benchmark-token-of-the-agent-of-c1");
     List<String> sources = List.of("kubeconfig: " + kubeconfig, "agent: {tokenFile: c1.agent}");
-    Started gateway = start(Jar.BUILT, workspace, sources, policies, ONE_GIBIBYTE);
+    Started gateway =
+        start(
+            images.built().with(ONE_GIBIBYTE),
+            workspace,
+            sources,
+            policies,
+            UnaryOperator.identity());
     Jar agent = Jar.agent(workspace, gateway.endpoint().url(""), "c1", kubeconfig);
     return new WithAgent(gateway, new Server(agent.process(), authority, List.of()));
   }
 
   private Started start(
-      Path jarFile,
+      Launch launch,
       Workspace workspace,
       List<String> sources,
       String policies,
-      List<String> javaOptions)
+      UnaryOperator<String> edit)
       throws IOException {
     workspace.write("policies/all.yaml", policies);
     int clusters = sources.size();
@@ -197,21 +202,23 @@ final class Bench implements AutoCloseable {
           "{name: c%d, %s, auth: {tokenFile: %s}}"
               .formatted(i, sources.get(i), workspace.write(i + ".token", token(i)));
     }
-    workspace.configure(members);
+    Path config = workspace.configure(members);
+    Files.writeString(config, edit.apply(Files.readString(config)));
     workspace.write("kept/ca.crt", issuer.pem());
     workspace.write("kept/ca.key", issuer.keyPem());
-    long launch = System.nanoTime();
+    long launched = System.nanoTime();
     Jar jar =
         new Jar(
-            jarFile,
+            launch.jdk(),
+            launch.jar(),
             workspace.folder(),
             Jar.IMAGE_ENVIRONMENT,
-            javaOptions,
+            launch.options(),
             "serve",
             "--config",
             "fleetgate.yaml");
     Endpoint endpoint = jar.endpoint(workspace);
-    Duration untilReady = Duration.ofNanos(System.nanoTime() - launch);
+    Duration untilReady = Duration.ofNanos(System.nanoTime() - launched);
     int port = URI.create(endpoint.url("")).getPort();
     List<Route> routes =
         IntStream.range(0, clusters)
@@ -226,7 +233,7 @@ final class Bench implements AutoCloseable {
   }
 
   static String program(String name) {
-    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    return Jar.JDK.resolve("bin").resolve(name).toString();
   }
 
   private static int freePort() throws IOException {

@@ -29,6 +29,15 @@ final class Benchmark {
     String baseline = System.getenv("BASELINE_JAR");
     if (baseline != null) {
       parts.put("baseline", (bench, report) -> Baseline.measure(Path.of(baseline), bench, report));
+      parts.put("start", (bench, report) -> NewReplica.measure(Path.of(baseline), bench, report));
+      parts.put(
+          "command", (bench, report) -> CommandStart.measure(Path.of(baseline), bench, report));
+    }
+    if (Images.hasJdk()) {
+      parts.put("jvm", JvmChoices::measure);
+    } else {
+      System.err.println(
+          "without JDK 25 in IMAGE_JAVA_HOME, the servers do not run as in the image");
     }
     String library = System.getenv("KYVERNO_POLICIES");
     if (library != null) {

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -74,9 +75,19 @@ final class Caller implements AutoCloseable {
 
   /** Keeps so many reviews in flight, as fast as they are answered. */
   Tally flatOut(int inFlight, Duration length) {
-    Stretch stretch = new Stretch();
     long end = System.nanoTime() + length.toNanos();
-    stretch.again = () -> System.nanoTime() - end < 0;
+    return flatOut(inFlight, () -> System.nanoTime() - end < 0, length);
+  }
+
+  /** The same, until so many have been sent. */
+  Tally flatOut(int inFlight, int count) {
+    AtomicInteger left = new AtomicInteger(count - inFlight);
+    return flatOut(inFlight, () -> left.getAndDecrement() > 0, TIMEOUT);
+  }
+
+  private Tally flatOut(int inFlight, BooleanSupplier again, Duration length) {
+    Stretch stretch = new Stretch();
+    stretch.again = again;
     for (int i = 0; i < inFlight; i++) {
       stretch.arrive(System.nanoTime());
     }
