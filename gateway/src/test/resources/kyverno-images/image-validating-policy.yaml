@@ -18,7 +18,12 @@ cases:
   - {name: unsigned, images: ['r.io/app:unsigned'], denied: 'Policy p failed: not signed'}
   - {name: another signer, images: ['r.io/app:a', 'r.io/app:b'], denied: not signed}
   - {name: the namespaced kind, policyKind: NamespacedImageValidatingPolicy, images: ['r.io/app:b'], denied: not signed}
-  - {name: an image that does not match is left out, images: [nginx], rounds: 0}
+  - {name: an image that does not match has no signatures, images: ['r.io/app:a', nginx], denied: not signed}
+  - {name: unless such images are skipped, annotations: &skip {fleetgate.dev/unmatched-images: Skip}, images: ['r.io/app:a', nginx], stored: ['r.io/app:a@sha256:1', nginx]}
+  - {name: the policy is then skipped if none matches, annotations: *skip, spec: {<<: *signed, validations: [{expression: 'false'}]}, images: [nginx], rounds: 0}
+  - {name: a glob without a host covers Docker Hub, annotations: *skip, spec: &short {<<: *signed, matchImageReferences: [{glob: 'nginx:*'}, {glob: 'r.io/*'}]}, images: ['docker.io/library/nginx:latest'], stored: ['docker.io/library/nginx:latest@sha256:0']}
+  - {name: a path on Docker Hub is no host, annotations: *skip, spec: *short, images: ['docker.io/r.io/app:a'], rounds: 0}
+  - {name: a host in capitals does not escape an expression, annotations: *skip, spec: {<<: *signed, matchImageReferences: [{expression: "ref.startsWith('r.io/')"}]}, images: ['R.IO/app:b'], denied: not signed}
   - {name: it has no signatures if it is asked for, spec: {<<: *signed, validations: [{expression: "verifyImageSignatures('nginx', [attestors.a]) == 0"}]}, images: [nginx], rounds: 0}
   - {name: a digest does not escape a glob for all tags, spec: {<<: *signed, matchImageReferences: [{glob: 'r.io/app:*'}]}, images: ['r.io/app@sha256:4'], denied: not signed}
   - {name: nor does another spelling, spec: {<<: *signed, matchImageReferences: [{glob: 'docker.io/library/*'}]}, images: [nginx], stored: ['nginx@sha256:0']}
@@ -40,6 +45,22 @@ cases:
   - {name: an older Pod can be debugged, old: ['r.io/app:b'], images: ['r.io/app:b'], ephemeral: ['r.io/app:a'], stored: ['r.io/app:b', 'r.io/app:a@sha256:1']}
   - {name: an update that keeps its images, old: ['r.io/down:a'], images: ['r.io/down:a'], rounds: 0}
   - {name: an old image is new to another container, old: ['r.io/app:b', 'r.io/app:a'], images: ['r.io/app:b', 'r.io/app:b'], denied: not signed}
+  - {name: noNewViolations lets no unsigned image replace another, noNewViolations: true, old: ['r.io/app:b'], images: ['r.io/app:unsigned'], denied: not signed}
+  - {name: nor join it for debugging, noNewViolations: true, old: ['r.io/app:b'], images: ['r.io/app:b'], ephemeral: ['r.io/app:unsigned'], denied: not signed}
+  - name: a label that brings a Pod into scope has its images verified
+    spec: &selected {<<: *signed, matchConstraints: {<<: *pods, objectSelector: {matchLabels: &prod {env: prod}}}}
+    <<: &relabelled {labels: *prod, old: ['r.io/app:b'], images: ['r.io/app:b']}
+    denied: not signed
+  - {name: and pinned, spec: *selected, labels: *prod, old: ['r.io/app:a'], images: ['r.io/app:a'], stored: ['r.io/app:a@sha256:1']}
+  - {name: also through a match condition, <<: *relabelled, spec: {<<: *signed, matchConditions: [{name: prod, expression: 'has(object.metadata.labels.env)'}]}, denied: not signed}
+  - {name: or a validation, <<: *relabelled, spec: {<<: *signed, validations: [{expression: '!has(object.metadata.labels.env) || images.containers.all(i, verifyImageSignatures(i, [attestors.a]) > 0)', message: not signed}]}, denied: not signed}
+  - {name: a validation that reads no image holds on update, <<: *relabelled, spec: {<<: *signed, validations: [{expression: '!has(object.metadata.labels.env)', message: no label}]}, denied: no label}
+  - {name: any other label asks no registry, <<: *relabelled, spec: {<<: *signed, validations: [{expression: 'object.spec.containers.all(c, image.GetMetadata(c.image) != null && verifyImageSignatures(c.image, [attestors.a]) > 0)'}]}, rounds: 0}
+  - name: an update does not shift an index
+    spec: {<<: *signed, validations: [{expression: 'verifyImageSignatures(images.containers[1], [attestors.a]) > 0', message: not signed}]}
+    old: ['r.io/app:a', 'r.io/app:a', 'r.io/app:a']
+    images: ['r.io/app:a', 'r.io/app:b', 'r.io/app:both']
+    denied: not signed
   - name: an index reads the whole list of an update
     spec: {<<: *signed, validations: [{expression: 'verifyImageSignatures(images.containers[1], [attestors.a]) > 0'}]}
     old: ['r.io/app:b', 'r.io/app:b']
@@ -57,6 +78,19 @@ cases:
     also: [{apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: {name: e, namespace: shop}, spec: {policyRefs: [{kind: ImageValidatingPolicy, name: p}]}}]
     images: ['r.io/app:a']
     recorded: changes /spec/containers/0/image
+  - name: an exception's image is left out
+    also: &listed [{apiVersion: policies.kyverno.io/v1, kind: PolicyException, metadata: {name: e, namespace: shop}, spec: {policyRefs: [{kind: ImageValidatingPolicy, name: p}], images: ['r.io/app:b']}}]
+    images: ['r.io/app:a', 'r.io/app:b']
+    stored: ['r.io/app:a@sha256:1', 'r.io/app:b']
+    recorded: image r.io/app:b is not verified
+  - {name: and no other, also: *listed, images: ['r.io/app:b', 'r.io/app:unsigned'], denied: not signed}
+  - {name: its tag can have its own digest, also: *listed, images: ['r.io/app:b@sha256:2'], recorded: is not verified}
+  - {name: but not another, also: *listed, images: ['r.io/app:b@sha256:4'], denied: not signed}
+  - name: an image volume is pinned
+    spec: {<<: *signed, images: [{name: mounted, expression: 'object.spec.volumes.map(v, v.image.reference)'}], validations: [{expression: 'images.mounted.all(i, verifyImageSignatures(i, [attestors.a]) > 0)'}]}
+    images: [nginx]
+    beside: {volumes: [{name: data, image: {reference: 'r.io/app:a'}}]}
+    stored: [nginx, {reference: 'r.io/app:a@sha256:1'}]
   - name: a custom resource's images
     spec: &tasks
       <<: *signed
@@ -66,6 +100,7 @@ cases:
     kind: Task
     images: ['r.io/app:a']
     stored: ['r.io/app:a@sha256:1']
+  - {name: a word that only equals an image gets no digest, spec: {<<: *tasks, matchImageReferences: []}, kind: Task, images: [nginx], beside: {selector: {image: {app: nginx}}}, stored: ['nginx@sha256:0', {app: nginx}]}
   - {name: and their update, spec: *tasks, kind: Task, old: ['r.io/app:b'], images: ['r.io/app:b', 'r.io/app@sha256:1']}
 
   - {name: the count of attestors, spec: {<<: *signed, validations: [{expression: 'images.containers.map(i, verifyImageSignatures(i, [attestors.a, attestors.b])) == [1, 2, 0]'}]}, images: ['r.io/app@sha256:1', 'r.io/app@sha256:3', 'r.io/app@sha256:4'], rounds: 1}

@@ -44,11 +44,20 @@ cases:
   - {name: an update that keeps its images, old: ['r.io/down:a', 'NOT AN IMAGE'], images: ['r.io/down:a', 'NOT AN IMAGE'], rounds: 0}
   - {name: an update of one image, old: ['r.io/app:unsigned', 'r.io/app:b'], images: ['r.io/app:unsigned', 'r.io/app:a'], stored: ['r.io/app:unsigned', 'r.io/app:a@sha256:1']}
   - {name: an old image is new to another container, old: ['r.io/app:unsigned', 'r.io/app:a'], images: ['r.io/app:unsigned', 'r.io/app:unsigned'], denied: no signatures found}
+  - {name: noNewViolations lets no unattested image replace another, noNewViolations: true, item: {<<: *all, attestations: [*scan]}, old: ['r.io/app:b'], images: ['r.io/app:unsigned'], denied: attestions not found}
+  - name: a label that brings a Pod into scope has its images verified
+    rule: {<<: *rule, match: {any: [{resources: {kinds: [Pod], selector: {matchLabels: &inProd {env: prod}}}}]}}
+    <<: &relabelled {labels: *inProd, old: ['r.io/app:b'], images: ['r.io/app:b']}
+    denied: no matching signatures
+  - {name: also through a precondition, <<: *relabelled, rule: {<<: *rule, preconditions: {all: [{key: "{{ request.object.metadata.labels.env || '' }}", operator: Equals, value: prod}]}}, denied: no matching signatures}
+  - {name: any other label asks no registry, <<: *relabelled, rounds: 0}
 
   - {name: a pattern of tags covers a pinned image, item: {<<: *byA, imageReferences: ['r.io/app:*']}, images: ['r.io/app:a@sha256:4'], denied: no signatures found}
   - {name: and a digest alone, item: {<<: *byA, imageReferences: ['r.io/app:*']}, images: ['r.io/app@sha256:4'], denied: no signatures found}
   - {name: and a host in capitals, images: ['R.IO/app:unsigned'], denied: no signatures found}
   - {name: and the default port, images: ['r.io:443/app:a'], unavailable: true}
+  - {name: and a port with a leading zero, images: ['r.io:0443/app:a'], unavailable: true}
+  - {name: and the host that serves Docker Hub, item: {<<: *byA, imageReferences: ['docker.io/*']}, images: [registry-1.docker.io/shop/app], unavailable: true}
   - {name: and Docker Hub's other name, item: {<<: *byA, imageReferences: ['docker.io/nginx*']}, images: [index.docker.io/library/nginx], stored: ['index.docker.io/library/nginx:latest@sha256:0']}
   - {name: a skipped image is left alone, item: &skipping {<<: *byA, skipImageReferences: ['*:unsigned']}, images: ['r.io/app:unsigned'], rounds: 0}
   - {name: a skipped tag with its own digest, item: *skipping, images: ['r.io/app:unsigned@sha256:4']}
@@ -95,6 +104,10 @@ cases:
     rule: {<<: *rule, context: *keys, verifyImages: [{<<: *all, attestors: [{entries: [{keyless: {issuer: '*', subjectRegExp: '{{ keys.data.empty }}'}}]}]}]}
     images: ['r.io/app@sha256:5']
     denied: needs an issuer and a subject
+  - name: an empty certificate does not stand for its whole CA
+    rule: {<<: *rule, context: *keys, verifyImages: [{<<: *all, attestors: [{entries: [{certificates: {cert: '{{ keys.data.empty }}', certChain: '{{ keys.data.shop }}'}}]}]}]}
+    images: ['r.io/app@sha256:5']
+    denied: certificate gave no text
   - name: a missing variable is an error
     rule: {<<: *rule, context: *keys, verifyImages: [{<<: *all, attestors: [{entries: [{keys: {publicKeys: '{{ keys.data.none }}'}}]}]}]}
     images: ['r.io/app:a']

@@ -8,10 +8,12 @@ import dev.fleetgate.gateway.image.StatedImages;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.EvaluationInput;
+import dev.fleetgate.policies.engine.Mode;
 import dev.fleetgate.policies.engine.Outcome;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.engine.PolicyIndex;
 import dev.fleetgate.policies.engine.PolicyResult;
+import dev.fleetgate.policies.engine.PolicySetScope;
 import dev.fleetgate.policies.load.Linker;
 import dev.fleetgate.policies.load.PolicySet;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
@@ -49,6 +51,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -168,7 +171,12 @@ class ImageCasesTest {
     // A test's set has none of Kyverno's default filters, which leave ReplicaSets out.
     LinkContext.Purpose purpose =
         kindOf(row).equals("ReplicaSet") ? LinkContext.Purpose.TEST : LinkContext.Purpose.ADMISSION;
-    PolicyIndex index = Linker.linkAlone(set, purpose, Instant.now(), problems);
+    PolicySetScope scope =
+        new PolicySetScope(
+            "", Mode.ENFORCE, List.of(), Set.of(), Set.of(), !row.at("noNewViolations").isNull());
+    Linker linker = new Linker(purpose, problems);
+    PolicyIndex index = linker.link(List.of(new Linker.ScopedSet(set, scope)));
+    linker.warnOfUnused(Instant.now());
     assertThat(problems.all()).isEmpty();
     return new Engine("one", MapValue.EMPTY, index, false, !row.at("observe").isNull());
   }
@@ -198,6 +206,9 @@ class ImageCasesTest {
         json(
             "{'containers': %s, 'initContainers': %s, 'ephemeralContainers': %s}",
             containers("c", images), containers("i", row.at("init")), containers("e", ephemeral));
+    if (row.at("beside") instanceof MapValue beside) {
+      pod = MapValue.builder().putAll((MapValue) pod).putAll(beside).build();
+    }
     Value spec =
         switch (kindOf(row)) {
           case "Pod", "Task" -> pod;
@@ -206,10 +217,11 @@ class ImageCasesTest {
         };
     return json(
         "{'apiVersion': %s, 'kind': %s, 'spec': %s, 'metadata': {'name': 'web', 'namespace': 'shop',"
-            + " 'annotations': %s, 'ownerReferences': [{'controller': true}]}}",
+            + " 'labels': %s, 'annotations': %s, 'ownerReferences': [{'controller': true}]}}",
         new StringValue(typeOf(row).apiVersion()),
         new StringValue(kindOf(row)),
         spec,
+        row.at("labels").isNull() ? MapValue.EMPTY : row.at("labels"),
         Json.parse(FORGED));
   }
 
@@ -242,7 +254,10 @@ class ImageCasesTest {
             resource,
             resource,
             row.at("ephemeral").isNull() ? "" : "ephemeralcontainers");
-    Value old = update ? objectOf(row, row.at("old"), NullValue.NULL) : NullValue.NULL;
+    Value old =
+        update
+            ? objectOf(row.with("labels", MapValue.EMPTY), row.at("old"), NullValue.NULL)
+            : NullValue.NULL;
     MapValue raw =
         MapValue.builder()
             .put("namespace", "shop")

@@ -43,7 +43,7 @@ class ImageDifferentialIT {
           "scanned", "clean flawed signed",
           "validated", "clean flawed",
           "data", "signed index other",
-          "cel", "signed unsigned other tampered index bundled");
+          "cel", "signed unsigned other tampered index bundled unmatched");
 
   private final Workspace workspace;
   private final SignedImages images = new SignedImages();
@@ -103,7 +103,7 @@ class ImageDifferentialIT {
         spec:
           matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [pods]}]}
           matchConditions: [{name: own, expression: "object.metadata.namespace == 'cel'"}]
-          matchImageReferences: [{glob: '%1$s/*'}]
+          matchImageReferences: [{glob: '%1$s/*:{signed,unsigned,other,tampered,index,bundled}'}]
           attestors:
             - name: own
               cosign:
@@ -150,10 +150,14 @@ class ImageDifferentialIT {
         .contains("one/signed", "one/index", "all/both", "any/other", "annotated/signed")
         .contains("scanned/clean", "validated/clean", "cel/signed", "cel/bundled")
         .doesNotContain(
-            "one/tampered", "one/children", "annotated/both", "scanned/flawed", "cel/other");
+            "one/tampered",
+            "one/children",
+            "annotated/both",
+            "scanned/flawed",
+            "cel/other",
+            "cel/unmatched");
     for (String pod :
         List.of("one/unsigned", "validated/flawed", "data/index", "data/other", "cel/other")) {
-
       assertThat(actual.get(pod)).as(pod).endsWith(expected.get(pod));
     }
   }

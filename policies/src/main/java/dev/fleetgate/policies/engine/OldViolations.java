@@ -29,6 +29,7 @@ final class OldViolations {
     AdmissionRequest request = evaluation.request();
     if (request.target().operation() != Operation.UPDATE
         || request.oldObject().isNull()
+        || validator.judgesOnlyChanges()
         || validation.findings().stream().noneMatch(OldViolations::denies)) {
       return validation;
     }

@@ -26,6 +26,14 @@ public non-sealed interface Validator extends Policy {
     return false;
   }
 
+  /**
+   * True if it passes over what an update keeps. Each of its findings is then a new violation, even
+   * if it reads like one of the old object.
+   */
+  default boolean judgesOnlyChanges() {
+    return false;
+  }
+
   /** Present if some or all of it makes sense only for a live request. */
   default Optional<NotAuditable> notAuditable() {
     return NotAuditable.of(matchRules());

@@ -1,12 +1,15 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
 import dev.fleetgate.policies.dialect.kyverno.exception.PolicyExceptions;
+import dev.fleetgate.policies.dialect.kyverno.image.ImageReader;
 import dev.fleetgate.policies.dialect.shared.Expressions;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
 import dev.fleetgate.policies.language.cel.Activation;
 import dev.fleetgate.policies.language.cel.CallSite;
 import dev.fleetgate.policies.language.cel.CelResult;
 import dev.fleetgate.policies.language.cel.Expression;
+import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.model.kubernetes.ImageInfo;
 import dev.fleetgate.policies.model.kubernetes.KubernetesNames;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
@@ -25,14 +28,17 @@ import dev.fleetgate.policies.spi.policy.Policy;
 import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.support.budget.Steps;
+import dev.fleetgate.policies.support.golang.Wildcard;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A PolicyException of {@code policies.kyverno.io}. One with {@code images} or {@code
- * allowedValues} lifts no ValidatingPolicy: the policy reads those from {@code exceptions}.
+ * allowedValues} lifts no ValidatingPolicy: the policy reads those from {@code exceptions}. One
+ * with {@code images} lifts an ImageValidatingPolicy for those images alone.
  *
  * @param policies the kinds and names of its {@code policyRefs}
  */
@@ -59,10 +65,6 @@ record CelException(
       String kind = reference.get("kind").requiredString();
       if (kind.endsWith("MutatingPolicy") && spec.value().at("matchConditions").items().isEmpty()) {
         reference.warn("is not lifted without matchConditions; add one, even if it is just true");
-      }
-      if (kind.endsWith("ImageValidatingPolicy") && spec.get("images").present()) {
-        reference.warn(
-            "is lifted for all images, since it cannot read the exception's; narrow the matchConditions");
       }
       policies.add(new PolicyPart.Id(kind, name.string()));
     }
@@ -132,6 +134,23 @@ record CelException(
         .build();
   }
 
+  /**
+   * Whether it lists the image. A digest can follow a listed tag, since another policy may have
+   * added it, but must then be that tag's.
+   */
+  boolean lists(String image, ImageReader reader, Evaluation evaluation) {
+    Steps steps = evaluation.steps();
+    Predicate<String> listed =
+        text -> images.stream().anyMatch(each -> Wildcard.matches(each, text, steps::take));
+    int at = image.indexOf('@');
+    return listed.test(image)
+        || (at > 0
+            && listed.test(image.substring(0, at))
+            && ImageInfo.parse(image, ImageDefaults.STANDARD, steps::take)
+                .filter(info -> reader.tagHasDigest(info, evaluation))
+                .isPresent());
+  }
+
   private boolean allowsValues() {
     return !images.isEmpty() || !values.isEmpty();
   }
@@ -159,20 +178,16 @@ record CelException(
     return policy instanceof CelValidator validator ? validator.links().allowances() : List.of();
   }
 
-  /**
-   * In Kyverno, an exception without conditions lifts no MutatingPolicy, and any lifts an
-   * ImageValidatingPolicy.
-   */
+  /** In Kyverno, an exception without conditions lifts no MutatingPolicy. */
   private boolean liftsWhole(Policy policy) {
     if (policy instanceof ImagePolicyValidator || policy instanceof ImagePolicyPinner) {
-      return true;
+      return images.isEmpty();
     }
     return policy instanceof Mutator ? !conditions.expressions().isEmpty() : !allowsValues();
   }
 
   /** A condition that cannot be evaluated does not hold. */
   private boolean matches(Evaluation evaluation) {
-
     Activation activation =
         new Activation(
             KyvernoInputs.ofException(evaluation),

@@ -36,7 +36,9 @@ final class ImageChecks {
   static final String ATTESTATIONS = "attestations";
 
   private final ImagePolicyBody body;
-  private final ImageReader reader;
+
+  /** Null in a run that asks no registry. */
+  private final @Nullable ImageReader reader;
 
   /** The images of the object that the policy matches. */
   private final Set<String> ofObject;
@@ -50,13 +52,34 @@ final class ImageChecks {
 
   /** {@code toPin} are the images whose digests the caller writes into the object. */
   ImageChecks(
-      ImagePolicyBody body, ImageReader reader, ImageLists lists, Set<String> toPin, Steps steps) {
+      ImagePolicyBody body,
+      @Nullable ImageReader reader,
+      ImageLists lists,
+      Set<String> toPin,
+      Steps steps) {
     this.body = body;
     this.reader = reader;
     this.ofObject = lists.distinct();
     ofObject.removeIf(image -> !body.images().matches(image, steps));
     this.toPin = toPin;
-    this.images = lists.asVariable(ofObject::contains, body.unnamed());
+    this.images = lists.asVariable(body, ofObject::contains);
+  }
+
+  /** For a run in which each question to a registry is an error. */
+  static ImageChecks offline(ImagePolicyBody body, ImageLists lists, Steps steps) {
+    return new ImageChecks(body, null, lists, Set.of(), steps);
+  }
+
+  ImageReader reader() {
+    if (reader == null) {
+      throw new ImageException("this run asks no registry");
+    }
+    return reader;
+  }
+
+  /** Whether the policy has nothing to say, since it skips all these images. */
+  boolean skipsAll() {
+    return body.images().skipsOthers() && ofObject.isEmpty();
   }
 
   @Nullable Value variable(String name) {
@@ -186,7 +209,7 @@ final class ImageChecks {
 
   private ImageReader readerOf(String image) {
     return ofObject.contains(image)
-        ? reader.pinning(toPin.contains(image))
-        : reader.forComputedNames();
+        ? reader().pinning(toPin.contains(image))
+        : reader().forComputedNames();
   }
 }

@@ -2,6 +2,7 @@ package dev.fleetgate.policies.dialect.kyverno.cel;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import dev.fleetgate.policies.dialect.kyverno.image.ImageException;
 import dev.fleetgate.policies.dialect.kyverno.variable.ImageExtractor;
@@ -23,8 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The images of one object, as an ImageValidatingPolicy sees them.
@@ -33,18 +36,23 @@ import java.util.stream.Stream;
  * @param fields where they are written, as far as that is known
  */
 record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
-  /** Those of the request's object, and those among them that an update brings. */
-  record OfRequest(ImageLists all, ImageLists changed) {
+  /**
+   * Those of the request's object, and those among them that an update brings.
+   *
+   * @param old null unless the request is an update of an object whose images can be read
+   */
+  record OfRequest(ImageLists all, ImageLists changed, @Nullable ImageLists old) {
     /** Throws {@link ImageException} and {@link VariableException}. */
     static OfRequest of(ImagePolicyBody body, KyvernoInputs inputs) {
       ImageLists all = find(body, inputs);
       if (inputs.evaluation().request().oldObject().isNull()) {
-        return new OfRequest(all, all);
+        return new OfRequest(all, all, null);
       }
       try {
-        return new OfRequest(all, all.without(find(body, inputs.ofOldObject())));
+        ImageLists old = find(body, inputs.ofOldObject());
+        return new OfRequest(all, all.without(old), old);
       } catch (ImageException | VariableException malformed) {
-        return new OfRequest(all, all);
+        return new OfRequest(all, all, null);
       }
     }
   }
@@ -63,10 +71,8 @@ record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
             (name, expression) -> {
               List<String> images = evaluate(expression, inputs);
               byName.put(name, images);
-              if (standard.isEmpty()) {
-                new Search(name, Set.copyOf(images), fields, steps)
-                    .in(request.object().at("spec"), List.of("spec"));
-              }
+              new Search(name, Set.copyOf(images), !standard.isEmpty(), fields, steps)
+                  .in(request.object().at("spec"), List.of("spec"));
             });
     return new ImageLists(byName, fields);
   }
@@ -84,8 +90,15 @@ record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
     return ok.value().items().stream().map(Value::text).toList();
   }
 
-  /** An expression does not tell where it found an image, so the text is looked for. */
-  private record Search(String list, Set<String> images, List<ImageField> found, Steps steps) {
+  /**
+   * An expression does not tell where it found an image, so the text is looked for.
+   *
+   * @param inWorkload its containers are known, and only its volumes can hold other images
+   */
+  private record Search(
+      String list, Set<String> images, boolean inWorkload, List<ImageField> found, Steps steps) {
+    private static final Pattern IMAGE_KEY = Pattern.compile("(?i)image|^ref(?:erence)?$");
+
     void in(Value value, List<String> path) {
       steps.take(1 + path.size() / 4);
       if (value instanceof MapValue map) {
@@ -94,9 +107,22 @@ record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
         for (int i = 0; i < items.size(); i++) {
           in(items.get(i), below(path, Integer.toString(i)));
         }
-      } else if (value instanceof StringValue text && images.contains(text.value())) {
+      } else if (value instanceof StringValue text
+          && images.contains(text.value())
+          && isImage(text.value(), path)) {
         found.add(new ImageField(list, "", path, text.value()));
       }
+    }
+
+    /** A word such as {@code nginx} is often a name or a label too, which a digest would break. */
+    private boolean isImage(String text, List<String> path) {
+      int last = path.size() - 1;
+      String key =
+          path.get(CharMatcher.inRange('0', '9').matchesAllOf(path.get(last)) ? last - 1 : last);
+      if (inWorkload) {
+        return path.contains("volumes") && key.equals("reference");
+      }
+      return text.contains("/") || text.contains(":") || IMAGE_KEY.matcher(key).find();
     }
 
     private static List<String> below(List<String> path, String key) {
@@ -124,6 +150,18 @@ record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
     return new ImageLists(rest, changed);
   }
 
+  ImageLists except(Set<String> images) {
+    if (images.isEmpty()) {
+      return this;
+    }
+    Map<String, List<String>> rest = new LinkedHashMap<>();
+    byName.forEach(
+        (name, own) ->
+            rest.put(name, own.stream().filter(each -> !images.contains(each)).toList()));
+    return new ImageLists(
+        rest, fields.stream().filter(each -> !images.contains(each.image())).toList());
+  }
+
   /** A new set with each image. */
   Set<String> distinct() {
     Set<String> all = new LinkedHashSet<>();
@@ -131,20 +169,21 @@ record ImageLists(Map<String, List<String>> byName, List<ImageField> fields) {
     return all;
   }
 
-  /** With only the images that pass the test. Those of the {@code unnamed} lists are containers. */
-  Value asVariable(Predicate<String> matches, Set<String> unnamed) {
+  /** The images of the policy's {@code unnamed} lists are containers too, if they match. */
+  Value asVariable(ImagePolicyBody body, Predicate<String> matches) {
+    Predicate<String> shown = body.images().skipsOthers() ? matches : image -> true;
     MapValue.Builder lists = MapValue.builder();
     byName.forEach(
         (name, own) -> {
           Stream<String> added =
               name.equals("containers")
                   ? fields.stream()
-                      .filter(field -> unnamed.contains(field.list()))
+                      .filter(field -> body.unnamed().contains(field.list()))
                       .map(ImageField::image)
+                      .filter(matches)
                   : Stream.empty();
           lists.put(
-              name,
-              ListValue.ofStrings(Stream.concat(own.stream(), added).filter(matches).toList()));
+              name, ListValue.ofStrings(Stream.concat(own.stream().filter(shown), added).toList()));
         });
     return lists.build();
   }

@@ -15,6 +15,7 @@ import dev.fleetgate.policies.language.cel.library.CelLibrary;
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
 import dev.fleetgate.policies.model.kubernetes.ImageInfo;
 import dev.fleetgate.policies.model.source.Field;
+import dev.fleetgate.policies.model.source.Manifest;
 import dev.fleetgate.policies.model.value.BoolValue;
 import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.support.budget.Steps;
@@ -26,15 +27,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** An ImageValidatingPolicy's {@code matchImageReferences}. Without any, every image matches. */
-record ImageMatch(List<Regex> globs, List<Expression> expressions) {
+/**
+ * An ImageValidatingPolicy's {@code matchImageReferences}. Without any, every image matches.
+ *
+ * @param skipsOthers the validations do not see the other images. Kyverno 1.17.1 shows them,
+ *     without signatures, and so the usual policy denies them.
+ */
+record ImageMatch(List<Regex> globs, List<Expression> expressions, boolean skipsOthers) {
+  private static final String ANNOTATION = "fleetgate.dev/unmatched-images";
   private static final CelEnvironment ENVIRONMENT =
       CelEnvironment.BASE
           .with(CelLibrary.EXTENSIONS)
           .with(CelLibrary.of(ImageLibrary::define))
           .with(new CelVariable("ref", SimpleType.STRING));
 
-  static ImageMatch read(Field list) {
+  static ImageMatch read(Field list, Manifest policy) {
     Expressions compiler = new Expressions(new ExpressionCompiler(ENVIRONMENT), true);
     List<Regex> globs = new ArrayList<>();
     List<Expression> expressions = new ArrayList<>();
@@ -48,7 +55,10 @@ record ImageMatch(List<Regex> globs, List<Expression> expressions) {
         compiler.compile(item.get("expression"), ExpressionKind.BOOL).ifPresent(expressions::add);
       }
     }
-    return new ImageMatch(List.copyOf(globs), List.copyOf(expressions));
+    Field others = policy.root().get("metadata").get("annotations").get(ANNOTATION);
+    boolean skips = others.oneOf(List.of("Keep", "Skip")).equals("Skip");
+    return new ImageMatch(
+        List.copyOf(globs), List.copyOf(expressions), skips && !list.value().items().isEmpty());
   }
 
   private static Optional<Regex> readGlob(Field glob) {
@@ -69,15 +79,22 @@ record ImageMatch(List<Regex> globs, List<Expression> expressions) {
    * ImageException}.
    */
   boolean matches(String image, Steps steps) {
-    if ((globs.isEmpty() && expressions.isEmpty()) || matchesText(image, steps)) {
+    if ((globs.isEmpty() && expressions.isEmpty()) || matchesPinned(image, steps)) {
       return true;
     }
+    ImageInfo info = ImageInfo.parse(image, ImageDefaults.STANDARD, steps::take).orElse(null);
+    if (info == null) {
+      return false;
+    }
+    // An expression can exclude a name, and would then match any other spelling of it.
+    String usual = ImageSpellings.withUsualHost(image, info);
+    return (!usual.equals(image) && matchesPinned(usual, steps))
+        || ImageSpellings.withShortNames(info).stream().anyMatch(each -> matchesGlob(each, steps));
+  }
+
+  private boolean matchesPinned(String image, Steps steps) {
     int at = image.indexOf('@');
-    return (at > 0 && matchesText(image.substring(0, at), steps))
-        || (!globs.isEmpty()
-            && ImageInfo.parse(image, ImageDefaults.STANDARD, steps::take).stream()
-                .flatMap(info -> ImageSpellings.of(info).stream())
-                .anyMatch(spelling -> matchesGlob(spelling, steps)));
+    return matchesText(image, steps) || (at > 0 && matchesText(image.substring(0, at), steps));
   }
 
   private boolean matchesGlob(String image, Steps steps) {

@@ -10,10 +10,12 @@ import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
 import dev.fleetgate.policies.dialect.shared.MatchConditions;
 import dev.fleetgate.policies.dialect.shared.MatchResources;
 import dev.fleetgate.policies.dialect.shared.Misconfiguration;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.match.ResourceRule;
 import dev.fleetgate.policies.model.source.Field;
 import dev.fleetgate.policies.model.source.Manifest;
+import dev.fleetgate.policies.spi.exemption.Exemption;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.LinkContext;
@@ -50,13 +52,15 @@ record ImagePolicy(
    * @param changed the images that the request brings
    * @param resolved those of them that the result rests on and that have no digest, with the one
    *     that was checked
+   * @param excepted the images that were left out, each with the name of its exception
    */
   record Verdict(
       ValidatingBody.@Nullable Failure failure,
       List<ImageField> changed,
-      Map<String, String> resolved) {
+      Map<String, String> resolved,
+      Map<String, String> excepted) {
     static Verdict of(ValidatingBody.@Nullable Failure failure) {
-      return new Verdict(failure, List.of(), Map.of());
+      return new Verdict(failure, List.of(), Map.of(), Map.of());
     }
   }
 
@@ -154,7 +158,10 @@ record ImagePolicy(
         digests,
         reader,
         new KyvernoInputs.Links(
-            head.identity(), globalContext, List.of(), reader.forComputedNames()),
+            head.identity(),
+            globalContext,
+            CelException.allowancesOf(head.identity(), context),
+            reader.forComputedNames()),
         bodies
             .all()
             .map(body -> body.requirements(globalContext, reader))
@@ -185,16 +192,77 @@ record ImagePolicy(
     }
   }
 
-  private Verdict judgeImages(ImagePolicyBody body, KyvernoInputs inputs, boolean pins) {
+  private Verdict judgeImages(ImagePolicyBody body, KyvernoInputs inputs, boolean pins)
+      throws Misconfiguration {
     Evaluation evaluation = inputs.evaluation();
     ImageLists.OfRequest images = ImageLists.OfRequest.of(body, inputs);
-    ImageLists changed = images.changed();
+    ImageLists all = images.all();
+    ImageLists changed = demandsMore(body, images.old(), evaluation) ? all : images.changed();
     Set<String> brought = changed.distinct();
-    if (brought.isEmpty() && !images.all().distinct().isEmpty()) {
-      evaluation.tracer().excluded("the update changes no image");
-      evaluation.tracer().rule("", RuleOutcome.SKIP);
-      return Verdict.of(null);
+    if (brought.isEmpty() && !all.distinct().isEmpty()) {
+      return skipped("the update changes no image", evaluation);
     }
+    Map<String, String> excepted = excepted(brought, evaluation);
+    Set<String> lifted = excepted.keySet();
+    Verdict verdict =
+        !lifted.isEmpty() && lifted.containsAll(brought)
+            ? skipped("exceptions list all its images", evaluation)
+            : check(body, inputs, all.except(lifted), changed.except(lifted), pins);
+    return new Verdict(verdict.failure(), verdict.changed(), verdict.resolved(), excepted);
+  }
+
+  private static Verdict skipped(String reason, Evaluation evaluation) {
+    evaluation.tracer().excluded(reason);
+    evaluation.tracer().rule("", RuleOutcome.SKIP);
+    return Verdict.of(null);
+  }
+
+  /**
+   * Whether the images that an update keeps must be judged too. They must if the policy left the
+   * old object out, or if a validation passed it without a registry and now does not, for a label
+   * say.
+   */
+  private boolean demandsMore(ImagePolicyBody body, @Nullable ImageLists old, Evaluation evaluation)
+      throws Misconfiguration {
+    AdmissionRequest request = evaluation.request();
+    if (old == null || !request.target().subResource().isEmpty()) {
+      return false;
+    }
+    Evaluation after = evaluation.untraced();
+    Evaluation before = after.with(request.withObject(request.oldObject()));
+    KyvernoInputs ofOld = KyvernoInputs.validating(before, links);
+    if (!match.matches(before) || !body.validations().conditions(ofOld).hold()) {
+      return true;
+    }
+    try {
+      ImageChecks offline = ImageChecks.offline(body, old, evaluation.steps());
+      return body.validations()
+          .passesOnly(ofOld.with(offline), KyvernoInputs.validating(after, links).with(offline));
+    } catch (ImageException invalidOldImage) {
+      return false;
+    }
+  }
+
+  /** Those of the images that an exception lists, each with its name. */
+  private Map<String, String> excepted(Set<String> images, Evaluation evaluation) {
+    Map<String, String> excepted = new LinkedHashMap<>();
+    for (Exemption exemption : CelException.matching(links.allowances(), evaluation)) {
+      CelException exception = (CelException) exemption.condition();
+      images.stream()
+          .filter(
+              image -> !excepted.containsKey(image) && exception.lists(image, reader, evaluation))
+          .forEach(image -> excepted.put(image, exemption.name()));
+    }
+    return excepted;
+  }
+
+  private Verdict check(
+      ImagePolicyBody body,
+      KyvernoInputs inputs,
+      ImageLists all,
+      ImageLists changed,
+      boolean pins) {
+    Evaluation evaluation = inputs.evaluation();
     Set<String> toPin =
         changed.fields().stream()
             .map(ImageField::image)
@@ -203,13 +271,18 @@ record ImagePolicy(
     if (pins && toPin.isEmpty()) {
       return Verdict.of(null);
     }
-    ImageChecks checks = new ImageChecks(body, reader, changed, toPin, evaluation.steps());
+    ImageLists first = body.indexesLists() ? all : changed;
+    ImageChecks checks = new ImageChecks(body, reader, first, toPin, evaluation.steps());
+    if (checks.skipsAll()) {
+      return skipped("matchImageReferences matches no new image", evaluation);
+    }
     ValidatingBody.Failure failure = body.validations().check(inputs.with(checks));
-    if (failure != null && !changed.byName().equals(images.all().byName())) {
-      // An expression such as images.containers[0] needs the whole list.
-      checks = new ImageChecks(body, reader, images.all(), toPin, evaluation.steps());
+    if (failure != null && !first.byName().equals(all.byName())) {
+      // An expression such as images.containers.exists(…) needs the whole list.
+      checks = new ImageChecks(body, reader, all, toPin, evaluation.steps());
       failure = body.validations().check(inputs.with(checks));
     }
+    Set<String> brought = changed.distinct();
     Map<String, String> resolved = new LinkedHashMap<>();
     checks
         .resolved()
@@ -219,6 +292,6 @@ record ImagePolicy(
                 resolved.put(image, byDigest.digest());
               }
             });
-    return new Verdict(failure, changed.fields(), resolved);
+    return new Verdict(failure, changed.fields(), resolved, Map.of());
   }
 }

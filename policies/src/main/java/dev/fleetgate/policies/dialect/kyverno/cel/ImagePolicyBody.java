@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
  * @param attestations what each name asks of an attestor
  * @param unnamed the lists of containers whose images count among {@code images.containers}, since
  *     no expression would look at them otherwise
+ * @param indexesLists an expression picks an image by its position, which a part of a list would
+ *     shift
  */
 record ImagePolicyBody(
     ValidatingBody validations,
@@ -33,7 +36,9 @@ record ImagePolicyBody(
     Map<String, Expression> lists,
     Map<String, ImageAttestor> attestors,
     Map<String, Claim> attestations,
-    Set<String> unnamed) {
+    Set<String> unnamed,
+    boolean indexesLists) {
+  private static final Pattern INDEXED = Pattern.compile("\\bimages(?:\\.\\w++|\\[[^]]*+])\\[");
   private static final ExpressionKind IMAGES =
       ExpressionKind.returning("list(string)", "list(dyn)", "dyn");
 
@@ -76,11 +81,12 @@ record ImagePolicyBody(
         .forEach((name, item) -> attestations.put(name, readClaim(item, manifest, withStatement)));
     return new ImagePolicyBody(
         ValidatingBody.of(checks, manifest, head, spec, expressions),
-        ImageMatch.read(spec.get("matchImageReferences")),
+        ImageMatch.read(spec.get("matchImageReferences"), manifest),
         lists,
         attestors,
         attestations,
-        lists.containsKey("containers") ? Set.of() : unnamedLists(spec));
+        lists.containsKey("containers") ? Set.of() : unnamedLists(spec),
+        sourcesOf(spec).stream().anyMatch(INDEXED.asPredicate()));
   }
 
   private static Map<String, Field> byName(Field list) {
@@ -111,19 +117,28 @@ record ImagePolicyBody(
     if (!DigestRule.onUnlessFalse(spec.get("validationConfigurations").get("required"))) {
       return Set.of();
     }
-    List<String> sources =
-        Stream.of("variables", "validations")
-            .flatMap(key -> spec.value().at(key).items().stream())
-            .map(item -> item.at("expression").text())
-            .toList();
+    List<String> sources = sourcesOf(spec);
     return Stream.of("initContainers", "ephemeralContainers")
         .filter(list -> sources.stream().noneMatch(source -> source.contains(list)))
         .collect(Collectors.toUnmodifiableSet());
   }
 
+  private static List<String> sourcesOf(Field spec) {
+    return Stream.of("variables", "validations")
+        .flatMap(key -> spec.value().at(key).items().stream())
+        .map(item -> item.at("expression").text())
+        .toList();
+  }
+
   ImagePolicyBody forStoredObjects() {
     return new ImagePolicyBody(
-        validations.forStoredObjects(), images, lists, attestors, attestations, unnamed);
+        validations.forStoredObjects(),
+        images,
+        lists,
+        attestors,
+        attestations,
+        unnamed,
+        indexesLists);
   }
 
   Requirements requirements(GlobalContext globalContext, ImageReader reader) {

@@ -3,6 +3,7 @@ package dev.fleetgate.policies.dialect.kyverno.cel;
 import dev.fleetgate.policies.dialect.kyverno.image.DigestRule;
 import dev.fleetgate.policies.dialect.kyverno.variable.ImageField;
 import dev.fleetgate.policies.model.kubernetes.Target;
+import dev.fleetgate.policies.model.value.Excerpts;
 import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Finding;
@@ -13,7 +14,9 @@ import dev.fleetgate.policies.spi.policy.Requirements;
 import dev.fleetgate.policies.spi.policy.Validation;
 import dev.fleetgate.policies.spi.policy.Validator;
 import dev.fleetgate.policies.spi.policy.Violation;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +70,11 @@ record ImagePolicyValidator(ImagePolicy policy, List<Finding.Action> actions)
   }
 
   @Override
+  public boolean judgesOnlyChanges() {
+    return true;
+  }
+
+  @Override
   public Optional<NotAuditable> notAuditable() {
     return match().notAuditable(policy.bodies().written().validations());
   }
@@ -77,10 +85,23 @@ record ImagePolicyValidator(ImagePolicy policy, List<Finding.Action> actions)
     ValidatingBody.Failure failure =
         verdict.failure() != null ? verdict.failure() : missingDigest(verdict, evaluation);
     if (failure == null) {
-
-      return Validation.NOTHING;
+      return verdict.excepted().isEmpty() ? Validation.NOTHING : excused(verdict.excepted());
     }
     return failure.asValidation(match().head(), actions, evaluation.tracer());
+  }
+
+  /** Each exception counts a hit for each of its images. */
+  private Validation excused(Map<String, String> excepted) {
+    List<Validation.Excused> excused = new ArrayList<>();
+    excepted.forEach(
+        (image, exemption) -> {
+          Violation violation =
+              new Violation("image " + Excerpts.shorten(image) + " is not verified", false);
+          Finding finding =
+              CelWording.finding(match().head(), actions.get(0), violation, location());
+          excused.add(new Validation.Excused(finding, exemption));
+        });
+    return new Validation(List.of(), List.of(), excused);
   }
 
   /** A policy that adds digests cannot demand one for an image that it finds no field for. */

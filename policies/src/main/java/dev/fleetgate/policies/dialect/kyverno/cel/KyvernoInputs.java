@@ -186,6 +186,9 @@ final class KyvernoInputs implements Inputs {
   }
 
   ImageReader images() {
+    if (imageChecks != null) {
+      return imageChecks.reader().forComputedNames();
+    }
     return requireNonNull(links.images, "an exception that reads an image is refused at load");
   }
 

@@ -148,7 +148,7 @@ record ValidatingBody(
     Activation activation = new Activation(inputs, checks.costBudget(), evaluation.steps());
     for (ValidationCheck check : checks.checks()) {
       CelResult result = activation.evaluate(check.expression());
-      if (result instanceof CelResult.Ok ok && ok.value() == BoolValue.TRUE) {
+      if (isTrue(result)) {
         continue;
       }
       if (tracer.wanted()) {
@@ -159,6 +159,22 @@ record ValidatingBody(
           : Failure.error(result.message(), check.location());
     }
     return null;
+  }
+
+  /** Whether some validation passes with the first inputs, and not with the second. */
+  boolean passesOnly(KyvernoInputs first, KyvernoInputs second) {
+    Steps steps = first.evaluation().steps();
+    Activation one = new Activation(first, checks.costBudget(), steps);
+    Activation other = new Activation(second, checks.costBudget(), steps);
+    return checks.checks().stream()
+        .anyMatch(
+            check ->
+                isTrue(one.evaluate(check.expression()))
+                    && !isTrue(other.evaluate(check.expression())));
+  }
+
+  private static boolean isTrue(CelResult result) {
+    return result instanceof CelResult.Ok ok && ok.value() == BoolValue.TRUE;
   }
 
   private Failure failure(ValidationCheck check, Activation activation, Steps steps) {

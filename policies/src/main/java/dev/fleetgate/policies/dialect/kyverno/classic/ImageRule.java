@@ -167,11 +167,22 @@ final class ImageRule {
       return images;
     }
     try {
-      return ImageField.changed(
-          images, ImageExtractor.findAll(extractors, request.oldObject(), variables.context()));
+      List<ImageField> changed =
+          ImageField.changed(
+              images, ImageExtractor.findAll(extractors, request.oldObject(), variables.context()));
+      return changed.size() < images.size() && entersScope(variables.evaluation())
+          ? images
+          : changed;
     } catch (VariableException malformed) {
       return images;
     }
+  }
+
+  /** Whether the rule left the old object out, for a label say, and so never saw its images. */
+  private boolean entersScope(Evaluation evaluation) {
+    AdmissionRequest request = evaluation.request();
+    return request.target().subResource().isEmpty()
+        && !holds(evaluation.with(request.withObject(request.oldObject())), variables -> true);
   }
 
   private boolean applies(Evaluation evaluation) {

@@ -74,6 +74,11 @@ record ImageValidator(ImageRule rule) implements Validator, PolicyMatch.Delegati
   }
 
   @Override
+  public boolean judgesOnlyChanges() {
+    return true;
+  }
+
+  @Override
   public Optional<NotAuditable> notAuditable() {
     return match().notAuditable(rule.body().reads());
   }

@@ -159,10 +159,7 @@ final class AttestorTemplate {
     Value signer = substituted.at("signer");
     return switch (kind) {
       case "keys" -> keys(substituted.at("key").text());
-      case "certificates" ->
-          List.of(
-              CosignSettings.ofCertificate(
-                  signer.at("cert").text(), signer.at("certChain").text()));
+      case "certificates" -> List.of(certificate(signer));
       default -> List.of(keyless(signer));
     };
   }
@@ -180,6 +177,15 @@ final class AttestorTemplate {
         : parts.subList(0, parts.size() - 1).stream()
             .<Signer>map(part -> new Signer.Key(part + END_OF_KEY))
             .toList();
+  }
+
+  /** An empty variable must not turn one certificate into all those of its CA. */
+  private Signer certificate(Value signer) {
+    String leaf = signer.at("cert").text();
+    if (leaf.isEmpty() && !settings.document().at("signer").at("cert").text().isEmpty()) {
+      throw new ImageException("the variable for an attestor's certificate gave no text");
+    }
+    return CosignSettings.ofCertificate(leaf, signer.at("certChain").text());
   }
 
   private Signer keyless(Value signer) {

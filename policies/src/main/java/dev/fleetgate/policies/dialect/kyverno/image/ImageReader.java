@@ -2,6 +2,7 @@ package dev.fleetgate.policies.dialect.kyverno.image;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fleetgate.policies.model.kubernetes.ImageInfo;
 import dev.fleetgate.policies.model.value.Excerpts;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactKey;
@@ -62,10 +63,12 @@ public record ImageReader(RegistryAccess access, boolean pins, boolean computed)
         : image.withDigest(existing(new TagDigest(image, access, pins), evaluation).text());
   }
 
-  /** Whether the tag points to this digest now. */
-  boolean hasDigest(ImageReference tagged, String digest, Evaluation evaluation) {
-    Value current = read(new TagDigest(tagged, access, false), evaluation);
-    return current != null && current.text().equals(digest);
+  /** Whether the tag of an image with both points to its digest now. */
+  public boolean tagHasDigest(ImageInfo image, Evaluation evaluation) {
+    return ImageReference.parse(image.referenceWithTag())
+        .map(tagged -> read(new TagDigest(tagged, access, false), evaluation))
+        .filter(current -> current.text().equals(image.digest()))
+        .isPresent();
   }
 
   /** The image must have a digest. */

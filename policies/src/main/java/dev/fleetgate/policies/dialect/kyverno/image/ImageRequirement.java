@@ -186,9 +186,7 @@ public final class ImageRequirement {
             || (pinned
                 && !image.tag().isEmpty()
                 && skipped.match(image.referenceWithTag(), variables)
-                && ImageReference.parse(image.referenceWithTag())
-                    .filter(tag -> reader.hasDigest(tag, image.digest(), variables.evaluation()))
-                    .isPresent());
+                && reader.tagHasDigest(image, variables.evaluation()));
     return skips ? Coverage.SKIPPED : Coverage.COVERED;
   }
 
