@@ -3,6 +3,7 @@ package dev.fleetgate.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Lists;
 import dev.fleetgate.gateway.testing.Endpoint;
 import dev.fleetgate.gateway.testing.Jar;
@@ -21,6 +22,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,7 +31,12 @@ import java.util.stream.IntStream;
 /** What verifying images costs the registry in a rollout, and the gateway in each later review. */
 final class ImageVerificationCost {
   private static final int CLUSTERS = Integer.getInteger("images.clusters", 1000);
-  private static final int WARM_UP_ROUNDS = Integer.getInteger("images.warmUpRounds", 30);
+
+  /** From the part's start. With the 36 rounds after it, the part ends within three minutes. */
+  private static final Duration END_OF_WARM_UP =
+      Duration.ofSeconds(Integer.getInteger("images.warmUpSeconds", 125));
+
+  private static final Duration ROUND = Duration.ofSeconds(1);
   private static final int AT_ONCE = 50;
   private static final int IMAGES = 100;
   private static final double TARGET = 1.3;
@@ -49,9 +56,12 @@ final class ImageVerificationCost {
             match: {any: [{resources: {kinds: [Pod]}}]}
             verifyImages:
               - imageReferences: ["%s/*"]
+                mutateDigest: %s
+                verifyDigest: %<s
                 attestors: [{entries: [{keys: {publicKeys: %s, rekor: {ignoreTlog: true}, ctlog: {ignoreSCT: true}}}]}]
       """;
 
+  private final Stopwatch running = Stopwatch.createStarted();
   private final TestRegistry registry;
   private final TestSigner signer = TestSigner.withKey();
 
@@ -75,6 +85,7 @@ final class ImageVerificationCost {
               "fleetgate.yaml")) {
         Endpoint gateway = jar.endpoint(files);
         part.rollOut(gateway, report);
+        part.rollOutByTag(gateway, report);
         int port = URI.create(gateway.url("")).getPort();
         part.compare(new Server(jar.process(), files.authority(), List.of()), port, report);
       }
@@ -84,7 +95,8 @@ final class ImageVerificationCost {
   /** One process has a cluster for each case, so that one warm-up serves all. */
   private void configure(Workspace files) {
     String key = Json.text(new StringValue(signer.publicKeyPem()));
-    files.write("images/signed.yaml", POLICY.formatted(registry.host(), key));
+    files.write("images/signed.yaml", POLICY.formatted(registry.host() + "/apps", true, key));
+    files.write("tags/signed.yaml", POLICY.formatted(registry.host() + "/tags", false, key));
     files.write(
         "rules/all.yaml", Rules.cel(20).replace("registry.example/", registry.host() + "/"));
     files.write("token", TOKEN);
@@ -99,8 +111,9 @@ final class ImageVerificationCost {
     List<String> clusters = new ArrayList<>();
     clusters.add(cluster("both", "images: a, rules: a"));
     clusters.add(cluster("rules", "rules: a"));
+    clusters.add(cluster("images", "images: a"));
     clusters.add(cluster("none", ""));
-    IntStream.range(0, CLUSTERS).forEach(i -> clusters.add(cluster("c" + i, "images: a")));
+    IntStream.range(0, CLUSTERS).forEach(i -> clusters.add(cluster("c" + i, "images: a, tags: a")));
     files.write(
         "fleetgate.yaml",
         """
@@ -110,6 +123,7 @@ final class ImageVerificationCost {
         admin: {port: 0}
         policySets:
           - {name: images, path: images, clusterSelector: {matchLabels: {images: a}}}
+          - {name: tags, path: tags, clusterSelector: {matchLabels: {tags: a}}}
           - {name: rules, path: rules, clusterSelector: {matchLabels: {rules: a}}}
         clusters: [%s]
         """
@@ -122,29 +136,24 @@ final class ImageVerificationCost {
   }
 
   /** Gives its name with the tag and the digest, as a pinned Pod has it. */
-  private String pushSigned(String tag) {
-    String digest = registry.push("apps/shop", tag);
-    String repository = registry.host() + "/apps/shop";
+  private String pushSigned(String path, String tag) {
+    String digest = registry.push(path, tag);
+    String repository = registry.host() + "/" + path;
     signer.sign(TestSigner.Format.LEGACY, digest).attachTo(repository + "@" + digest);
     return repository + ":" + tag + "@" + digest;
   }
 
   private void rollOut(Endpoint gateway, Report report) {
-    String first = pushSigned("1.0");
-    String second = pushSigned("2.0");
+    String first = pushSigned("apps/shop", "1.0");
+    String second = pushSigned("apps/shop", "2.0");
     registry.forgetCalls();
     admit(gateway, 0, first).join();
     int ofOne = registry.calls().size();
     registry.forgetCalls();
 
-    long start = System.nanoTime();
-    for (List<Integer> wave :
-        Lists.partition(IntStream.range(0, CLUSTERS).boxed().toList(), AT_ONCE)) {
-      wave.stream().map(i -> admit(gateway, i, second)).toList().forEach(CompletableFuture::join);
-    }
-    Duration took = Duration.ofNanos(System.nanoTime() - start);
+    Duration took = inWaves(i -> admit(gateway, i, second));
     int calls = registry.calls().size();
-    long ofTag = registry.calls().stream().filter(call -> call.path().endsWith("/2.0")).count();
+    long ofTag = callsFor("2.0");
     report.target(
         Report.text("Calls at the registry while %,d clusters roll out one image", CLUSTERS),
         "those of one verification, and the tag once in " + TAG_TTL.toSeconds() + " s",
@@ -156,16 +165,58 @@ final class ImageVerificationCost {
         ofOne);
   }
 
+  /** A policy that leaves the tag in place must ask where it points after each request came. */
+  private void rollOutByTag(Endpoint gateway, Report report) {
+    String first = withoutDigest(pushSigned("tags/shop", "1.0"));
+    String second = withoutDigest(pushSigned("tags/shop", "2.0"));
+    registry.forgetCalls();
+    validate(gateway, 0, first).join();
+    long ofOne = registry.calls().size() - callsFor("1.0");
+    registry.forgetCalls();
+
+    Duration took = inWaves(i -> validate(gateway, i, second));
+    long ofTag = callsFor("2.0");
+    long others = registry.calls().size() - ofTag;
+    report.target(
+        "The same with a policy that does not pin digests",
+        "those of one verification, and at most one HEAD for each request",
+        others == ofOne && ofTag <= CLUSTERS,
+        "%d and %d HEADs, in %.1f s",
+        others,
+        ofTag,
+        took.toMillis() / 1e3);
+  }
+
+  private static Duration inWaves(Function<Integer, CompletableFuture<Void>> inCluster) {
+    Stopwatch watch = Stopwatch.createStarted();
+    for (List<Integer> wave :
+        Lists.partition(IntStream.range(0, CLUSTERS).boxed().toList(), AT_ONCE)) {
+      wave.stream().map(inCluster).toList().forEach(CompletableFuture::join);
+    }
+    return watch.elapsed();
+  }
+
+  private long callsFor(String tag) {
+    return registry.calls().stream().filter(call -> call.path().endsWith("/" + tag)).count();
+  }
+
+  private static String withoutDigest(String pinned) {
+    return pinned.substring(0, pinned.indexOf('@'));
+  }
+
   /** As an API server does: has the tag pinned, and then the pinned Pod validated. */
   private static CompletableFuture<Void> admit(Endpoint gateway, int cluster, String pinned) {
-    String tagged = pinned.substring(0, pinned.indexOf('@'));
-    return send(gateway, cluster, "mutate", tagged)
+    return send(gateway, cluster, "mutate", withoutDigest(pinned))
         .thenCompose(
             mutated -> {
               byte[] patch = Base64.getDecoder().decode(mutated.at("patch").text());
               assertThat(new String(patch, UTF_8)).as(Endpoint.verdict(mutated)).contains(pinned);
-              return send(gateway, cluster, "validate", pinned);
-            })
+              return validate(gateway, cluster, pinned);
+            });
+  }
+
+  private static CompletableFuture<Void> validate(Endpoint gateway, int cluster, String image) {
+    return send(gateway, cluster, "validate", image)
         .thenAccept(validated -> assertThat(Endpoint.verdict(validated)).isEqualTo("allowed"));
   }
 
@@ -186,22 +237,36 @@ final class ImageVerificationCost {
   }
 
   private void compare(Server process, int port, Report report) {
-    List<String> images = IntStream.range(0, IMAGES).mapToObj(i -> pushSigned("3." + i)).toList();
+    List<String> images =
+        IntStream.range(0, IMAGES).mapToObj(i -> pushSigned("apps/shop", "3." + i)).toList();
     Random random = new Random(1);
     List<Review> reviews =
         Pods.USUAL.stream()
             .filter(review -> review.denial() == null)
             .map(review -> withImages(review, () -> images.get(random.nextInt(IMAGES))))
             .toList();
-    List<String> clusters = List.of("both", "rules", "c0", "none");
-    subject(process, port, clusters, reviews).warm(WARM_UP_ROUNDS);
+    List<String> clusters = List.of("both", "rules", "images", "none");
+    subject(process, port, clusters, reviews).warm(END_OF_WARM_UP.minus(running.elapsed()));
     registry.forgetCalls();
+    Duration cpuBefore = process.cpu();
+    Duration compilingBefore = process.compilerCpu();
     List<Subject.Cost> costs =
         Subject.costs(
+            ROUND,
             clusters.stream()
                 .map(cluster -> subject(process, port, List.of(cluster), reviews))
                 .toArray(Subject[]::new));
     assertThat(registry.calls()).as("calls for cached images").isEmpty();
+    double compiling =
+        100.0
+            * process.compilerCpu().minus(compilingBefore).toNanos()
+            / process.cpu().minus(cpuBefore).toNanos();
+    report.target(
+        "The JVM's compilers' share of the CPU, while the next two rows were measured",
+        "under 5%",
+        compiling < 5,
+        "%.1f%%",
+        compiling);
     report(report, "beside twenty CEL policies", costs.get(0), costs.get(1));
     report(report, "as the only policy", costs.get(2), costs.get(3));
   }

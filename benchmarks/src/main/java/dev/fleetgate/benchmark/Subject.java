@@ -44,13 +44,17 @@ record Subject(Server server, List<Review> reviews) implements AutoCloseable {
     return warm(MAX_WARM_UP_ROUNDS);
   }
 
+  Subject warm(Duration atMost) {
+    return warm((int) Math.max(1, atMost.dividedBy(ROUND)));
+  }
+
   Subject warm(int maxRounds) {
     try (Caller caller = caller()) {
       Cost cost = new Cost();
       for (int quiet = 0; quiet < QUIET_ROUNDS && cost.cpus.size() < maxRounds; ) {
         Duration all = server.cpu();
         Duration compiling = server.compilerCpu();
-        round(caller, cost);
+        round(caller, cost, ROUND);
         Duration compiled = server.compilerCpu().minus(compiling);
         quiet = compiled.multipliedBy(50).compareTo(server.cpu().minus(all)) < 0 ? quiet + 1 : 0;
       }
@@ -62,20 +66,24 @@ record Subject(Server server, List<Review> reviews) implements AutoCloseable {
 
   /** They take turns, so that a busy spell of the machine falls on all. */
   static List<Cost> costs(Subject... subjects) {
+    return costs(ROUND, subjects);
+  }
+
+  static List<Cost> costs(Duration length, Subject... subjects) {
     List<Caller> callers = Stream.of(subjects).map(Subject::caller).toList();
     List<Cost> costs = Stream.generate(Cost::new).limit(subjects.length).toList();
     for (int round = 0; round < ROUNDS; round++) {
       for (int i = 0; i < subjects.length; i++) {
-        subjects[i].round(callers.get(i), costs.get(i));
+        subjects[i].round(callers.get(i), costs.get(i), length);
       }
     }
     callers.forEach(Caller::close);
     return costs;
   }
 
-  private void round(Caller caller, Cost cost) {
+  private void round(Caller caller, Cost cost, Duration length) {
     Duration before = server.cpu();
-    Tally tally = caller.flatOut(IN_FLIGHT, ROUND).whole();
+    Tally tally = caller.flatOut(IN_FLIGHT, length).whole();
     cost.cpus.add(server.cpu().minus(before).toNanos() / 1e3 / tally.judged());
     cost.rates.add(tally.rate());
   }

@@ -4,8 +4,6 @@ import dev.fleetgate.policies.support.budget.StepMeter;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The parts of an image reference, by the grammar of container registries. A part that it lacks is
@@ -14,17 +12,8 @@ import java.util.regex.Pattern;
 public record ImageInfo(String registry, String path, String tag, String digest) {
   private static final int MAX_PATH_LENGTH = 255;
 
-  /** Above any valid reference. It bounds the recursion of the patterns. */
+  /** Above any valid reference. */
   private static final int MAX_LENGTH = 1024;
-
-  private static final String LABEL = "[a-zA-Z0-9]++(?:-++[a-zA-Z0-9]++)*+";
-  private static final String HOST = "(?:" + LABEL + "(?:\\." + LABEL + ")*+|\\[[a-fA-F0-9:]++])";
-  private static final String COMPONENT = "[a-z0-9]++(?:(?:__|[._]|-++)[a-z0-9]++)*+";
-  private static final Pattern REFERENCE =
-      Pattern.compile(
-          ("(?:(" + HOST + "(?::\\d++)?)/)?(" + COMPONENT + "(?:/" + COMPONENT + ")*+)")
-              + "(?::(\\w[\\w.-]{0,127}+))?"
-              + "(?:@(sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128}))?");
 
   /** Empty if the reference is not valid. */
   public static Optional<ImageInfo> parse(String image, ImageDefaults defaults, StepMeter meter) {
@@ -33,17 +22,29 @@ public record ImageInfo(String registry, String path, String tag, String digest)
     }
     meter.work(20 + image.length());
     boolean named = namesRegistry(image);
-    Matcher parts = REFERENCE.matcher(named ? image : defaults.registry() + "/" + image);
-    if (!parts.matches() || parts.group(2).length() > MAX_PATH_LENGTH) {
+    String full = named ? image : defaults.registry() + "/" + image;
+    int slash = full.indexOf('/');
+    String first = full.substring(0, slash);
+    boolean hasHost = ImageGrammar.isHost(first);
+    int at = full.indexOf('@');
+    int tagEnd = at < 0 ? full.length() : at;
+    int colon = full.lastIndexOf(':', tagEnd - 1);
+    int pathEnd = colon > slash ? colon : tagEnd;
+    String path = full.substring(hasHost ? slash + 1 : 0, pathEnd);
+    String tag = pathEnd < tagEnd ? full.substring(pathEnd + 1, tagEnd) : null;
+    String digest = at < 0 ? null : full.substring(at + 1);
+    if (path.length() > MAX_PATH_LENGTH
+        || !ImageGrammar.isPath(path)
+        || (tag != null && !ImageGrammar.isTag(tag))
+        || (digest != null && !ImageGrammar.isDigest(digest))) {
       return Optional.empty();
     }
-    String digest = Objects.requireNonNullElse(parts.group(4), "");
     return Optional.of(
         new ImageInfo(
-            named || defaults.addsRegistry() ? Objects.requireNonNullElse(parts.group(1), "") : "",
-            parts.group(2),
-            Objects.requireNonNullElse(parts.group(3), digest.isEmpty() ? "latest" : ""),
-            digest));
+            hasHost && (named || defaults.addsRegistry()) ? first : "",
+            path,
+            Objects.requireNonNullElse(tag, digest == null ? "latest" : ""),
+            Objects.requireNonNullElse(digest, "")));
   }
 
   private static boolean namesRegistry(String image) {

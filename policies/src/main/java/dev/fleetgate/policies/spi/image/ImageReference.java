@@ -2,9 +2,9 @@ package dev.fleetgate.policies.spi.image;
 
 import com.google.common.base.Ascii;
 import dev.fleetgate.policies.model.kubernetes.ImageDefaults;
+import dev.fleetgate.policies.model.kubernetes.ImageGrammar;
 import dev.fleetgate.policies.model.kubernetes.ImageInfo;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * An image's name, read as a container runtime reads it, so that the image which is checked is the
@@ -16,10 +16,6 @@ import java.util.regex.Pattern;
  */
 public record ImageReference(String registry, String repository, String tag, String digest) {
   public static final String DOCKER_HUB = "index.docker.io";
-
-  private static final Pattern TAG = Pattern.compile("\\w[\\w.-]{0,127}");
-  private static final Pattern DIGEST =
-      Pattern.compile("sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128}");
 
   /** Empty if the text names no image. */
   public static Optional<ImageReference> parse(String text) {
@@ -46,7 +42,7 @@ public record ImageReference(String registry, String repository, String tag, Str
   }
 
   public static boolean isDigest(String text) {
-    return DIGEST.matcher(text).matches();
+    return ImageGrammar.isDigest(text);
   }
 
   public boolean hasDigest() {
@@ -63,7 +59,7 @@ public record ImageReference(String registry, String repository, String tag, Str
 
   /** Throws if it is no tag. */
   public ImageReference withTag(String other) {
-    if (!TAG.matcher(other).matches()) {
+    if (!ImageGrammar.isTag(other)) {
       throw new IllegalArgumentException("not a tag");
     }
     return new ImageReference(registry, repository, other, "");
