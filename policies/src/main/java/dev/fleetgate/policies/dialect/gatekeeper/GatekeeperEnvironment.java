@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
+import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.spi.policy.Evaluation;
@@ -13,7 +14,16 @@ record GatekeeperEnvironment(
     Providers providers,
     Mutators mutators,
     Expander expander,
-    LinkContext.Purpose purpose) {
+    LinkContext.Purpose purpose,
+    Steps specializing) {
+  /**
+   * What a set may spend on specializing all its constraints, which bounds their memory too. A usual
+   * one takes some thousands of steps. Those that come too late stay plain.
+   */
+  private static final long FLEET_STEPS = 5_000_000;
+
+  private static final long TENANT_STEPS = 300_000;
+
   static GatekeeperEnvironment of(LinkContext linkage) {
     return linkage.shared(GatekeeperEnvironment.class, GatekeeperEnvironment::derive);
   }
@@ -38,7 +48,8 @@ record GatekeeperEnvironment(
         providers,
         mutators,
         Expander.link(linkage.visible(Expansion.class), mutators, linkage.problems()),
-        linkage.purpose());
+        linkage.purpose(),
+        Steps.atMost(linkage.tenant().isEmpty() ? FLEET_STEPS : TENANT_STEPS));
   }
 
   boolean testing() {

@@ -165,7 +165,7 @@ record RegoCode(
     return new BoundRego(
         this,
         bound,
-        bound.specialize(parametersOf(constraint)),
+        bound.specialize(parametersOf(constraint), environment.specializing()),
         parametersOf(constraint),
         new RegoCache(),
         environment.inventory(),

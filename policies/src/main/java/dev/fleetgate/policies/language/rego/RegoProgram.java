@@ -149,10 +149,11 @@ public final class RegoProgram {
 
   /**
    * A faster program for an input that has these {@code parameters}, a {@code review} and nothing
-   * else. Null if it reads the external document or a fact, uses {@code with}, or is very large.
+   * else. Null if it reads the external document or a fact, uses {@code with}, or is very large,
+   * and if the steps run out.
    */
-  public @Nullable SpecializedProgram specialize(Value parameters) {
-    SharedCode code = Specializer.specialize(query, parameters);
+  public @Nullable SpecializedProgram specialize(Value parameters, Steps steps) {
+    SharedCode code = Specializer.specialize(query, parameters, steps);
     return code == null ? null : new SpecializedProgram(code);
   }
 

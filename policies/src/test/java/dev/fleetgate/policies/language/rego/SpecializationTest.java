@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.language.rego;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,7 +66,7 @@ class SpecializationTest {
 
   private static @Nullable List<Value> specialized(
       RegoProgram program, Value review, Value parameters) {
-    SpecializedProgram special = requireNonNull(program.specialize(parameters));
+    SpecializedProgram special = requireNonNull(program.specialize(parameters, Steps.unlimited()));
     List<Value> members = special.evaluate(new SharedReview(review), Steps.unlimited());
     assertThat(special.evaluate(new SharedReview(review, 0), Steps.unlimited())).isEqualTo(members);
     return members;
@@ -76,7 +77,7 @@ class SpecializationTest {
     RegoProgram program = program(rules);
     Steps steps = Steps.atMost(PLENTY);
     List<Value> members =
-        requireNonNull(program.specialize(Json.parse(parameters))).evaluate(shared, steps);
+        requireNonNull(program.specialize(Json.parse(parameters), Steps.unlimited())).evaluate(shared, steps);
     assertThat(new RegoResult.Members(requireNonNull(members)))
         .isEqualTo(plain(program, review, Json.parse(parameters)));
     return PLENTY - steps.left();
@@ -95,7 +96,7 @@ class SpecializationTest {
             .replaceAll(match -> random.nextBoolean() ? "input.review." : "input.parameters.");
     if (new Sample(given.syntax(), rules, given.libraries()).compile()
         instanceof RegoCompilation.Compiled compiled) {
-      SpecializedProgram special = compiled.program().specialize(Sample.INPUT);
+      SpecializedProgram special = compiled.program().specialize(Sample.INPUT, Steps.unlimited());
       List<Value> members = special == null ? null : special.evaluate(sample, Steps.unlimited());
       if (special != null) {
         assertThat(special.evaluate(sampleAsBytecode, Steps.unlimited()))
@@ -163,7 +164,16 @@ class SpecializationTest {
         "found contains count(numbers.range(1, input.parameters.n * 100000))"
       })
   void someProgramsStayPlain(String rules) {
-    assertThat(program(rules).specialize(Sample.INPUT)).isNull();
+    assertThat(program(rules).specialize(Sample.INPUT, Steps.unlimited())).isNull();
+  }
+
+  @Test
+  void programsStayPlainOnceTheirSetHasUsedItsSteps() {
+    RegoProgram program = program(PROBLEMS);
+    Steps ofTheSet = Steps.atMost(1000);
+    List<Boolean> specialized =
+        Stream.generate(() -> program.specialize(MapValue.EMPTY, ofTheSet) != null).limit(100).toList();
+    assertThat(specialized).startsWith(true, true).endsWith(false, false);
   }
 
   @Test
@@ -191,7 +201,7 @@ class SpecializationTest {
     SpecializedProgram first =
         requireNonNull(
             program(rules.replace("NAME", "one"))
-                .specialize(Json.parse("{\"exempt\": [1], \"more\": 1}")));
+                .specialize(Json.parse("{\"exempt\": [1], \"more\": 1}"), Steps.unlimited()));
     assertThat(first.evaluate(shared, Steps.unlimited())).containsExactly(IntValue.of(1000));
     String other = rules.replace("NAME", "other");
     assertThat(stepsOf(other, review, shared, "{\"exempt\": [1], \"more\": 2}")).isLessThan(50);
@@ -251,7 +261,7 @@ class SpecializationTest {
   void codeBecomesBytecodeOnceItHasRunOften() {
     // So much work makes the thread ask, from inside the code, whether it may go on.
     String rules = "found contains count(numbers.range(input.review.n, 20001))";
-    SpecializedProgram special = requireNonNull(program(rules).specialize(MapValue.EMPTY));
+    SpecializedProgram special = requireNonNull(program(rules).specialize(MapValue.EMPTY, Steps.unlimited()));
     StackWalker walker = StackWalker.getInstance(StackWalker.Option.SHOW_HIDDEN_FRAMES);
     List<Boolean> generated = new ArrayList<>();
     for (int run = 0; run < 6; run++) {

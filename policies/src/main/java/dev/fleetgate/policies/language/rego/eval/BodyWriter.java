@@ -23,8 +23,8 @@ record BodyWriter(GeneratedMethod out) {
    */
   void body(RuleBody body, Runnable solution) {
     Label exhausted = new Label();
-    // One charge stands for those of the steps' nodes, at about three for each.
-    out.owe(1L + 3L * body.checks().size(), body.saved());
+    // One charge stands for those of the steps' nodes, at about two for each.
+    out.owe(1L + 2L * body.checks().size(), body.saved());
     body.checks().forEach(step -> step(step, exhausted));
     if (body.fork() instanceof Scan scan) {
       Push collection = new NodeWriter(out).value(scan.collection(), exhausted);

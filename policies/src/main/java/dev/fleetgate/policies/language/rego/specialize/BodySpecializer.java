@@ -49,9 +49,9 @@ record BodySpecializer(SlotScope scope, Map<Integer, Value> wantedKeys) {
 
   /** {@code end} is given each block in which a solution ends. */
   private void body(RuleBody body, DraftBody out, Consumer<DraftBody> end) {
-    out.saved++;
-    for (BodyStep check : body.checks()) {
-      out.saved++;
+    List<BodyStep> checks = body.checks();
+    out.saved += 1 + checks.size();
+    for (BodyStep check : checks) {
       if (!step(check, out)) {
         out.fail();
         return;

@@ -47,7 +47,7 @@ public final class Specializer {
   }
 
   final Value parameters;
-  final RegoMeter meter = new RegoMeter(Steps.unlimited(), MAX_FOLDING_STEPS);
+  final RegoMeter meter;
 
   /** The plain program's whole input, which is built only where the code needs it whole. */
   final RegoNode input;
@@ -57,7 +57,8 @@ public final class Specializer {
   private int effort;
   private int depth;
 
-  private Specializer(Value parameters) {
+  private Specializer(Value parameters, Steps steps) {
+    this.meter = new RegoMeter(steps, MAX_FOLDING_STEPS);
     this.parameters = parameters;
     this.input =
         new Composites.Literal(
@@ -70,16 +71,16 @@ public final class Specializer {
   }
 
   /**
-   * Null if the program is too large, or if it needs more than its input: the inventory, a fact or
+   * Null if the program is too large or the steps run out, or if it needs more than its input: the inventory, a fact or
    * a {@code with}.
    */
-  public static @Nullable SharedCode specialize(RegoQuery query, Value parameters) {
-    Specializer program = new Specializer(parameters);
+  public static @Nullable SharedCode specialize(RegoQuery query, Value parameters, Steps steps) {
+    Specializer program = new Specializer(parameters, steps);
     try {
       RegoNode entry =
           query.entry() instanceof Document document ? document.content() : query.entry();
       return program.share(entry, Map.of()).code();
-    } catch (Unspecializable | BudgetExceeded unsuitable) {
+    } catch (Unspecializable | BudgetExceeded | Steps.Exhausted unsuitable) {
       return null;
     }
   }
@@ -166,6 +167,7 @@ public final class Specializer {
   }
 
   void spend() {
+    meter.steps().take(1);
     if (++effort > MAX_EFFORT) {
       throw new Unspecializable();
     }

@@ -68,6 +68,7 @@ record TermSpecializer(SlotScope scope) {
 
   private @Nullable RegoNode compound(RegoNode node, DraftBody out) {
     if (node instanceof Fields fields) {
+      out.saved += fields.names().size();
       RegoNode base = of(fields.base(), out);
       return base == null ? null : fields(base, fields.names(), out);
     } else if (node instanceof RegoNode.Index index) {
