@@ -1,10 +1,10 @@
 package dev.fleetgate.policies.dialect.gatekeeper;
 
-import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.policies.dialect.gatekeeper.externaldata.Providers;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
+import dev.fleetgate.policies.support.budget.Steps;
 import java.util.List;
 
 /** The cluster-wide Gatekeeper settings that one policy set's constraints and mutators share. */
@@ -17,8 +17,8 @@ record GatekeeperEnvironment(
     LinkContext.Purpose purpose,
     Steps specializing) {
   /**
-   * What a set may spend on specializing all its constraints, which bounds their memory too. A usual
-   * one takes some thousands of steps. Those that come too late stay plain.
+   * What a set may spend on specializing all its constraints, which bounds their memory too. A
+   * usual one takes about 1,400 steps. Those that come too late stay plain.
    */
   private static final long FLEET_STEPS = 5_000_000;
 

@@ -1,6 +1,5 @@
 package dev.fleetgate.policies.language.rego;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,6 +22,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,7 +77,8 @@ class SpecializationTest {
     RegoProgram program = program(rules);
     Steps steps = Steps.atMost(PLENTY);
     List<Value> members =
-        requireNonNull(program.specialize(Json.parse(parameters), Steps.unlimited())).evaluate(shared, steps);
+        requireNonNull(program.specialize(Json.parse(parameters), Steps.unlimited()))
+            .evaluate(shared, steps);
     assertThat(new RegoResult.Members(requireNonNull(members)))
         .isEqualTo(plain(program, review, Json.parse(parameters)));
     return PLENTY - steps.left();
@@ -172,7 +173,9 @@ class SpecializationTest {
     RegoProgram program = program(PROBLEMS);
     Steps ofTheSet = Steps.atMost(1000);
     List<Boolean> specialized =
-        Stream.generate(() -> program.specialize(MapValue.EMPTY, ofTheSet) != null).limit(100).toList();
+        Stream.generate(() -> program.specialize(MapValue.EMPTY, ofTheSet) != null)
+            .limit(100)
+            .toList();
     assertThat(specialized).startsWith(true, true).endsWith(false, false);
   }
 
@@ -261,7 +264,8 @@ class SpecializationTest {
   void codeBecomesBytecodeOnceItHasRunOften() {
     // So much work makes the thread ask, from inside the code, whether it may go on.
     String rules = "found contains count(numbers.range(input.review.n, 20001))";
-    SpecializedProgram special = requireNonNull(program(rules).specialize(MapValue.EMPTY, Steps.unlimited()));
+    SpecializedProgram special =
+        requireNonNull(program(rules).specialize(MapValue.EMPTY, Steps.unlimited()));
     StackWalker walker = StackWalker.getInstance(StackWalker.Option.SHOW_HIDDEN_FRAMES);
     List<Boolean> generated = new ArrayList<>();
     for (int run = 0; run < 6; run++) {

@@ -1,6 +1,6 @@
 package dev.fleetgate.policies.language.rego.builtin;
 
-import dev.fleetgate.policies.language.rego.value.Members;
+import dev.fleetgate.policies.language.rego.value.KeyedObject;
 import dev.fleetgate.policies.language.rego.value.Numbers;
 import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.language.rego.value.RegoOrdering;
@@ -42,11 +42,13 @@ final class AggregateFunctions {
       return IntValue.of(list.size());
     } else if (value instanceof MapValue map) {
       return IntValue.of(map.size());
+    } else if (value instanceof SetValue set) {
+      return IntValue.of(set.size());
     } else if (value instanceof StringValue) {
       String text = Operands.scanned(value, meter);
       return IntValue.of(text.codePointCount(0, text.length()));
     }
-    return value instanceof Members members ? IntValue.of(members.size()) : null;
+    return value instanceof KeyedObject object ? IntValue.of(object.size()) : null;
   }
 
   /** A sum of nothing but 64-bit integers wraps around, as OPA's does. */

@@ -1,7 +1,7 @@
 package dev.fleetgate.policies.language.rego.eval;
 
-import dev.fleetgate.policies.language.rego.value.Members;
-import dev.fleetgate.policies.model.value.ExtensionValue;
+import dev.fleetgate.policies.language.rego.value.KeyedObject;
+import dev.fleetgate.policies.language.rego.value.SetValue;
 import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;
@@ -36,7 +36,9 @@ public record SkippedMembers(RegoNode collection) implements RegoNode {
       return list.size();
     } else if (value instanceof MapValue map) {
       return map.size();
+    } else if (value instanceof SetValue set) {
+      return set.size();
     }
-    return value instanceof ExtensionValue && value instanceof Members members ? members.size() : 0;
+    return value instanceof KeyedObject object ? object.size() : 0;
   }
 }

@@ -71,8 +71,8 @@ public final class Specializer {
   }
 
   /**
-   * Null if the program is too large or the steps run out, or if it needs more than its input: the inventory, a fact or
-   * a {@code with}.
+   * Null if the program is too large or the steps run out, or if it needs more than its input: the
+   * inventory, a fact or a {@code with}.
    */
   public static @Nullable SharedCode specialize(RegoQuery query, Value parameters, Steps steps) {
     Specializer program = new Specializer(parameters, steps);

@@ -24,8 +24,10 @@ public interface Members {
       return new ArrayMembers(list);
     } else if (value instanceof MapValue map) {
       return MapMembers.of(map, meter);
+    } else if (value instanceof SetValue set) {
+      return set;
     }
-    return value instanceof Members members ? members : SetValue.EMPTY;
+    return value instanceof KeyedObject object ? object : SetValue.EMPTY;
   }
 
   /** What {@code collection[key]} is; null if that is undefined, as it is for any scalar. */
