@@ -16,6 +16,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -153,33 +154,63 @@ public final class AdmissionServer extends VerticleBase {
             .requestHandler(
                 request -> {
                   open.received(request);
-                  router.handle(request);
+                  if (!routePlain(request, eventLoop)) {
+                    router.handle(request);
+                  }
                 });
     return server.listen(address);
   }
 
+  /** False if the request is left to the router. */
+  private boolean routePlain(HttpServerRequest request, EventLoopState eventLoop) {
+    boolean usual = request.method().equals(HttpMethod.POST) && request.authority() != null;
+    ReviewUrl url = usual ? ReviewUrl.ofPlain(request.uri()) : null;
+    if (url == null) {
+      return false;
+    }
+    try {
+      review(request, url, eventLoop);
+    } catch (RuntimeException fault) {
+      // As the router would, so that the caller does not wait for its timeout.
+      LOG.error("internal error", fault);
+      new HttpError(500, "internal error; the gateway's log has the cause")
+          .send(eventLoop, request);
+    }
+    return true;
+  }
+
   private void route(RoutingContext routing, Phase phase, EventLoopState eventLoop) {
-    AdmissionRoute route = findOrRefuse(routing, eventLoop);
+    HttpServerRequest request = routing.request();
+    ReviewUrl url =
+        new ReviewUrl(
+            routing.pathParam("cluster"),
+            routing.pathParam("secret"),
+            phase,
+            request.getParam("timeout"));
+    review(request, url, eventLoop);
+  }
+
+  private void review(HttpServerRequest request, ReviewUrl url, EventLoopState eventLoop) {
+    AdmissionRoute route = findOrRefuse(request, url.cluster(), eventLoop);
     if (route != null) {
-      new ReviewHandler(eventLoop, routing.request(), route, phase)
-          .handle(
-              new CredentialsExtractor(
-                  routing.request(), route.name(), routing.pathParam("secret")));
+      new ReviewHandler(eventLoop, request, route, url.phase())
+          .handle(new CredentialsExtractor(request, route.name(), url.secret()), url.timeout());
     }
   }
 
   private void routeAgent(
       RoutingContext routing, EventLoopState eventLoop, ConnectionTracker open) {
-    AdmissionRoute route = findOrRefuse(routing, eventLoop);
     HttpServerRequest request = routing.request();
+    AdmissionRoute route = findOrRefuse(request, routing.pathParam("cluster"), eventLoop);
     if (route != null) {
       agents.handle(eventLoop, request, route, () -> open.forget(request.connection()));
     }
   }
 
-  private @Nullable AdmissionRoute findOrRefuse(RoutingContext routing, EventLoopState eventLoop) {
+  private @Nullable AdmissionRoute findOrRefuse(
+      HttpServerRequest request, String cluster, EventLoopState eventLoop) {
     Fleet current = fleet.get();
-    AdmissionRoute route = current.routes().get(routing.pathParam("cluster"));
+    AdmissionRoute route = current.routes().get(cluster);
     if (route == null) {
       metrics.unknownCluster();
       HttpError httpError =
@@ -188,7 +219,7 @@ public final class AdmissionServer extends VerticleBase {
               : new HttpError(
                   503,
                   "this replica does not know all of its clusters yet: a cluster source has not been listed");
-      httpError.send(eventLoop, routing.request());
+      httpError.send(eventLoop, request);
     }
     return route;
   }

@@ -116,17 +116,25 @@ final class RequestBody {
     if (request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
       request.response().writeContinue();
     }
-    Vertx vertx = eventLoop.vertx();
-    long timer =
-        vertx.setTimer(
-            Math.min(MAX_MILLIS, deadline.millisLeft()),
-            unused -> read.tryFail(new HttpError(408, "the body did not arrive in time")));
+    // Most bodies come with their headers, and are read before this task runs.
+    eventLoop.context().runOnContext(unused -> limitTime(deadline));
     request
         .handler(new ThrottledBodyReader(eventLoop.queue(), share, request, this::append))
         .exceptionHandler(error -> read.tryFail(new HttpError(400, "the body broke off")))
         .endHandler(end -> end())
         .resume();
-    return read.future().andThen(done -> vertx.cancelTimer(timer));
+    return read.future();
+  }
+
+  private void limitTime(Deadline deadline) {
+    if (!read.future().isComplete()) {
+      Vertx vertx = eventLoop.vertx();
+      long timer =
+          vertx.setTimer(
+              Math.min(MAX_MILLIS, deadline.millisLeft()),
+              unused -> read.tryFail(new HttpError(408, "the body did not arrive in time")));
+      read.future().onComplete(done -> vertx.cancelTimer(timer));
+    }
   }
 
   private void end() {

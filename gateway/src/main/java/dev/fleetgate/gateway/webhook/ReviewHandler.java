@@ -37,22 +37,21 @@ final class ReviewHandler {
     this.responder = new ReviewResponder(eventLoop, http, cluster, phase);
   }
 
-  void handle(CallerCredentials credentials) {
+  void handle(CallerCredentials credentials, @Nullable String timeout) {
     long arrival = System.nanoTime();
     eventLoop
         .verifier()
         .authenticate(route, http, credentials)
-        .onComplete(proven -> read(proven, arrival), responder::refuse);
+        .onComplete(proven -> read(proven, timeout, arrival), responder::refuse);
   }
 
-  private void read(boolean proven, long arrival) {
+  private void read(boolean proven, @Nullable String timeout, long arrival) {
     try {
       if (!proven) {
         throw new HttpError(401, "the caller did not prove that it is this cluster");
       }
       Duration usable =
-          Timeouts.usable(
-              http.getParam("timeout"), cluster.policies().config().webhook().fallbackTimeout());
+          Timeouts.usable(timeout, cluster.policies().config().webhook().fallbackTimeout());
       Deadline deadline = new Deadline(arrival, arrival + usable.toNanos());
       new ReviewReader(eventLoop, http, cluster, responder)
           .read(deadline, (review, body) -> evaluate(review, deadline, body));

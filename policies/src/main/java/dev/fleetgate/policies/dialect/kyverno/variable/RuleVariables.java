@@ -38,20 +38,34 @@ public final class RuleVariables {
 
   /** The outermost scope. All scopes that are derived from it share one budget. */
   public static RuleVariables of(Evaluation evaluation, RequestRoles roles, ImageDefaults images) {
-    AdmissionRequest request = evaluation.request();
     JmesPathContext context = new JmesPathContext(evaluation.steps(), evaluation, images);
+    MapValue root = evaluation.shared(Root.class, Root::of).forRequest(evaluation.request());
+    return new RuleVariables(new Shared(evaluation, roles, context), root, List.of());
+  }
+
+  /** The variables that every rule starts with, until a mutation changes the request. */
+  private record Root(AdmissionRequest request, MapValue variables) {
+    static Root of(AdmissionRequest request) {
+      return new Root(request, rootOf(request));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    MapValue forRequest(AdmissionRequest latest) {
+      return latest == request ? variables : rootOf(latest);
+    }
+  }
+
+  private static MapValue rootOf(AdmissionRequest request) {
     String user = request.username();
     List<String> account =
         user.startsWith(SERVICE_ACCOUNT)
             ? Splitter.on(':').limit(3).splitToList(user.substring(SERVICE_ACCOUNT.length()))
             : List.of();
-    MapValue root =
-        MapValue.builder()
-            .put("request", requestValue(request))
-            .put("serviceAccountName", account.size() < 2 ? "" : account.get(1))
-            .put("serviceAccountNamespace", account.size() < 2 ? "" : account.get(0))
-            .build();
-    return new RuleVariables(new Shared(evaluation, roles, context), root, List.of());
+    return MapValue.builder()
+        .put("request", requestValue(request))
+        .put("serviceAccountName", account.size() < 2 ? "" : account.get(1))
+        .put("serviceAccountNamespace", account.size() < 2 ? "" : account.get(0))
+        .build();
   }
 
   /** Kyverno's request always has these members, whether or not the review did. */
