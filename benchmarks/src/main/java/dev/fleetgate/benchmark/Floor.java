@@ -1,5 +1,6 @@
 package dev.fleetgate.benchmark;
 
+import dev.fleetgate.gateway.webhook.ServerTls;
 import dev.fleetgate.gateway.support.EventLoops;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
@@ -28,6 +29,7 @@ final class Floor extends VerticleBase {
             .setHost("127.0.0.1")
             .setPort(Integer.parseInt(arguments[0]))
             .setSsl(true)
+            .setSslEngineOptions(new ServerTls(() -> false))
             .setKeyCertOptions(
                 new PemKeyCertOptions().setCertPath(arguments[1]).setKeyPath(arguments[2]));
     EventLoops.create()

@@ -78,7 +78,7 @@ class LibraryUseTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(ClusterLoop|QuietVertx|ClientTls|ReadAhead|CelTypeChecker|YamlNodes|YamlReader|DownloadRepository)(\\$.*)?")
+            ".*\\.(ClusterLoop|QuietVertx|ClientTls|ServerTls|ReadAhead|CelTypeChecker|YamlNodes|YamlReader|DownloadRepository)(\\$.*)?")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(

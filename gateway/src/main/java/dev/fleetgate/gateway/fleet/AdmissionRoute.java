@@ -67,6 +67,12 @@ public record AdmissionRoute(String name, Kind kind, ClusterContext cluster, Rou
         : new AuthResult.Pending(() -> slow.stream().anyMatch(BooleanSupplier::getAsBoolean));
   }
 
+  /** Whether the configured credential or an earlier one is a client certificate. */
+  boolean needsCertificates() {
+    return cluster.authenticator().needsCertificates()
+        || history.earlierAuthenticators(name).stream().anyMatch(Authenticator::needsCertificates);
+  }
+
   private boolean noteCurrent(@Nullable String origin, CallerCredentials credentials) {
     if (origin != null) {
       history.calledWithCurrent(cluster.authenticator(), origin, credentials.pathSecret());

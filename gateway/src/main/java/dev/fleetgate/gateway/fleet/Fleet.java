@@ -46,6 +46,11 @@ public record Fleet(
         .toList();
   }
 
+  /** Whether any route accepts a client certificate. */
+  public boolean needsClientCertificates() {
+    return routes.values().stream().anyMatch(AdmissionRoute::needsCertificates);
+  }
+
   public AuditSettings audit() {
     return compiled.audit();
   }

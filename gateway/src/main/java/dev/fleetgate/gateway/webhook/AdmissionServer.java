@@ -20,7 +20,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.JdkSSLEngineOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
@@ -41,6 +40,7 @@ public final class AdmissionServer extends VerticleBase {
   /** Longer than the 90 s after which an API server drops an idle connection itself. */
   private static final int IDLE_SECONDS = 120;
 
+  private static final long RENEWAL_CHECK_MILLIS = 1000;
   private static final int STREAMS_PER_CONNECTION = 1000;
   private static final int FLOW_WINDOW = 1 << 20;
   private static final Map<Integer, String> ROUTING_ERRORS =
@@ -58,6 +58,7 @@ public final class AdmissionServer extends VerticleBase {
   private final boolean keepsDecisions;
   private @Nullable ConnectionTracker tracker;
   private @Nullable HttpServer server;
+  private boolean neededCertificates;
 
   public AdmissionServer(
       ServerSettings.Listener listener,
@@ -86,8 +87,7 @@ public final class AdmissionServer extends VerticleBase {
     this.options =
         new HttpServerOptions()
             .setSsl(true)
-            // A burst of writes brings a burst of handshakes, of milliseconds each.
-            .setSslEngineOptions(new JdkSSLEngineOptions().setUseWorkerThread(true))
+            .setSslEngineOptions(new ServerTls(() -> fleet.get().needsClientCertificates()))
             .setUseAlpn(true)
             .setKeyCertOptions(certificate)
             .setClientAuth(ClientAuth.REQUEST)
@@ -139,6 +139,8 @@ public final class AdmissionServer extends VerticleBase {
                 code, routing -> new HttpError(code, cause).send(eventLoop, routing.request())));
     ConnectionTracker open = new ConnectionTracker(vertx);
     tracker = open;
+    neededCertificates = fleet.get().needsClientCertificates();
+    vertx.setPeriodic(RENEWAL_CHECK_MILLIS, unused -> renewIfCertificatesAreNew(open));
     router
         .get(TunnelProtocol.path(":cluster"))
         .handler(routing -> routeAgent(routing, eventLoop, open));
@@ -159,6 +161,15 @@ public final class AdmissionServer extends VerticleBase {
                   }
                 });
     return server.listen(address);
+  }
+
+  /** The callers on older connections were not asked for a certificate. */
+  private void renewIfCertificatesAreNew(ConnectionTracker open) {
+    boolean needed = fleet.get().needsClientCertificates();
+    if (needed && !neededCertificates) {
+      open.renew();
+    }
+    neededCertificates = needed;
   }
 
   /** False if the request is left to the router. */

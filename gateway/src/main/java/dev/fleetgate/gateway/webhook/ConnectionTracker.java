@@ -30,6 +30,7 @@ final class ConnectionTracker {
   private final Map<HttpConnection, Long> firstRequestTimers = new HashMap<>();
   private final Set<HttpConnection> multiplexed = new HashSet<>();
   private final Set<HttpConnection> open = new HashSet<>();
+  private final Set<HttpConnection> outdated = new HashSet<>();
   private @Nullable Promise<Void> noneOpen;
   private boolean stopping;
 
@@ -51,6 +52,7 @@ final class ConnectionTracker {
     cancelTimer(connection);
     multiplexed.remove(connection);
     open.remove(connection);
+    outdated.remove(connection);
     if (noneOpen != null) {
       whenNoneOpen(noneOpen);
     }
@@ -69,20 +71,30 @@ final class ConnectionTracker {
       HttpServerResponse response = request.response();
       response.headersEndHandler(
           unused -> {
-            if (stopping) {
+            if (isEnding(request.connection())) {
               response.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
             }
           });
-    } else if (first && stopping) {
+    } else if (first && isEnding(request.connection())) {
       sendGoAway(request.connection());
     } else if (first) {
       multiplexed.add(request.connection());
     }
   }
 
+  private boolean isEnding(HttpConnection connection) {
+    return stopping || outdated.contains(connection);
+  }
+
   /** Every request is still answered, but no connection is to be used again. */
   void announceShutdown() {
     stopping = true;
+    renew();
+  }
+
+  /** The same, for the connections that are open now. */
+  void renew() {
+    outdated.addAll(open);
     List.copyOf(multiplexed).forEach(ConnectionTracker::sendGoAway);
     multiplexed.clear();
   }

@@ -63,7 +63,11 @@ public record Identity(KeyPair keys, List<X509Certificate> chain) {
   }
 
   public Identity client(String subject) {
-    return issue(this, subject, "EC", MONTH, KeyPurposeId.id_kp_clientAuth);
+    return client(subject, "EC");
+  }
+
+  public Identity client(String subject, String algorithm) {
+    return issue(this, subject, algorithm, MONTH, KeyPurposeId.id_kp_clientAuth);
   }
 
   /** It is good for 127.0.0.1. */

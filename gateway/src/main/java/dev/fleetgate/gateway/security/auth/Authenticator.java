@@ -15,6 +15,11 @@ public interface Authenticator {
   /** Never blocks. */
   AuthResult check(CallerCredentials credentials);
 
+  /** Whether it reads the caller's certificates. */
+  default boolean needsCertificates() {
+    return false;
+  }
+
   /** Blocks on the credential's file. Null after reporting an error. */
   static @Nullable Authenticator read(Auth auth, FileWatch watch, Problems problems) {
     if (auth instanceof Auth.Secret secret) {
@@ -49,9 +54,18 @@ public interface Authenticator {
 
   /** Refuses a path secret: an unchecked one would make a registration look safer than it is. */
   static Authenticator withoutPathSecret(Authenticator authenticator) {
-    return credentials ->
-        credentials.pathSecret() == null
+    return new Authenticator() {
+      @Override
+      public AuthResult check(CallerCredentials credentials) {
+        return credentials.pathSecret() == null
             ? authenticator.check(credentials)
             : AuthResult.Settled.REFUSED;
+      }
+
+      @Override
+      public boolean needsCertificates() {
+        return authenticator.needsCertificates();
+      }
+    };
   }
 }

@@ -50,6 +50,11 @@ final class ClientCertAuthenticator implements Authenticator {
     return known != null ? known : new AuthResult.Pending(() -> validate(chain));
   }
 
+  @Override
+  public boolean needsCertificates() {
+    return true;
+  }
+
   private @Nullable AuthResult cached(List<X509Certificate> chain) {
     if (isUnexpired(accepted.getIfPresent(chain))) {
       return AuthResult.Settled.PROVEN;
