@@ -1,7 +1,7 @@
 package dev.fleetgate.benchmark;
 
-import dev.fleetgate.gateway.webhook.ServerTls;
 import dev.fleetgate.gateway.support.EventLoops;
+import dev.fleetgate.gateway.webhook.ServerTls;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.model.value.Value;

@@ -1,9 +1,8 @@
 package dev.fleetgate.gateway.webhook;
 
-import javax.net.ssl.X509KeyManager;
-import io.netty.handler.ssl.ApplicationProtocolNegotiator;
 import com.google.common.collect.ImmutableSet;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.ApplicationProtocolNegotiator;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.OpenSsl;
 import io.netty.handler.ssl.SslContext;
@@ -19,6 +18,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSessionContext;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509KeyManager;
 
 /**
  * Gives each new connection BoringSSL if its library loads, the server's key is an EC or RSA key,

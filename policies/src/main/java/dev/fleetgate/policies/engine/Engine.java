@@ -67,7 +67,11 @@ public record Engine(
     }
     switch (phase) {
       case MUTATE -> MutationRounds.run(candidates.mutators(), pass);
-      case VALIDATE -> candidates.validators().forEach(scoped -> validate(scoped, pass));
+      case VALIDATE -> {
+        for (int i = 0; i < candidates.validators().size(); i++) {
+          validate(candidates.validators().get(i), candidates.canDeny().get(i), pass);
+        }
+      }
     }
     return true;
   }
@@ -97,9 +101,9 @@ public record Engine(
     return true;
   }
 
-  private static void validate(ScopedPolicy<Validator> scoped, EvaluationPass pass) {
+  private static void validate(
+      ScopedPolicy<Validator> scoped, boolean canDeny, EvaluationPass pass) {
     Validator validator = scoped.policy();
-    boolean canDeny = validator.canDeny(pass.request().target());
     ExemptionMatch match = ExemptionMatch.of(scoped, canDeny, pass);
     if (match == null) {
       return;

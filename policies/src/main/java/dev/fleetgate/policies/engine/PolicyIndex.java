@@ -13,6 +13,7 @@ import dev.fleetgate.policies.spi.policy.Read;
 import dev.fleetgate.policies.spi.policy.ResourceRead;
 import dev.fleetgate.policies.spi.policy.Validator;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +31,11 @@ import java.util.stream.Stream;
 public final class PolicyIndex {
   private static final int MAX_TARGETS = 4096;
 
+  /** {@code canDeny} has the positions of those validators that can deny the target. */
   record Candidates(
       List<ScopedPolicy<Mutator>> mutators,
       List<ScopedPolicy<Validator>> validators,
+      BitSet canDeny,
       NamespaceCheck onMutation,
       NamespaceCheck onValidation) {}
 
@@ -174,10 +177,16 @@ public final class PolicyIndex {
     Candidates candidates = byTarget.get(target);
     if (candidates == null) {
       // The fleet's mutators run last, so that they win; its validators first, before time is up.
+      List<ScopedPolicy<Validator>> validators = find(Validator.class, target, false);
+      BitSet canDeny = new BitSet();
+      for (int i = 0; i < validators.size(); i++) {
+        canDeny.set(i, validators.get(i).policy().canDeny(target));
+      }
       candidates =
           new Candidates(
               find(Mutator.class, target, true),
-              find(Validator.class, target, false),
+              validators,
+              canDeny,
               namespaceCheck(Mutator.class, target),
               namespaceCheck(Validator.class, target));
       if (byTarget.size() >= MAX_TARGETS) {

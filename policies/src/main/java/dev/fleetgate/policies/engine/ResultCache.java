@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.engine;
 
 import dev.fleetgate.policies.model.value.Value;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResultCache {
   private final Map<Turn, Object> results = new ConcurrentHashMap<>(32);
-  private final Map<PolicyGroup, String> closed = new ConcurrentHashMap<>(2);
+
+  /** Replaced whole. It is nearly always empty, and then needs no hash of a group. */
+  private volatile Map<PolicyGroup, String> closed = Map.of();
 
   /**
    * One run of a policy on an object in a round. Compared by identity, since a later pass reuses
@@ -64,7 +67,9 @@ public final class ResultCache {
    * comes late is dropped. So the mutators after it keep the object that they were given.
    */
   public synchronized void close(PolicyGroup group, String cause) {
-    closed.putIfAbsent(group, cause);
+    Map<PolicyGroup, String> more = new HashMap<>(closed);
+    more.putIfAbsent(group, cause);
+    closed = Map.copyOf(more);
   }
 
   @Nullable String whyClosed(PolicyGroup group) {
@@ -81,7 +86,7 @@ public final class ResultCache {
 
   /** Of two passes that overlap, the first to finish a turn counts. */
   synchronized void put(Turn turn, PolicyGroup group, Object result) {
-    if (!closed.containsKey(group)) {
+    if (whyClosed(group) == null) {
       results.putIfAbsent(turn, result);
     }
   }

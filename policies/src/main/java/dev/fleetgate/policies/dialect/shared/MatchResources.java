@@ -71,6 +71,17 @@ public record MatchResources(
     return rules.isEmpty() || rules.stream().anyMatch(rule -> rule.mayCover(target, equivalent));
   }
 
+  /**
+   * The usual match, in one test: a rule lists the request's own version, and there is no selector
+   * or exclusion. If it is false, the request may still match.
+   */
+  public boolean matchesPlainly(AdmissionRequest request) {
+    return exclusions.isEmpty()
+        && objectSelector.isEmpty()
+        && namespaceSelector.isEmpty()
+        && (rules.isEmpty() || anyListsVersionSeen(rules, request));
+  }
+
   /** False if the request alone shows that it does not match. It reads no fact. */
   public boolean mayMatch(Evaluation evaluation, Mismatches mismatches) {
     AdmissionRequest request = evaluation.request();

@@ -6,6 +6,7 @@ import dev.fleetgate.policies.dialect.shared.Misconfiguration;
 import dev.fleetgate.policies.dialect.shared.Mismatches;
 import dev.fleetgate.policies.dialect.shared.ParamRef;
 import dev.fleetgate.policies.dialect.shared.Params;
+import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.kubernetes.Target;
 import dev.fleetgate.policies.model.match.MatchRule;
@@ -109,17 +110,21 @@ record BindingScope(
 
   /** The params of each run, or none if the request does not match. Facts are read last. */
   List<Value> runs(Evaluation evaluation) throws Misconfiguration {
-    boolean matches =
-        policy.mayMatch(evaluation, Mismatches.POLICY)
-            && binding.mayMatch(evaluation, Mismatches.BINDING)
-            && policy.matchesVersion(evaluation, Mismatches.POLICY)
-            && binding.matchesVersion(evaluation, Mismatches.BINDING)
-            && policy.matchesNamespace(evaluation, Mismatches.POLICY)
-            && binding.matchesNamespace(evaluation, Mismatches.BINDING);
-    if (!matches) {
+    AdmissionRequest request = evaluation.request();
+    boolean plainly = policy.matchesPlainly(request) && binding.matchesPlainly(request);
+    if (!plainly && !matches(evaluation)) {
       return List.of();
     }
     return params == null ? WITHOUT_PARAMS : params.find(evaluation);
+  }
+
+  private boolean matches(Evaluation evaluation) throws Misconfiguration {
+    return policy.mayMatch(evaluation, Mismatches.POLICY)
+        && binding.mayMatch(evaluation, Mismatches.BINDING)
+        && policy.matchesVersion(evaluation, Mismatches.POLICY)
+        && binding.matchesVersion(evaluation, Mismatches.BINDING)
+        && policy.matchesNamespace(evaluation, Mismatches.POLICY)
+        && binding.matchesNamespace(evaluation, Mismatches.BINDING);
   }
 
   NativeForm nativeForm(PolicySpec spec, NativeForm.Body body) throws NotExportableException {

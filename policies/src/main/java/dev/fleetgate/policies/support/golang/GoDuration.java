@@ -23,6 +23,9 @@ public final class GoDuration {
     if (text.substring(at).equals("0")) {
       return OptionalLong.of(0);
     }
+    if (!text.endsWith("s") && !text.endsWith("m") && !text.endsWith("h")) {
+      return OptionalLong.empty();
+    }
     Matcher term = TERM.matcher(text);
     BigInteger nanos = BigInteger.ZERO;
     do {

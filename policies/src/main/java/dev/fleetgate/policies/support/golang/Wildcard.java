@@ -20,8 +20,11 @@ public final class Wildcard {
   /** The texts before, between and after the stars. Only the first and the last can be empty. */
   private final String[] parts;
 
+  private final boolean hasQuestionMark;
+
   private Wildcard(String glob) {
     this.glob = glob;
+    this.hasQuestionMark = glob.indexOf('?') >= 0;
     List<String> found = new ArrayList<>();
     int start = 0;
     for (int star = glob.indexOf('*'); star >= 0; star = glob.indexOf('*', start)) {
@@ -60,6 +63,9 @@ public final class Wildcard {
 
   public boolean matches(String text, StepMeter meter) {
     meter.work(parts.length + glob.length() / 10);
+    if (parts.length == 1 && !hasQuestionMark) {
+      return glob.equals(text);
+    }
     int at = endOfMatch(parts[0], text, 0);
     if (at < 0 || parts.length == 1) {
       return at == text.length();
@@ -98,8 +104,8 @@ public final class Wildcard {
     return true;
   }
 
-  private static int endOfFirst(String part, String text, int from, StepMeter meter) {
-    if (part.indexOf('?') < 0) {
+  private int endOfFirst(String part, String text, int from, StepMeter meter) {
+    if (!hasQuestionMark || part.indexOf('?') < 0) {
       int start =
           part.length() <= SHORT_NEEDLE ? text.indexOf(part, from) : search(part, text, from);
       return start < 0 ? -1 : start + part.length();
