@@ -100,6 +100,14 @@ class LauncherTest {
   }
 
   @Test
+  void aCacheThatWasCutShortIsNotUsed() throws Exception {
+    String cache =
+        run(17, "", "check").out().replaceFirst("(?s).*SharedArchiveFile=(\\S+).*", "$1");
+    Files.writeString(Path.of(cache), "cla");
+    assertThat(run(17, "", "check").out()).doesNotContain("SharedArchiveFile");
+  }
+
+  @Test
   void aCommandDuringTheTrainingRunsWithoutTheCache() throws Exception {
     Path other = checkout.folder().resolve("other.txt");
     checkout.write(
