@@ -24,7 +24,7 @@ final class ReviewGrowth {
    * Deployment.
    */
   private static final int APPS =
-      Integer.parseInt(System.getenv().getOrDefault("REVIEW_APPS", "100"));
+      Integer.parseInt(System.getenv().getOrDefault("REVIEW_APPS", "80"));
 
   private static final int OBJECTS_PER_APP = 5;
   private static final int CLUSTERS = 3;
