@@ -142,6 +142,10 @@ class ReviewIT {
                 "Deny",
                 "validations: [{expression: \"request.kind.kind != 'Deployment'"
                     + " || object.spec.template == oldObject.spec.template\"}]"));
+    workspace.write(
+        "policies/exemption.yaml",
+        "{apiVersion: fleetgate.dev/v1, kind: Exemption, metadata: {name: web}, spec: {policies: [frozen],"
+            + " namespaces: [other], kinds: [Deployment], names: [web], reason: old}}");
     String same = deployment + "\n---\n" + port("login", 7_654_321);
     review(api.admin().kubeconfig(), same).expect(0);
     Path taken = workspace.folder().resolve("one.json");

@@ -38,8 +38,14 @@ final class CapturePlan {
     REQUIRED,
     /** Some verdicts need them, but the gateway's own role may not list them. */
     USEFUL,
+    /** An exemption may follow one to its Pods. They are in every namespace, and seldom read. */
+    OWNER,
     /** A manifest that names one is an UPDATE. */
-    EXISTING
+    EXISTING;
+
+    boolean needsValues() {
+      return this == REQUIRED || this == USEFUL;
+    }
   }
 
   record Step(ResourceEndpoint resource, WatchScope scope, Purpose purpose) {}
@@ -85,8 +91,12 @@ final class CapturePlan {
     for (Read read : policies.reads()) {
       add(read, Purpose.REQUIRED);
     }
-    for (Read owners : OwnerReads.of(policies, engine).named()) {
-      add(owners, Purpose.USEFUL);
+    OwnerReads owners = OwnerReads.of(policies, engine);
+    for (Read inExemptedNamespace : owners.cached()) {
+      add(inExemptedNamespace, Purpose.USEFUL);
+    }
+    for (Read anywhere : owners.named()) {
+      add(anywhere, Purpose.OWNER);
     }
     for (ScopedPolicy<Policy> scoped : policies.all()) {
       addAccess(scoped);

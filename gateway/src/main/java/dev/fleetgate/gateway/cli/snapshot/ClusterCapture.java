@@ -160,14 +160,15 @@ public final class ClusterCapture {
         object -> {
           String namespace = StoredObjects.namespace(object);
           String name = StoredObjects.name(object);
-          boolean unread = step.purpose() == CapturePlan.Purpose.EXISTING;
-          String prefix = unread ? generatedPrefix(object) : "";
+          String prefix =
+              step.purpose() == CapturePlan.Purpose.EXISTING ? generatedPrefix(object) : "";
           if (!prefix.isEmpty()) {
             leftOut.add(new CapturedPart.NamePrefix(namespace, prefix));
           } else if (written.add(List.of(namespace, name))) {
             FactKey key = new FactKey.Named(ObjectType.of(object), namespace, name);
             Value masked = engine.policies().sensitiveFields().mask(key, object);
-            writer.add(unread ? ValueDigests.withhold((MapValue) masked) : masked);
+            writer.add(
+                step.purpose().needsValues() ? masked : ValueDigests.withhold((MapValue) masked));
             objects++;
           }
         });
