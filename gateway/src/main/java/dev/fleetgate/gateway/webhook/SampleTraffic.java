@@ -13,6 +13,9 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.JdkSSLEngineOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
+import io.vertx.core.net.SSLEngineOptions;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -30,6 +33,9 @@ public final class SampleTraffic {
   private final int port;
   private final String token;
 
+  /** The JDK's TLS is slow at first, and compiling it would delay the code that is to be warmed. */
+  private volatile boolean nativeTls = OpenSSLEngineOptions.isAvailable();
+
   public SampleTraffic(Vertx vertx, int port, String token) {
     this.vertx = vertx;
     this.port = port;
@@ -41,9 +47,24 @@ public final class SampleTraffic {
    * sent so far. Gives the number of those that got a verdict, as opposed to an HTTP error.
    */
   public Future<Integer> send(String cluster, HttpVersion version, IntPredicate more) {
+    if (!nativeTls) {
+      return send(cluster, version, more, new JdkSSLEngineOptions());
+    }
+    return send(cluster, version, more, new OpenSSLEngineOptions())
+        .recover(
+            error -> {
+              // BoringSSL refuses a server's Ed25519 or P-521 key.
+              nativeTls = false;
+              return send(cluster, version, more);
+            });
+  }
+
+  private Future<Integer> send(
+      String cluster, HttpVersion version, IntPredicate more, SSLEngineOptions tls) {
     HttpClientOptions options =
         new HttpClientOptions()
             .setSsl(true)
+            .setSslEngineOptions(tls)
             .setTrustAll(true)
             .setVerifyHost(false)
             .setUseAlpn(true)

@@ -8,7 +8,9 @@ import dev.fleetgate.gateway.fleet.ClusterContext;
 import dev.fleetgate.gateway.fleet.Fleet;
 import dev.fleetgate.gateway.fleet.quota.ClusterQuota;
 import dev.fleetgate.gateway.fleet.routes.RouteHistory;
+import dev.fleetgate.gateway.security.auth.AuthResult;
 import dev.fleetgate.gateway.security.auth.Authenticator;
+import dev.fleetgate.gateway.security.auth.CallerCredentials;
 import dev.fleetgate.gateway.security.auth.SecretGenerations;
 import dev.fleetgate.gateway.telemetry.metrics.ClusterMetrics;
 import dev.fleetgate.policies.engine.PolicyIndex;
@@ -52,17 +54,18 @@ final class WarmUpFleet implements Supplier<Fleet> {
 
   /** Takes clusters whose policies differ, and gives their names. */
   List<String> follow(Fleet real) {
+    Authenticator caller = new Caller(authenticator, real.needsClientCertificates());
     Set<PolicyIndex> seen = new HashSet<>();
     Map<String, AdmissionRoute> routes = new LinkedHashMap<>();
     real.clusters().values().stream()
         .filter(cluster -> seen.add(cluster.evaluator().engine().policies()))
         .limit(MAX_CLUSTERS)
-        .forEach(cluster -> routes.put(cluster.name(), route(cluster)));
+        .forEach(cluster -> routes.put(cluster.name(), route(cluster, caller)));
     fleet = real.withRoutes(routes);
     return List.copyOf(routes.keySet());
   }
 
-  private AdmissionRoute route(ClusterContext real) {
+  private AdmissionRoute route(ClusterContext real, Authenticator caller) {
     ClusterQuota quota = real.quota().countingIn(metrics, new SecretGenerations(0));
     Evaluator evaluator =
         new Evaluator(
@@ -71,7 +74,15 @@ final class WarmUpFleet implements Supplier<Fleet> {
         real.name(),
         AdmissionRoute.Kind.CONFIGURED,
         new ClusterContext(
-            real.compiled(), real.policies(), Set.of(), authenticator, state, evaluator, quota),
+            real.compiled(), real.policies(), Set.of(), caller, state, evaluator, quota),
         new RouteHistory(real.policies().config(), System::nanoTime));
+  }
+
+  /** Needs certificates if the real fleet does, as that decides which TLS the listener uses. */
+  private record Caller(Authenticator token, boolean needsCertificates) implements Authenticator {
+    @Override
+    public AuthResult check(CallerCredentials credentials) {
+      return token.check(credentials);
+    }
   }
 }

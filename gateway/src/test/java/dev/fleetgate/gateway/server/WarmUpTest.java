@@ -3,6 +3,7 @@ package dev.fleetgate.gateway.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.gateway.testing.Endpoint;
+import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.InProcessGateway;
 import dev.fleetgate.gateway.testing.Records;
 import dev.fleetgate.gateway.testing.Workspace;
@@ -48,14 +49,29 @@ class WarmUpTest {
   }
 
   @Test
+  void worksWithAServerKeyThatOnlyTheJdksTlsAccepts() throws IOException {
+    Identity server = Identity.authority("root").server("CN=gate", "Ed25519");
+    workspace.write("given.crt", server.pem());
+    workspace.write("given.key", server.keyPem());
+    setAdmission("tls: {certFile: given.crt, keyFile: given.key}");
+    try (InProcessGateway gateway = new InProcessGateway(workspace)) {
+      assertThat(gateway.log()).containsPattern("warmed up with [1-9]");
+    }
+  }
+
+  @Test
   void serveWarmsUpForTheConfiguredTime() throws Exception {
-    String config = Files.readString(workspace.config());
-    workspace.write("fleetgate.yaml", config.replace("admission: {", "admission: {warmUp: 2s, "));
+    setAdmission("warmUp: 2s");
     long start = System.nanoTime();
     try (Gateway gateway = Gateway.start(workspace.config(), null)) {
       assertThat(counted(Endpoint.of(gateway).whenReady())).isEmpty();
       assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofSeconds(2));
     }
+  }
+
+  private void setAdmission(String key) throws IOException {
+    String config = Files.readString(workspace.config());
+    workspace.write("fleetgate.yaml", config.replace("admission: {", "admission: {" + key + ", "));
   }
 
   /** The series on requests that are not zero. */
