@@ -1,5 +1,7 @@
 package dev.fleetgate.policies.dialect.shared;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
@@ -29,6 +31,9 @@ public record MatchResources(
       new MatchResources(
           List.of(), List.of(), true, LabelSelector.EVERYTHING, LabelSelector.EVERYTHING);
 
+  /** Many policies match alike, and one copy of their rules stays in the processor's cache. */
+  private static final Interner<MatchResources> SHARED = Interners.newWeakInterner();
+
   public static MatchResources read(Field field) {
     field.keys(
         "resourceRules",
@@ -37,12 +42,13 @@ public record MatchResources(
         "namespaceSelector",
         "objectSelector");
     field.get("resourceRules").list().forEach(UnsentResources::warnOfResources);
-    return new MatchResources(
-        field.get("resourceRules").list().stream().map(ResourceRule::read).toList(),
-        field.get("excludeResourceRules").list().stream().map(ResourceRule::read).toList(),
-        !field.get("matchPolicy").oneOf(List.of("Equivalent", "Exact")).equals("Exact"),
-        LabelSelector.read(field.get("namespaceSelector")),
-        LabelSelector.read(field.get("objectSelector")));
+    return SHARED.intern(
+        new MatchResources(
+            field.get("resourceRules").list().stream().map(ResourceRule::read).toList(),
+            field.get("excludeResourceRules").list().stream().map(ResourceRule::read).toList(),
+            !field.get("matchPolicy").oneOf(List.of("Equivalent", "Exact")).equals("Exact"),
+            LabelSelector.read(field.get("namespaceSelector")),
+            LabelSelector.read(field.get("objectSelector"))));
   }
 
   public MatchResources withRules(List<ResourceRule> included, List<ResourceRule> excluded) {

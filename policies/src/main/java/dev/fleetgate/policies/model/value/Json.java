@@ -66,7 +66,7 @@ public final class Json {
 
   static final int MAX_SHARED_NAMES = 1 << 16;
 
-  private static final SharedKeys SHARED_KEYS = new SharedKeys();
+  private static final SharedKeys SHARED_KEYS = new SharedKeys(32);
 
   private Json() {}
 

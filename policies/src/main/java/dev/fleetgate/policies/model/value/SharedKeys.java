@@ -1,6 +1,7 @@
 package dev.fleetgate.policies.model.value;
 
 import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +25,15 @@ final class SharedKeys {
 
   private final @Nullable Entry[] entries = new Entry[SLOTS];
 
-  /** The hashes of sequences that were met once. Most of those never come again. */
-  private final int[] seen = new int[4 * SLOTS];
+  private final int missesPerEntry;
 
-  private int nextVictim;
+  /**
+   * Takes in one of so many sequences that it misses, at random. A common sequence is then soon
+   * here, and those of single objects seldom displace it.
+   */
+  SharedKeys(int missesPerEntry) {
+    this.missesPerEntry = missesPerEntry;
+  }
 
   /**
    * A map with these keys; null if they are not shared.
@@ -57,14 +63,17 @@ final class SharedKeys {
     return at == text.length;
   }
 
-  /** Shares the keys of a map that {@link #find} missed, if they recur. True if it did. */
+  /** Shares the keys of a map that {@link #find} missed, by chance. True if it did. */
   boolean offer(MapValue map, int hash, byte[] json, int[] bounds, int from, int to) {
+    if (ThreadLocalRandom.current().nextInt(missesPerEntry) != 0) {
+      return false;
+    }
     int length = 0;
     for (int i = from; i < to; i += 2) {
       length += bounds[i + 1] - bounds[i];
     }
     boolean distinct = 2 * map.size() == to - from;
-    if (!distinct || map.size() > KeyIndex.MAX_COMPACT || length > MAX_TEXT || !recurs(hash)) {
+    if (!distinct || map.size() > KeyIndex.MAX_COMPACT || length > MAX_TEXT) {
       return false;
     }
     byte[] text = new byte[length];
@@ -75,13 +84,6 @@ final class SharedKeys {
     return true;
   }
 
-  private boolean recurs(int hash) {
-    int slot = (spread(hash) >>> 8) & (seen.length - 1);
-    boolean known = seen[slot] == hash;
-    seen[slot] = hash;
-    return known;
-  }
-
   private int slotToFill(int hash) {
     int first = firstSlot(hash);
     for (int slot = first; slot < first + WAYS; slot++) {
@@ -89,14 +91,10 @@ final class SharedKeys {
         return slot;
       }
     }
-    return first + (nextVictim++ & (WAYS - 1));
+    return first + ThreadLocalRandom.current().nextInt(WAYS);
   }
 
   private static int firstSlot(int hash) {
-    return (spread(hash) >>> 20) & (SLOTS - WAYS);
-  }
-
-  private static int spread(int hash) {
-    return hash * 0x9e3779b9;
+    return ((hash * 0x9e3779b9) >>> 20) & (SLOTS - WAYS);
   }
 }

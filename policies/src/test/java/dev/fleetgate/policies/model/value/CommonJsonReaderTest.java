@@ -23,7 +23,7 @@ class CommonJsonReaderTest {
        "é€😀": "\\u003c\\u20AC\\n\\/\\\\", "a": [true, false, null, [], ""], "": {"b": 1, "c": 2}}
       """;
 
-  private final SharedKeys keys = new SharedKeys();
+  private final SharedKeys keys = new SharedKeys(1);
 
   @Test
   void readsWhatJacksonReadsWithOwnAndWithSharedKeys() {
@@ -103,11 +103,10 @@ class CommonJsonReaderTest {
   @Test
   void recurringKeysAreInternedEvenAfterAFloodOfOthers() {
     for (int i = 0; i < 20 * SharedKeys.SLOTS; i++) {
-      read("{\"flood" + i / 2 + "\":0}");
+      read("{\"flood" + i + "\":0}");
     }
     String json = "{\"spec\":1,\"kind\":2}";
     assertThat(map(json).keyAt(0)).isNotSameAs("spec");
-    read(json);
     assertThat(map(json).keyAt(0)).isSameAs("spec");
   }
 
@@ -119,7 +118,6 @@ class CommonJsonReaderTest {
               .mapToObj(i -> "\"k" + i * 7 % 37 + "\":" + i)
               .collect(Collectors.joining(",", "{", "}"));
       MapValue plain = map(json);
-      read(json);
       MapValue shared = map(json);
       for (int i = 0; i < 40; i++) {
         assertThat(shared.positionOf("k" + i)).isEqualTo(plain.keys().indexOf("k" + i));

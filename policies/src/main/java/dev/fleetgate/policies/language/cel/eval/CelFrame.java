@@ -29,6 +29,16 @@ public final class CelFrame {
     this.meter = meter;
   }
 
+  /**
+   * As {@code node.evaluate(this)}, but the commonest operands need no call through the interface.
+   */
+  Value value(CelNode node) {
+    if (node instanceof SelectionChain chain) {
+      return chain.evaluate(this);
+    }
+    return node instanceof Constant constant ? constant.value() : node.evaluate(this);
+  }
+
   Value input(String name) {
     Value value = inputs.variable(name);
     return value != null ? value : new ErrorValue("no such attribute(s): " + name);

@@ -141,7 +141,7 @@ public final class CelPlanner {
   private CelNode identifier(CelExpr expr) {
     int slot = locals.lastIndexOf(expr.ident().name());
     if (slot >= 0) {
-      CelNode local = frame -> frame.locals[slot];
+      CelNode local = new LoopVariable(slot);
       return expr.ident().name().equals(MacroPlanner.RECEIVER) ? local : SelectionChain.to(local);
     }
     String name = globalName(expr.ident().name());

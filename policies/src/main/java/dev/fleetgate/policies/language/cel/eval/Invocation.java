@@ -32,7 +32,7 @@ final class Invocation implements CelNode {
     Value[] values = new Value[arguments.length];
     Value error = null;
     for (int i = 0; i < values.length; i++) {
-      values[i] = arguments[i].evaluate(frame);
+      values[i] = frame.value(arguments[i]);
       if (error == null && values[i] instanceof ErrorValue) {
         error = values[i];
       }

@@ -13,8 +13,8 @@ final class LogicalOperators {
   record Junction(BoolValue decisive, CelNode left, CelNode right) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value first = left.evaluate(frame);
-      return first == decisive ? first : join(decisive, first, right.evaluate(frame));
+      Value first = frame.value(left);
+      return first == decisive ? first : join(decisive, first, frame.value(right));
     }
 
     /** The outcome when the first operand was not decisive. */
@@ -32,11 +32,11 @@ final class LogicalOperators {
   record Conditional(CelNode condition, CelNode whenTrue, CelNode whenFalse) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value value = condition.evaluate(frame);
+      Value value = frame.value(condition);
       if (value == BoolValue.TRUE) {
-        return whenTrue.evaluate(frame);
+        return frame.value(whenTrue);
       }
-      return value == BoolValue.FALSE ? whenFalse.evaluate(frame) : ErrorValue.unexpected(value);
+      return value == BoolValue.FALSE ? frame.value(whenFalse) : ErrorValue.unexpected(value);
     }
   }
 
@@ -44,12 +44,12 @@ final class LogicalOperators {
   record Fallback(CelNode first, CelNode alternative, boolean unwraps) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value value = first.evaluate(frame);
+      Value value = frame.value(first);
       if (!(value instanceof OptionalValue optional)) {
         return value;
       }
       if (optional.value() == null) {
-        return alternative.evaluate(frame);
+        return frame.value(alternative);
       }
       return unwraps ? optional.value() : optional;
     }

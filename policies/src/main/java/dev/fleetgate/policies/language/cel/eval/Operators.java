@@ -25,7 +25,7 @@ final class Operators {
   record Not(CelNode operand) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value value = operand.evaluate(frame);
+      Value value = frame.value(operand);
       frame.meter.charge(1);
       return value instanceof BoolValue bool
           ? BoolValue.of(!bool.value())
@@ -36,8 +36,8 @@ final class Operators {
   record Equals(boolean negated, CelNode left, CelNode right) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value a = left.evaluate(frame);
-      Value b = right.evaluate(frame);
+      Value a = frame.value(left);
+      Value b = frame.value(right);
       frame.meter.charge(CelSizes.comparisonCost(a, b, frame.meter));
       if (a instanceof ErrorValue || b instanceof ErrorValue) {
         return firstError(a, b);
@@ -62,8 +62,8 @@ final class Operators {
       implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value a = left.evaluate(frame);
-      Value b = right.evaluate(frame);
+      Value a = frame.value(left);
+      Value b = frame.value(right);
       frame.meter.charge(sized ? CelSizes.comparisonCost(a, b, frame.meter) : 1);
       int order = CelOrdering.compare(a, b, frame.meter);
       if (order != CelOrdering.UNORDERED) {
@@ -82,8 +82,8 @@ final class Operators {
       implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value a = left.evaluate(frame);
-      Value b = right.evaluate(frame);
+      Value a = frame.value(left);
+      Value b = frame.value(right);
       CelMeter meter = frame.meter;
       meter.charge(
           sized
@@ -98,8 +98,8 @@ final class Operators {
   record In(boolean sized, CelNode item, CelNode container) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value a = item.evaluate(frame);
-      Value b = container.evaluate(frame);
+      Value a = frame.value(item);
+      Value b = frame.value(container);
       frame.meter.charge(sized ? CelSizes.forCost(b, frame.meter) : 1);
       if (a instanceof ErrorValue) {
         return a;
@@ -117,7 +117,7 @@ final class Operators {
   record InConstants(CelNode item, Value members) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value value = item.evaluate(frame);
+      Value value = frame.value(item);
       return value instanceof ErrorValue
           ? value
           : BoolValue.of(CelMaps.get(members, value, frame.meter) != null);

@@ -14,7 +14,7 @@ final class Quantifiers {
   record Search(BoolValue decisive, ComprehensionLoop loop, CelNode predicate) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value range = loop.range().evaluate(frame);
+      Value range = frame.value(loop.range());
       int length = ComprehensionLoop.length(range);
       if (length < 0) {
         return ComprehensionLoop.notIterable(range);
@@ -40,7 +40,7 @@ final class Quantifiers {
   record ExistsOne(ComprehensionLoop loop, CelNode predicate) implements CelNode {
     @Override
     public Value evaluate(CelFrame frame) {
-      Value range = loop.range().evaluate(frame);
+      Value range = frame.value(loop.range());
       int length = ComprehensionLoop.length(range);
       if (length < 0) {
         return ComprehensionLoop.notIterable(range);

@@ -47,7 +47,8 @@ record SelectionChain(
 
   @Override
   public Value evaluate(CelFrame frame) {
-    Value current = root.evaluate(frame);
+    Value current =
+        root instanceof LoopVariable variable ? variable.evaluate(frame) : frame.value(root);
     frame.meter.charge(rootCost);
     if (selectors.length == 0) {
       return current;
