@@ -30,6 +30,7 @@ final class CommonJsonReader {
   }
 
   private final byte[] json;
+  private final JsonBytes text;
   private final SharedKeys sharedKeys;
   private final @Nullable Map<String, String> names;
   private int at;
@@ -40,14 +41,18 @@ final class CommonJsonReader {
 
   private int valueCount;
 
-  /** For each key of an open object: where its text starts, and where its closing quote ends. */
-  private int[] keyBounds = new int[128];
+  /** For each of those that is a member, where the text of its key starts. */
+  private int[] keyStarts = new int[values.length];
 
-  private int boundCount;
+  /** The keys of all open objects, as {@link SharedKeys#find} takes them. */
+  private long[] keyWords = new long[96];
+
+  private int wordCount;
 
   private CommonJsonReader(
       byte[] json, SharedKeys sharedKeys, @Nullable Map<String, String> names) {
     this.json = json;
+    this.text = new JsonBytes(json);
     this.sharedKeys = sharedKeys;
     this.names = names;
   }
@@ -128,13 +133,14 @@ final class CommonJsonReader {
       return MapValue.EMPTY;
     }
     int firstValue = valueCount;
-    int firstBound = boundCount;
-    int hash = 1;
+    int firstWord = wordCount;
     while (true) {
       require(next == '"');
-      hash = skipKey(hash);
+      int keyStart = at;
+      skipKey();
       require(nextToken() == ':');
       push(value(nextToken(), depth));
+      keyStarts[valueCount - 1] = keyStart;
       next = nextToken();
       if (next != ',') {
         break;
@@ -142,53 +148,54 @@ final class CommonJsonReader {
       next = nextToken();
     }
     require(next == '}');
-    Value[] members = popFrom(firstValue);
-    MapValue template = sharedKeys.find(hash, json, keyBounds, firstBound, boundCount);
+    MapValue template = sharedKeys.find(keyWords, firstWord, wordCount);
     MapValue map =
-        template != null ? template.withValues(members) : withOwnKeys(members, hash, firstBound);
-    boundCount = firstBound;
+        template != null
+            ? template.withValues(popFrom(firstValue))
+            : withOwnKeys(firstValue, firstWord);
+    wordCount = firstWord;
     return map;
   }
 
-  /** Notes the key's bounds, and adds its bytes to the hash. Only a new key has to be checked. */
-  private int skipKey(int hashSoFar) throws Uncommon {
-    int hash = 31 * hashSoFar;
-    int end = at;
-    for (; end < json.length && json[end] != '"'; end++) {
-      hash = 31 * hash + json[end];
-      if (json[end] == '\\') {
-        end++;
+  /** Notes the key's words. Only a key that is not shared has to be checked and decoded. */
+  private void skipKey() throws Uncommon {
+    int end = text.endOfPlainText(at);
+    while (byteAt(end) != '"') {
+      require(end < json.length);
+      end = text.endOfPlainText(end + (json[end] == '\\' ? 2 : 1));
+    }
+    end++;
+    for (int start = at; start < end; start += Long.BYTES) {
+      if (wordCount == keyWords.length) {
+        keyWords = Arrays.copyOf(keyWords, 2 * wordCount);
       }
+      keyWords[wordCount++] = text.word(start, end);
     }
-    require(end < json.length);
-    if (boundCount == keyBounds.length) {
-      keyBounds = Arrays.copyOf(keyBounds, 2 * boundCount);
-    }
-    keyBounds[boundCount++] = at;
-    at = end + 1;
-    keyBounds[boundCount++] = at;
-    return hash;
+    at = end;
   }
 
-  private MapValue withOwnKeys(Value[] members, int hash, int firstBound) throws Uncommon {
+  private MapValue withOwnKeys(int firstValue, int firstWord) throws Uncommon {
     int end = at;
     MapValue.Builder builder = MapValue.builder();
-    for (int i = 0; i < members.length; i++) {
-      at = keyBounds[firstBound + 2 * i];
-      builder.put(Json.shared(string(), names), members[i]);
+    for (int i = firstValue; i < valueCount; i++) {
+      at = keyStarts[i];
+      builder.put(Json.shared(string(), names), values[i]);
     }
     at = end;
     MapValue map = builder.build();
-    if (newlyShared < MAX_NEWLY_SHARED
-        && sharedKeys.offer(map, hash, json, keyBounds, firstBound, boundCount)) {
+    if (map.size() == valueCount - firstValue
+        && newlyShared < MAX_NEWLY_SHARED
+        && sharedKeys.offer(map, keyWords, firstWord, wordCount)) {
       newlyShared++;
     }
+    valueCount = firstValue;
     return map;
   }
 
   private void push(Value value) {
     if (valueCount == values.length) {
       values = Arrays.copyOf(values, 2 * valueCount);
+      keyStarts = Arrays.copyOf(keyStarts, values.length);
     }
     values[valueCount++] = value;
   }
@@ -202,11 +209,7 @@ final class CommonJsonReader {
 
   private String string() throws Uncommon {
     int start = at;
-    int end = start;
-    // Bytes outside ASCII are negative.
-    while (end < json.length && json[end] != '"' && json[end] >= ' ' && json[end] != '\\') {
-      end++;
-    }
+    int end = text.endOfPlainText(start);
     if (byteAt(end) != '"') {
       return decodedString();
     }
@@ -215,7 +218,7 @@ final class CommonJsonReader {
   }
 
   private String decodedString() throws Uncommon {
-    StringBuilder text = new StringBuilder();
+    StringBuilder decoded = new StringBuilder();
     while (true) {
       int start = at;
       byte next = byteAt(at++);
@@ -226,11 +229,11 @@ final class CommonJsonReader {
       String part = new String(json, start, at - 1 - start, UTF_8);
       // Decoders differ in how many replacement characters they give for malformed UTF-8.
       require(part.indexOf(0xFFFD) < 0);
-      text.append(part);
+      decoded.append(part);
       if (next == '"') {
-        return text.toString();
+        return decoded.toString();
       }
-      text.append(escaped());
+      decoded.append(escaped());
     }
   }
 

@@ -17,11 +17,10 @@ final class SharedKeys {
   static final int SLOTS = 1024;
 
   private static final int WAYS = 4;
-  private static final int MAX_TEXT = 768;
+  private static final int MAX_WORDS = 96;
 
-  /** {@code text} is the keys as they were written, each with its closing quote. */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Entry(int hash, byte[] text, MapValue template) {}
+  private record Entry(long hash, long[] words, MapValue template) {}
 
   private final @Nullable Entry[] entries = new Entry[SLOTS];
 
@@ -38,53 +37,45 @@ final class SharedKeys {
   /**
    * A map with these keys; null if they are not shared.
    *
-   * @param bounds from {@code from} to {@code to}, the start and end of each key in the document
+   * @param words from {@code from} to {@code to}, the keys as they were written. Each ends with its
+   *     closing quote, and is filled up to whole words with zeros.
    */
-  @Nullable MapValue find(int hash, byte[] json, int[] bounds, int from, int to) {
+  @Nullable MapValue find(long[] words, int from, int to) {
+    long hash = hash(words, from, to);
     int first = firstSlot(hash);
     for (int slot = first; slot < first + WAYS; slot++) {
       Entry entry = entries[slot];
-      if (entry != null && entry.hash == hash && matches(entry.text, json, bounds, from, to)) {
+      if (entry != null
+          && entry.hash == hash
+          && Arrays.equals(entry.words, 0, entry.words.length, words, from, to)) {
         return entry.template;
       }
     }
     return null;
   }
 
-  private static boolean matches(byte[] text, byte[] json, int[] bounds, int from, int to) {
-    int at = 0;
-    for (int i = from; i < to; i += 2) {
-      int end = at + bounds[i + 1] - bounds[i];
-      if (end > text.length || !Arrays.equals(text, at, end, json, bounds[i], bounds[i + 1])) {
-        return false;
-      }
-      at = end;
-    }
-    return at == text.length;
-  }
-
-  /** Shares the keys of a map that {@link #find} missed, by chance. True if it did. */
-  boolean offer(MapValue map, int hash, byte[] json, int[] bounds, int from, int to) {
-    if (ThreadLocalRandom.current().nextInt(missesPerEntry) != 0) {
+  /** Shares the keys, all distinct, of a map that {@link #find} missed. True if it did. */
+  boolean offer(MapValue map, long[] words, int from, int to) {
+    if (map.size() > KeyIndex.MAX_COMPACT
+        || to - from > MAX_WORDS
+        || ThreadLocalRandom.current().nextInt(missesPerEntry) != 0) {
       return false;
     }
-    int length = 0;
-    for (int i = from; i < to; i += 2) {
-      length += bounds[i + 1] - bounds[i];
-    }
-    boolean distinct = 2 * map.size() == to - from;
-    if (!distinct || map.size() > KeyIndex.MAX_COMPACT || length > MAX_TEXT) {
-      return false;
-    }
-    byte[] text = new byte[length];
-    for (int i = from, at = 0; i < to; at += bounds[i + 1] - bounds[i], i += 2) {
-      System.arraycopy(json, bounds[i], text, at, bounds[i + 1] - bounds[i]);
-    }
-    entries[slotToFill(hash)] = new Entry(hash, text, map.template());
+    long hash = hash(words, from, to);
+    entries[slotToFill(hash)] =
+        new Entry(hash, Arrays.copyOfRange(words, from, to), map.template());
     return true;
   }
 
-  private int slotToFill(int hash) {
+  private static long hash(long[] words, int from, int to) {
+    long hash = 0;
+    for (int i = from; i < to; i++) {
+      hash = (hash + words[i]) * 0x9e3779b97f4a7c15L;
+    }
+    return hash;
+  }
+
+  private int slotToFill(long hash) {
     int first = firstSlot(hash);
     for (int slot = first; slot < first + WAYS; slot++) {
       if (entries[slot] == null) {
@@ -94,7 +85,7 @@ final class SharedKeys {
     return first + ThreadLocalRandom.current().nextInt(WAYS);
   }
 
-  private static int firstSlot(int hash) {
-    return ((hash * 0x9e3779b9) >>> 20) & (SLOTS - WAYS);
+  private static int firstSlot(long hash) {
+    return (int) (hash >>> 54) & (SLOTS - WAYS);
   }
 }
