@@ -3,8 +3,11 @@ package dev.fleetgate.policies.language.rego;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.fleetgate.policies.language.rego.eval.RegoCache;
+import dev.fleetgate.policies.model.value.IntValue;
 import dev.fleetgate.policies.model.value.Json;
+import dev.fleetgate.policies.model.value.ListValue;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.StringValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.fact.FactReader;
 import dev.fleetgate.policies.support.budget.Steps;
@@ -29,6 +32,9 @@ class HashJoinTest {
       wanted := input.host
       suffix := ".example"
       """;
+
+  private static final String PAIRS =
+      "o := ALL[_].v1.Site[x]; o.hosts[_] == input.hosts[_]; o.ports[_] == input.ports[_]";
 
   private final RegoCache cache = new RegoCache();
   private final Random random = new Random(7);
@@ -115,6 +121,34 @@ class HashJoinTest {
   }
 
   @Test
+  void aRequestWithManyPairsOfKeysDoesNotRunOutOfBudget() {
+    MapValue namespaces = MapValue.EMPTY.with("n1", under(MapValue.EMPTY.with("s", pairs(1))));
+    assertThat(evaluate(joined(PAIRS), pairs(5000), namespaces, Steps.unlimited()))
+        .isEqualTo(new RegoResult.Members(List.of(new StringValue("s"))));
+  }
+
+  @Test
+  void anObjectWithManyPairsOfKeysCostsOtherRequestsLittle() {
+    MapValue namespaces = MapValue.EMPTY.with("n1", under(MapValue.EMPTY.with("s", pairs(3000))));
+    assertThat(evaluate(joined(PAIRS), pairs(1), namespaces, Steps.atMost(500_000)))
+        .isEqualTo(new RegoResult.Members(List.of(new StringValue("s"))));
+  }
+
+  @Test
+  void anIndexThatRunsOutOfWorkIsKeptAndMissesNothing() {
+    RegoProgram program = joined("ALL[_].v1.Site[x].host == input.host");
+    // Hashing it costs 25,000 steps, so the work runs out before the last site.
+    Value costly = MapValue.builder().put("host", "h".repeat(400_000)).build();
+    Value cheap = MapValue.builder().put("host", "h").build();
+    MapValue.Builder sites = MapValue.builder();
+    IntStream.range(0, 2100).forEach(i -> sites.put("s" + i, costly));
+    MapValue namespaces = MapValue.EMPTY.with("n1", under(sites.put("last", cheap).build()));
+    RegoResult last = new RegoResult.Members(List.of(new StringValue("last")));
+    assertThat(evaluate(program, cheap, namespaces, Steps.unlimited())).isEqualTo(last);
+    assertThat(evaluate(program, cheap, namespaces, Steps.atMost(5_000_000))).isEqualTo(last);
+  }
+
+  @Test
   void theInventoryIsNotReadBeforeTheScanIsReached() {
     RegoResult result =
         joined("input.absent == ALL[x][_].Site[_].host")
@@ -186,6 +220,11 @@ class HashJoinTest {
         ? namespaces.without("n" + index)
         : namespaces.with(
             "n" + index, under(choice < 5 ? sites.without(name) : sites.with(name, site(values))));
+  }
+
+  private static MapValue pairs(int each) {
+    Value numbers = ListValue.copyOf(IntStream.range(0, each).mapToObj(IntValue::of).toList());
+    return MapValue.builder().put("hosts", numbers).put("ports", numbers).build();
   }
 
   private static MapValue under(MapValue sites) {

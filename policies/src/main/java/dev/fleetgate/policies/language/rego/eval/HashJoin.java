@@ -2,6 +2,7 @@ package dev.fleetgate.policies.language.rego.eval;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.fleetgate.policies.language.rego.value.RegoMeter;
 import dev.fleetgate.policies.model.value.ExtensionValue;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.model.value.WithheldException;
@@ -27,6 +28,9 @@ public final class HashJoin implements RegoNode {
   /** Put into its slot before the clause starts, which may reach the scan many times or never. */
   public static final Value PENDING = new ExtensionValue() {};
 
+  /** The keys of two equalities are a cross product, which the body itself may never go through. */
+  private static final long MAX_PROBE_WORK = RegoMeter.WORK / 50;
+
   private final int slot;
   private final RegoNode document;
   private final Build build;
@@ -51,33 +55,39 @@ public final class HashJoin implements RegoNode {
 
   private @Nullable Value narrow(RegoFrame frame) {
     Value whole = frame.value(document);
-    JoinIndex index = whole == null ? null : indexOf(whole, frame);
-    if (index == null) {
-      return whole;
-    } else if (index.hashes().length == 0) {
+    if (whole == null) {
       return null;
     }
-    try {
-      return index.matching(probe.hashes(frame, true), frame.meter.steps());
-    } catch (Conflict | WithheldException failure) {
-      // The body itself will meet it, if it gets that far.
-      return whole;
+    JoinIndex index = indexOf(whole, frame);
+    if (index.hashes().length == 0) {
+      return null;
     }
+    int[] wanted = wanted(frame);
+    return wanted == null ? whole : index.matching(wanted, frame.meter.steps());
+  }
+
+  /** Null if finding them fails. The body itself will meet that failure, if it gets that far. */
+  private int @Nullable [] wanted(RegoFrame frame) {
+    RegoMeter meter = new RegoMeter(frame.meter.steps(), MAX_PROBE_WORK);
+    int[] hashes;
+    try {
+      hashes = probe.hashes(new RegoFrame(frame.slots, meter, frame.context), true);
+    } catch (Conflict | WithheldException | BudgetExceeded failure) {
+      hashes = null;
+    }
+    frame.meter.pay(meter.cost());
+    return hashes;
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private @Nullable JoinIndex indexOf(Value whole, RegoFrame frame) {
+  private JoinIndex indexOf(Value whole, RegoFrame frame) {
     Map<HashJoin, JoinIndex> indexes = frame.context.caches.apply(RegoCache.EXTERNAL).indexes;
     JoinIndex known = indexes.get(this);
     if (known != null && known.source() == whole) {
       return known;
     }
-    try {
-      JoinIndex index = new JoinIndexer(build, frame).index(whole, known);
-      indexes.put(this, index);
-      return index;
-    } catch (BudgetExceeded tooCostly) {
-      return null;
-    }
+    JoinIndex index = new JoinIndexer(build, frame).index(whole, known);
+    indexes.put(this, index);
+    return index;
   }
 }

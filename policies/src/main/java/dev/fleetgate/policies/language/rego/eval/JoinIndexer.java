@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class JoinIndexer {
   private static final int[] ANY = {JoinKeys.ANY};
 
+  /** A costlier leaf is always kept, so that it cannot use up the work of the whole index. */
+  private static final long MAX_LEAF_WORK = 50_000;
+
   private final HashJoin.Build build;
   private final RegoFrame caller;
   private final String[] path;
@@ -26,14 +29,18 @@ final class JoinIndexer {
     this.path = new String[build.steps().size()];
   }
 
-  /** Throws {@link BudgetExceeded} if the keys cost more than one evaluation may. */
+  /** Once the keys have cost as much as one evaluation may, the other parts are always kept. */
   JoinIndex index(Value document, @Nullable JoinIndex earlier) {
     return index(document, earlier, 0);
   }
 
   @SuppressWarnings("ReferenceEquality") // A cache keeps an object until the cluster changes it.
   private JoinIndex index(Value value, @Nullable JoinIndex earlier, int depth) {
-    if (earlier != null && earlier.source() == value) {
+    if (work >= RegoMeter.WORK) {
+      // With so much work, no later index reuses it.
+      return new JoinIndex.Leaf(value, ANY, RegoMeter.WORK + 1);
+    }
+    if (earlier != null && earlier.source() == value && work + earlier.work() <= RegoMeter.WORK) {
       return counted(earlier);
     }
     try {
@@ -68,10 +75,10 @@ final class JoinIndexer {
     }
     Value[] slots = new Value[build.frameSize()];
     slots[0] = document;
-    RegoMeter meter = caller.meter.newBudget();
-    meter.work(10L + depth + slots.length / 16);
+    RegoMeter meter = new RegoMeter(caller.meter.steps(), MAX_LEAF_WORK);
     int[] hashes;
     try {
+      meter.work(10L + depth + slots.length / 16);
       RegoFrame frame = new RegoFrame(slots, meter, new EvalContext(caller.context, meter));
       hashes = build.keys().hashes(frame, false);
     } catch (Conflict | BudgetExceeded failure) {
@@ -83,9 +90,6 @@ final class JoinIndexer {
 
   private JoinIndex counted(JoinIndex index) {
     work += index.work();
-    if (work > RegoMeter.WORK) {
-      throw new BudgetExceeded("the keys of an index");
-    }
     return index;
   }
 }

@@ -71,9 +71,9 @@ public final class RegoMeter implements ResourceMeter {
     work -= amount;
   }
 
-  /** A new budget on the same thread, for work whose {@link #cost} does not depend on this one. */
+  /** An equal, unused budget on the same thread, for work whose {@link #cost} is its own. */
   public RegoMeter newBudget() {
-    return new RegoMeter(steps);
+    return new RegoMeter(steps, allowed);
   }
 
   public Cost cost() {
