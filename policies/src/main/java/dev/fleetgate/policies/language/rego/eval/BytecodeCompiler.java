@@ -21,11 +21,6 @@ import org.objectweb.asm.Label;
  * The class gives the interpreter's values, and charges about as much.
  */
 final class BytecodeCompiler {
-  /**
-   * Of the classes in use, for some hundreds of constraints. It bounds metaspace and code cache.
-   */
-  private static final long MAX_CLASS_FILE_BYTES = 2 << 20;
-
   private static final Map<RegoNode, Integer> LOADED = new WeakHashMap<>();
 
   private BytecodeCompiler() {}
@@ -34,8 +29,8 @@ final class BytecodeCompiler {
    * A node that finds the arguments in its frame's slots, and leaves the frame unchanged. Null if
    * the code is too long or of a rare kind, or if too much has been compiled.
    */
-  static @Nullable RegoNode compile(RegoNode code, int arity) {
-    if (!hasRoom()) {
+  static @Nullable RegoNode compile(RegoNode code, int arity, BytecodeLimits limits) {
+    if (loadedBytes() >= limits.maxClassFileBytes()) {
       return null;
     }
     GeneratedClass generated = new GeneratedClass();
@@ -52,9 +47,9 @@ final class BytecodeCompiler {
     return loaded;
   }
 
-  private static boolean hasRoom() {
+  private static long loadedBytes() {
     synchronized (LOADED) {
-      return LOADED.values().stream().mapToLong(Integer::longValue).sum() < MAX_CLASS_FILE_BYTES;
+      return LOADED.values().stream().mapToLong(Integer::longValue).sum();
     }
   }
 

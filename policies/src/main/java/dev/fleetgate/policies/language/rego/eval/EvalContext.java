@@ -39,7 +39,7 @@ final class EvalContext {
   final FactReader facts;
 
   /** What specialized code has computed from the input. */
-  SharedResults results = new SharedResults(SharedResults.RUNS_BEFORE_BYTECODE);
+  SharedResults results = new SharedResults(BytecodeLimits.DEFAULT);
 
   EvalContext(
       Value input,

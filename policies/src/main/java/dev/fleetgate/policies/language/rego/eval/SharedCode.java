@@ -52,8 +52,8 @@ public final class SharedCode {
   /** The array of arguments is not changed. */
   @Nullable Value run(Value[] arguments, RegoMeter meter, EvalContext context) {
     RegoNode fast = compiled;
-    if (fast == null && ++runs >= context.results.runsBeforeBytecode(hash)) {
-      fast = compile(arguments.length);
+    if (fast == null && ++runs >= context.results.limits.runsBeforeCompiling(hash)) {
+      fast = compile(arguments.length, context.results.limits);
     }
     meter.work(1, saved);
     Value value =
@@ -66,10 +66,10 @@ public final class SharedCode {
     return value;
   }
 
-  private @Nullable RegoNode compile(int arity) {
+  private @Nullable RegoNode compile(int arity, BytecodeLimits limits) {
     // If it cannot be compiled now, the next try is far off. Other threads go on meanwhile.
     runs = -RUNS_BEFORE_RETRY;
-    RegoNode fast = BytecodeCompiler.compile(code, arity);
+    RegoNode fast = BytecodeCompiler.compile(code, arity, limits);
     if (fast != null) {
       compiled = fast;
     }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class SharedResults {
   static final Value[] NO_ARGUMENTS = {};
 
-  /** Before so many runs, a class costs more than it saves: the JVM has to compile it too. */
-  static final int RUNS_BEFORE_BYTECODE = 8192;
-
   /** A power of two. A call takes the place of an earlier one, so no input can make a chain. */
   private static final int CALLS = 128;
 
@@ -41,17 +38,12 @@ final class SharedResults {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Call(SharedCode code, Value[] arguments, @Nullable Value value, long work) {}
 
-  private final int runsBeforeBytecode;
+  final BytecodeLimits limits;
   private @Nullable IdentityHashMap<SharedCode, Rule> rules;
   private @Nullable Call @Nullable [] calls;
 
-  SharedResults(int runsBeforeBytecode) {
-    this.runsBeforeBytecode = runsBeforeBytecode;
-  }
-
-  /** It varies with the code's hash, so that no request has to compile much. */
-  int runsBeforeBytecode(int hash) {
-    return runsBeforeBytecode + (hash & Integer.MAX_VALUE) % (1 + runsBeforeBytecode / 4);
+  SharedResults(BytecodeLimits limits) {
+    this.limits = limits;
   }
 
   @Nullable Value rule(SharedCode code, RegoFrame caller) {

@@ -21,23 +21,27 @@ public final class SharedReview {
   /** The results are dropped once they have cost so much, which bounds their memory at 4 MiB. */
   private static final long MAX_WORK_KEPT = 256 << 10;
 
-  private final int runsBeforeBytecode;
+  private final BytecodeLimits limits;
   private final EvalContext context;
   private long workKept;
 
   public SharedReview(Value review) {
-    this(review, SharedResults.RUNS_BEFORE_BYTECODE);
+    this(review, BytecodeLimits.DEFAULT);
   }
 
-  /** With zero, all code runs as bytecode from the start. */
+  /** With no bound on classes. With zero runs, all code is bytecode from the start. */
   public SharedReview(Value review, int runsBeforeBytecode) {
-    this.runsBeforeBytecode = runsBeforeBytecode;
+    this(review, new BytecodeLimits(runsBeforeBytecode, Long.MAX_VALUE));
+  }
+
+  private SharedReview(Value review, BytecodeLimits limits) {
+    this.limits = limits;
     this.context = EvalContext.of(review);
     dropResults();
   }
 
   private void dropResults() {
-    context.results = new SharedResults(runsBeforeBytecode);
+    context.results = new SharedResults(limits);
     workKept = 0;
   }
 
