@@ -2,7 +2,7 @@ package dev.fleetgate.gateway.cli;
 
 import com.google.common.collect.Iterables;
 import dev.fleetgate.gateway.cli.check.PoliciesInForce;
-import dev.fleetgate.gateway.cli.check.RegistryCheck;
+import dev.fleetgate.gateway.cli.check.ProviderCheck;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.config.KustomizeSettings;
 import dev.fleetgate.gateway.facts.StateSources;
@@ -197,8 +197,8 @@ final class CheckCommand extends Subcommand {
     if (compiled == null) {
       return;
     }
-    RegistryCheck.problems(compiled.server())
-        .forEach(problem -> problems.warn(Location.of(config), "registries: " + problem));
+    ProviderCheck.problems(compiled.server())
+        .forEach(problem -> problems.warn(Location.of(config), problem));
     inForce = PoliciesInForce.of(compiled);
     for (CompiledConfig.ClusterPolicies cluster : compiled.clusters()) {
       boolean enabled = cluster.config().webhook().nativePolicies();

@@ -1,6 +1,6 @@
 package dev.fleetgate.gateway.cli;
 
-import dev.fleetgate.gateway.cli.check.RegistryCheck;
+import dev.fleetgate.gateway.cli.check.ProviderCheck;
 import dev.fleetgate.gateway.config.ClusterConfig;
 import dev.fleetgate.gateway.policyset.CompiledConfig;
 import dev.fleetgate.gateway.registration.doctor.ClusterChecks;
@@ -47,21 +47,21 @@ final class DoctorCommand extends Subcommand {
         reports::add);
     List<DoctorReport> all = DoctorReport.withDuplicatesFlagged(reports);
     Optional<DatabaseCheck> history = DatabaseCheck.of(compiled.server());
-    List<String> ofRegistries = RegistryCheck.problems(compiled.server());
+    List<String> ofProviders = ProviderCheck.problems(compiled.server());
     boolean gatewayWorks =
-        history.map(DatabaseCheck::healthy).orElse(true) && ofRegistries.isEmpty();
+        history.map(DatabaseCheck::healthy).orElse(true) && ofProviders.isEmpty();
     MapValue.Builder json =
         MapValue.builder()
             .put("healthy", gatewayWorks && all.stream().allMatch(DoctorReport::healthy))
             .put("clusters", ListValue.from(all, DoctorReport::describe));
     history.ifPresent(check -> json.put("history", check.describe()));
-    if (!ofRegistries.isEmpty()) {
-      json.put("registryProblems", ListValue.ofStrings(ofRegistries));
+    if (!ofProviders.isEmpty()) {
+      json.put("providerProblems", ListValue.ofStrings(ofProviders));
     }
     List<String> lines = new ArrayList<>();
     all.forEach(report -> lines.addAll(report.lines()));
     history.ifPresent(check -> lines.add(check.line()));
-    ofRegistries.forEach(problem -> lines.add("registries: FAILED  " + problem));
+    ofProviders.forEach(problem -> lines.add("FAILED  " + problem));
     output.print(out(), json.build(), lines);
     return gatewayWorks ? statusOf(all) : ExitStatus.FINDING;
   }

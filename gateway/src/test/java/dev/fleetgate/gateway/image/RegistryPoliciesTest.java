@@ -224,12 +224,16 @@ class RegistryPoliciesTest {
           credentialHelpers: [./docker-credential-a]
           proxy: {url: "http://proxy.test", credentialsFile: login}
           hosts: [{host: a.test, caFile: login.pem}]
+        sigstore: {trustedRoot: config.json}
+        externalData: {clientCertificate: {certFile: client.crt, keyFile: client.key}}
         """);
     String[] problems = {
       "docker-credential-a is not installed",
       "helper \"b\", which registries.credentialHelpers does not allow",
       "login does not hold USER:PASSWORD",
-      "login.pem cannot be read"
+      "login.pem cannot be read",
+      "config.json: the trusted root's mediaType is not",
+      "externalData: cannot read the gateway's client certificate"
     };
     Ran checked = Ran.command("check", workspace.config()).expect(0);
     assertThat(checked.out()).contains(problems).doesNotContain("hunter2");

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.spi.signature.PemText;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.security.PublicKey;
 import java.security.cert.X509Certificate;
 import java.time.DateTimeException;
@@ -77,6 +79,11 @@ public record TrustedRoot(
     List<Log> logs =
         PemText.publicKeys(pem).stream().map(key -> new Log("", key, Validity.ALWAYS)).toList();
     return new TrustedRoot(List.of(), logs, logs, List.of(), hash(pem));
+  }
+
+  /** Blocks. */
+  public static TrustedRoot read(Path file) throws IOException {
+    return parse(RootFile.read(file));
   }
 
   /** From the text of a {@code trusted_root.json}. */
