@@ -1,37 +1,27 @@
 package dev.fleetgate.gateway.parity;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsServer;
-import dev.fleetgate.gateway.testing.Identity;
+import dev.fleetgate.gateway.testing.WebhookServer;
 import dev.fleetgate.policies.engine.Decision;
 import dev.fleetgate.policies.engine.Engine;
 import dev.fleetgate.policies.engine.EvaluationInput;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
-import dev.fleetgate.policies.model.kubernetes.AdmissionReview;
-import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.model.kubernetes.ObjectType;
 import dev.fleetgate.policies.model.value.Json;
 import dev.fleetgate.policies.model.value.MapValue;
+import dev.fleetgate.policies.model.value.NullValue;
 import dev.fleetgate.policies.spi.fact.Fact;
 import dev.fleetgate.policies.spi.fact.FactKey;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.testbed.ControlPlane;
 import dev.fleetgate.registry.testbed.Response;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,14 +42,14 @@ final class EngineWebhook implements AutoCloseable {
           timeoutSeconds: 30
           rules: [{apiGroups: ['*'], apiVersions: ['*'], operations: ['*'], resources: ['*/*']}]
           namespaceSelector:
-            matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [%s]}]
+            matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [EXCLUDED]}]
           matchConditions:
-            - {name: asked, expression: "%s"}
+            - {name: asked, expression: "CONDITION"}
             - {name: not-reviews, expression: "!request.resource.group.startsWith('auth')"}
       """;
 
   private final ControlPlane api;
-  private final HttpsServer server;
+  private final WebhookServer server;
   private final Queue<Decision> decisions = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Engine engine;
 
@@ -67,24 +57,9 @@ final class EngineWebhook implements AutoCloseable {
   EngineWebhook(ControlPlane api, String condition, String excluded)
       throws IOException, GeneralSecurityException {
     this.api = api;
-    Identity authority = Identity.authority("engine");
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(authority.server("CN=engine").keyManagers(), null, null);
-    // Otherwise each answer waits 40 ms for an acknowledgement.
-    System.setProperty("sun.net.httpserver.nodelay", "true");
-    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
-    server.start();
-    String bundle = Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8));
-    for (Phase phase : Phase.values()) {
-      server.createContext("/" + phase, exchange -> answer(phase, exchange));
-      String kind = phase == Phase.MUTATE ? "Mutating" : "Validating";
-      api.post(
-              NativeComparison.collection("v1", kind + "WebhookConfiguration"),
-              CONFIGURATION.formatted(
-                  kind, server.getAddress().getPort(), phase, bundle, excluded, condition))
-          .orFail();
-    }
+    server = new WebhookServer(this::answer);
+    server.register(
+        api, CONFIGURATION.replace("EXCLUDED", excluded).replace("CONDITION", condition));
   }
 
   void use(Engine next) {
@@ -98,34 +73,13 @@ final class EngineWebhook implements AutoCloseable {
     return taken;
   }
 
-  private void answer(Phase phase, HttpExchange exchange) throws IOException {
-    try (exchange) {
-      AdmissionRequest request =
-          AdmissionReview.parse(exchange.getRequestBody().readAllBytes()).request();
-      EvaluationInput input =
-          new EvaluationInput(phase, request, (key, steps) -> fetch(key), Instant.now());
-      Decision decision = (Decision) engine.attempt(input, Steps.unlimited(), Steps.unlimited());
-      decisions.add(decision);
-      MapValue.Builder response = MapValue.builder().put("uid", request.uid()).put("allowed", true);
-      if (decision.change() != null) {
-        byte[] patch = Json.bytes(decision.change().patch());
-        response
-            .put("patchType", "JSONPatch")
-            .put("patch", Base64.getEncoder().encodeToString(patch));
-      }
-      byte[] body =
-          Json.bytes(
-              MapValue.builder()
-                  .put("apiVersion", AdmissionReview.V1)
-                  .put("kind", AdmissionReview.KIND)
-                  .put("response", response.build())
-                  .build());
-      exchange.getResponseHeaders().add("Content-Type", "application/json");
-      exchange.sendResponseHeaders(200, body.length);
-      exchange.getResponseBody().write(body);
-    } catch (InvalidReviewException invalid) {
-      throw new IOException(invalid);
-    }
+  private WebhookServer.Answer answer(Phase phase, AdmissionRequest request) {
+    EvaluationInput input =
+        new EvaluationInput(phase, request, (key, steps) -> fetch(key), Instant.now());
+    Decision decision = (Decision) engine.attempt(input, Steps.unlimited(), Steps.unlimited());
+    decisions.add(decision);
+    return new WebhookServer.Answer(
+        true, decision.change() == null ? NullValue.NULL : decision.change().patch());
   }
 
   /** An exportable policy needs no other facts than these. */
@@ -163,6 +117,6 @@ final class EngineWebhook implements AutoCloseable {
 
   @Override
   public void close() {
-    server.stop(0);
+    server.close();
   }
 }

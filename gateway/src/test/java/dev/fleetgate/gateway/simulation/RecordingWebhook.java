@@ -1,17 +1,11 @@
 package dev.fleetgate.gateway.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpsConfigurator;
-import com.sun.net.httpserver.HttpsServer;
-import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.Jar;
+import dev.fleetgate.gateway.testing.WebhookServer;
 import dev.fleetgate.policies.engine.Phase;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
-import dev.fleetgate.policies.model.kubernetes.AdmissionReview;
-import dev.fleetgate.policies.model.kubernetes.InvalidReviewException;
 import dev.fleetgate.policies.model.kubernetes.StoredObjects;
 import dev.fleetgate.policies.model.patch.JsonPatch;
 import dev.fleetgate.policies.model.patch.PatchException;
@@ -23,19 +17,13 @@ import dev.fleetgate.policies.model.value.Value;
 import dev.fleetgate.policies.support.budget.Steps;
 import dev.fleetgate.registry.testbed.ControlPlane;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import javax.net.ssl.SSLContext;
 
 /** Keeps what an API server sends to webhooks, and mutates the objects that ask for it. */
 final class RecordingWebhook implements AutoCloseable {
@@ -98,31 +86,12 @@ final class RecordingWebhook implements AutoCloseable {
 
   private record Call(Phase phase, AdmissionRequest request) {}
 
-  private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final HttpsServer server;
+  private final WebhookServer server;
   private final List<Call> calls = new CopyOnWriteArrayList<>();
 
   RecordingWebhook(ControlPlane api) throws IOException, GeneralSecurityException {
-    Identity authority = Identity.authority("recording");
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(authority.server("CN=recording").keyManagers(), null, null);
-    // Otherwise each answer waits 40 ms for an acknowledgement.
-    System.setProperty("sun.net.httpserver.nodelay", "true");
-    server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.setHttpsConfigurator(new HttpsConfigurator(tls));
-    // A connection that is opened and not used would hold up a single thread.
-    server.setExecutor(threads);
-    server.start();
-    String bundle = Base64.getEncoder().encodeToString(authority.pem().getBytes(UTF_8));
-    for (Phase phase : Phase.values()) {
-      server.createContext("/" + phase, exchange -> answer(phase, exchange));
-      String kind = phase == Phase.MUTATE ? "Mutating" : "Validating";
-      api.post(
-              "/apis/admissionregistration.k8s.io/v1/%swebhookconfigurations"
-                  .formatted(kind.toLowerCase(Locale.ROOT)),
-              CONFIGURATION.formatted(kind, server.getAddress().getPort(), phase, bundle))
-          .orFail();
-    }
+    server = new WebhookServer(this::answer);
+    server.register(api, CONFIGURATION);
     await()
         .atMost(Jar.TIMEOUT)
         .until(
@@ -183,37 +152,15 @@ final class RecordingWebhook implements AutoCloseable {
     calls.clear();
   }
 
-  private void answer(Phase phase, HttpExchange exchange) throws IOException {
-    try (exchange) {
-      AdmissionRequest request =
-          AdmissionReview.parse(exchange.getRequestBody().readAllBytes()).request();
-      calls.add(new Call(phase, request));
-      boolean allowed = !request.raw().at("options").at("fieldManager").text().equals(DECODE_ONLY);
-      MapValue.Builder response =
-          MapValue.builder().put("uid", request.uid()).put("allowed", allowed);
-      if (phase == Phase.MUTATE && patchFor(request.object()) instanceof ListValue patch) {
-        response
-            .put("patchType", "JSONPatch")
-            .put("patch", Base64.getEncoder().encodeToString(Json.bytes(patch)));
-      }
-      byte[] body =
-          Json.bytes(
-              MapValue.builder()
-                  .put("apiVersion", AdmissionReview.V1)
-                  .put("kind", AdmissionReview.KIND)
-                  .put("response", response.build())
-                  .build());
-      exchange.getResponseHeaders().add("Content-Type", "application/json");
-      exchange.sendResponseHeaders(200, body.length);
-      exchange.getResponseBody().write(body);
-    } catch (InvalidReviewException invalid) {
-      throw new IOException(invalid);
-    }
+  private WebhookServer.Answer answer(Phase phase, AdmissionRequest request) {
+    calls.add(new Call(phase, request));
+    return new WebhookServer.Answer(
+        !request.raw().at("options").at("fieldManager").text().equals(DECODE_ONLY),
+        phase == Phase.MUTATE ? patchFor(request.object()) : NullValue.NULL);
   }
 
   @Override
   public void close() {
-    server.stop(0);
-    threads.shutdownNow();
+    server.close();
   }
 }

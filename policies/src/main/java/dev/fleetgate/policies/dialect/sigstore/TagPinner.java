@@ -1,5 +1,6 @@
 package dev.fleetgate.policies.dialect.sigstore;
 
+import dev.fleetgate.policies.dialect.shared.DigestPinner;
 import dev.fleetgate.policies.model.kubernetes.AdmissionRequest;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.patch.ImmutableFields;
@@ -13,9 +14,7 @@ import dev.fleetgate.policies.spi.image.TagDigest;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.LinkContext;
 import dev.fleetgate.policies.spi.policy.Mutation;
-import dev.fleetgate.policies.spi.policy.Mutator;
 import dev.fleetgate.policies.spi.policy.Policy;
-import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import java.util.ArrayList;
@@ -23,7 +22,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Adds its digest to each tag that a ClusterImagePolicy is about to verify. */
-record TagPinner(ImagePolicyMatch match) implements Mutator, PolicyMatch.Delegating {
+record TagPinner(ImagePolicyMatch match) implements DigestPinner {
   record Part(ClusterImagePolicy policy) implements PolicyPart.Standalone {
     @Override
     public Optional<Policy> link(LinkContext context) {
@@ -44,16 +43,6 @@ record TagPinner(ImagePolicyMatch match) implements Mutator, PolicyMatch.Delegat
   @Override
   public Requirements requirements() {
     return match.credentials().requirements(match.access());
-  }
-
-  @Override
-  public boolean runsLast() {
-    return true;
-  }
-
-  @Override
-  public boolean wantsReinvocation() {
-    return true;
   }
 
   /** It takes part in every round, since another mutator may add an image in any of them. */

@@ -1,14 +1,13 @@
 package dev.fleetgate.policies.dialect.kyverno.cel;
 
 import dev.fleetgate.policies.dialect.kyverno.variable.ImageField;
+import dev.fleetgate.policies.dialect.shared.DigestPinner;
 import dev.fleetgate.policies.model.kubernetes.Operation;
 import dev.fleetgate.policies.model.match.MatchRule;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Mutation;
-import dev.fleetgate.policies.spi.policy.Mutator;
-import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import java.util.List;
 import java.util.Set;
@@ -17,7 +16,7 @@ import java.util.Set;
  * The mutating half of an ImageValidatingPolicy. If the validations pass, it writes the digests
  * that they checked into the object.
  */
-record ImagePolicyPinner(ImagePolicy policy) implements Mutator, PolicyMatch.Delegating {
+record ImagePolicyPinner(ImagePolicy policy) implements DigestPinner {
   @Override
   public CelPolicyMatch match() {
     return policy.match();
@@ -44,17 +43,6 @@ record ImagePolicyPinner(ImagePolicy policy) implements Mutator, PolicyMatch.Del
   @Override
   public DenialFormat denialFormat() {
     return CelWording.JOINED;
-  }
-
-  @Override
-  public boolean runsLast() {
-    return true;
-  }
-
-  /** A later webhook can add a sidecar, whose image then needs a digest too. */
-  @Override
-  public boolean wantsReinvocation() {
-    return true;
   }
 
   @Override

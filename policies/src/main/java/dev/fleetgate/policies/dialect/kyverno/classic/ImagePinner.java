@@ -6,14 +6,13 @@ import dev.fleetgate.policies.dialect.kyverno.image.ImageRequirement;
 import dev.fleetgate.policies.dialect.kyverno.variable.ImageField;
 import dev.fleetgate.policies.dialect.kyverno.variable.RuleVariables;
 import dev.fleetgate.policies.dialect.kyverno.variable.VariableException;
+import dev.fleetgate.policies.dialect.shared.DigestPinner;
 import dev.fleetgate.policies.model.kubernetes.ImageInfo;
 import dev.fleetgate.policies.model.value.MapValue;
 import dev.fleetgate.policies.spi.policy.DenialFormat;
 import dev.fleetgate.policies.spi.policy.Evaluation;
 import dev.fleetgate.policies.spi.policy.Finding;
 import dev.fleetgate.policies.spi.policy.Mutation;
-import dev.fleetgate.policies.spi.policy.Mutator;
-import dev.fleetgate.policies.spi.policy.PolicyMatch;
 import dev.fleetgate.policies.spi.policy.PolicyPart;
 import dev.fleetgate.policies.spi.policy.Requirements;
 import java.util.LinkedHashMap;
@@ -27,7 +26,7 @@ import java.util.Set;
  * The mutating half of a {@code verifyImages} rule. It resolves each tag, verifies that digest and
  * writes it into the object. It leaves errors to the {@link ImageValidator}, which meets them too.
  */
-record ImagePinner(ImageRule rule) implements Mutator, PolicyMatch.Delegating {
+record ImagePinner(ImageRule rule) implements DigestPinner {
   /** None for a rule that never adds a digest. */
   static List<PolicyPart> partsOf(ClassicRule<VerifyImagesBody> rule) {
     boolean generated = Autogen.isGenerated(rule.head().name());
@@ -58,17 +57,6 @@ record ImagePinner(ImageRule rule) implements Mutator, PolicyMatch.Delegating {
   @Override
   public DenialFormat denialFormat() {
     return BlockedMessage.FORMAT;
-  }
-
-  @Override
-  public boolean runsLast() {
-    return true;
-  }
-
-  /** A later webhook can add a sidecar, whose image then needs a digest too. */
-  @Override
-  public boolean wantsReinvocation() {
-    return true;
   }
 
   @Override
