@@ -9,6 +9,9 @@ import dev.fleetgate.gateway.security.auth.CallerCredentials;
 import dev.fleetgate.gateway.testing.Identity;
 import dev.fleetgate.gateway.testing.PolledFleet;
 import dev.fleetgate.gateway.testing.Workspace;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -48,10 +51,12 @@ class RevocationTest {
   @TempDir private Path folder;
   private Workspace workspace;
   private PolledFleet fleet;
+  private ServerSocket silentServer;
 
   @BeforeEach
   void start() throws Exception {
     workspace = new Workspace(folder);
+    silentServer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     CALLERS.keySet().forEach(this::writeCredential);
     workspace.write("policies/tier.yaml", Workspace.TIER_POLICY);
     workspace.write("shop.yaml", Workspace.shop("gold"));
@@ -60,9 +65,10 @@ class RevocationTest {
         """
         current-context: c
         contexts: [{name: c, context: {cluster: c, user: c}}]
-        clusters: [{name: c, cluster: {server: 'https://cluster.invalid'}}]
+        clusters: [{name: c, cluster: {server: 'https://127.0.0.1:%d'}}]
         users: [{name: c, user: {token: t}}]
-        """);
+        """
+            .formatted(silentServer.getLocalPort()));
     Path config =
         workspace.configure(
             "{name: token, snapshot: shop.yaml, auth: {tokenFile: token}}",
@@ -77,8 +83,9 @@ class RevocationTest {
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws IOException {
     fleet.close();
+    silentServer.close();
   }
 
   private void writeCredential(String name) {
