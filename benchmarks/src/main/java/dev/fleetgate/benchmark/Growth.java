@@ -40,7 +40,7 @@ final class Growth {
       List<Route> asMany = Collections.nCopies(CLUSTERS, one.server().routes().get(0));
       Server wide = new Server(one.server().process(), one.server().authority(), asMany);
       List<Subject.Cost> costs = Subject.costs(fleet, one, new Subject(wide, Pods.USUAL).warm());
-      double times = costs.get(0).times(costs.get(1));
+      double times = costs.get(0).times(costs.get(2));
       long threads = fleet.server().threads();
       report.target(
           "1,000 live clusters of 100 namespaces, in 1 GiB of heap",
@@ -53,11 +53,11 @@ final class Growth {
           one.server().liveHeapMebibytes());
       report.target(
           "The same: CPU per review",
-          "1.2 times that with one",
-          times <= 1.2,
-          "%.2f times; %.2f times that with one on as many connections",
+          "1.15 times that with one on as many connections",
+          times <= 1.15,
+          "%.2f times; %.2f times that with one on 8 connections",
           times,
-          costs.get(0).times(costs.get(2)));
+          costs.get(0).times(costs.get(1)));
     }
   }
 
