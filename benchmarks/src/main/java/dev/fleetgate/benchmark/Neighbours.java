@@ -66,13 +66,13 @@ final class Neighbours {
     }
     report.target(
         "p99 while another cluster " + deed,
-        "2 times",
-        crowded.latency(99) <= 2 * alone.latency(99) && floods.judged() > 0,
-        "%.1f times: %.1f ms, from %.1f; %.1f at a gateway of its own; %.0f%% of the flood judged",
-        crowded.latency(99) / alone.latency(99),
+        "1.3 times that at a gateway of its own",
+        crowded.latency(99) <= 1.3 * apart.latency(99) && floods.judged() > 0,
+        "%.1f times: %.1f ms against %.1f, from %.1f without the flood; %.0f%% of the flood judged",
+        crowded.latency(99) / apart.latency(99),
         crowded.latency(99),
-        alone.latency(99),
         apart.latency(99),
+        alone.latency(99),
         100.0 * floods.judged() / floods.all());
   }
 

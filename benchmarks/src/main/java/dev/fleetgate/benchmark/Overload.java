@@ -38,9 +38,9 @@ final class Overload {
       long late = server.liveHeapMebibytes();
       report.target(
           Report.text("Twice the load that it can carry (%,.0f a second)", rate),
-          "sheds at once",
+          "sheds at once; 40% get a verdict",
           tally.shed() > 0
-              && tally.judged() > tally.all() / 4
+              && tally.judged() >= 0.4 * tally.all()
               && tally.unavailable() == 0
               && tally.latency(100) < TIMEOUT_MILLISECONDS
               && tally.latencyOfShed(50) < 10,
