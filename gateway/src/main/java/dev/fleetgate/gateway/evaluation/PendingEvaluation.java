@@ -162,7 +162,10 @@ final class PendingEvaluation {
     Future<Attempt> job =
         evaluator
             .workers()
-            .submit(context, () -> attemptOnWorker(skipped, PolicyGroup.FLEET, () -> !finished));
+            .submit(
+                context,
+                input.request().namespace(),
+                () -> attemptOnWorker(skipped, PolicyGroup.FLEET, () -> !finished));
     if (job == null) {
       conclude("the cluster's share of the worker pool is full");
     } else {

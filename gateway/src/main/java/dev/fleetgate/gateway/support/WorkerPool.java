@@ -1,10 +1,14 @@
 package dev.fleetgate.gateway.support;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
@@ -33,7 +37,7 @@ public final class WorkerPool implements AutoCloseable {
     return share;
   }
 
-  /** A queue for one cluster. At most {@code capacity} of its jobs wait. */
+  /** A queue for one cluster. It is full when {@code capacity} of its jobs wait. */
   public Lane lane(int capacity) {
     return new Lane(capacity);
   }
@@ -43,10 +47,17 @@ public final class WorkerPool implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  /** Has at most {@code share} jobs in the pool's executor, which keeps its queue bounded. */
+  /**
+   * Has at most {@code share} jobs in the pool's executor, which keeps its queue bounded. Its own
+   * jobs wait in groups, which take turns.
+   */
   public final class Lane {
     private final int capacity;
-    private final Deque<Runnable> waiting = new ArrayDeque<>();
+
+    /** In the order of their turns. None is empty. */
+    private final Map<String, Deque<Runnable>> groups = new LinkedHashMap<>();
+
+    private int waiting;
     private int submitted;
 
     private Lane(int capacity) {
@@ -55,8 +66,13 @@ public final class WorkerPool implements AutoCloseable {
 
     /** Runs the job, and completes on {@code context}. Null if the lane is full. */
     public <T> @Nullable Future<T> submit(Context context, Callable<T> job) {
+      return submit(context, "", job);
+    }
+
+    /** So that one group cannot shut the others out, each may have a job waiting in a full lane. */
+    public <T> @Nullable Future<T> submit(Context context, String group, Callable<T> job) {
       Promise<T> result = Promise.promise();
-      return offer(() -> run(job, context, result)) ? result.future() : null;
+      return offer(group, () -> run(job, context, result)) ? result.future() : null;
     }
 
     private <T> void run(Callable<T> job, Context context, Promise<T> result) {
@@ -68,11 +84,12 @@ public final class WorkerPool implements AutoCloseable {
       }
     }
 
-    private synchronized boolean offer(Runnable job) {
-      if (waiting.size() >= capacity) {
+    private synchronized boolean offer(String group, Runnable job) {
+      if (waiting >= (groups.containsKey(group) ? capacity : 2L * capacity)) {
         return false;
       }
-      waiting.add(job);
+      groups.computeIfAbsent(group, unused -> new ArrayDeque<>()).add(job);
+      waiting++;
       if (submitted < share) {
         submitted++;
         submitNext();
@@ -80,12 +97,23 @@ public final class WorkerPool implements AutoCloseable {
       return true;
     }
 
+    private Runnable takeNext() {
+      String group = groups.keySet().iterator().next();
+      Deque<Runnable> jobs = requireNonNull(groups.remove(group));
+      Runnable job = jobs.remove();
+      if (!jobs.isEmpty()) {
+        groups.put(group, jobs);
+      }
+      waiting--;
+      return job;
+    }
+
     private synchronized void submitNext() {
-      Runnable job = waiting.poll();
-      if (job == null) {
+      if (waiting == 0) {
         submitted--;
         return;
       }
+      Runnable job = takeNext();
       try {
         threads.execute(
             () -> {

@@ -8,6 +8,7 @@ import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -49,6 +50,25 @@ class WorkerPoolTest {
       release.countDown();
       assertThat(Future.all(accepted).await(20, TimeUnit.SECONDS).<Boolean>list())
           .containsOnly(true);
+    }
+  }
+
+  @Test
+  void aGroupThatFillsALaneDelaysAnotherByOneJob(Vertx vertx) throws TimeoutException {
+    Context context = vertx.getOrCreateContext();
+    CountDownLatch release = new CountDownLatch(1);
+    List<String> order = new CopyOnWriteArrayList<>();
+    try (WorkerPool pool = new WorkerPool("test", 2)) {
+      WorkerPool.Lane lane = pool.lane(3);
+      assertThat(lane.submit(context, () -> release.await(30, TimeUnit.SECONDS))).isNotNull();
+      List<Future<Boolean>> accepted =
+          Stream.of("flood", "flood", "flood", "flood", "a", "a", "b", "c", "d")
+              .map(group -> lane.submit(context, group, () -> order.add(group)))
+              .filter(Objects::nonNull)
+              .toList();
+      release.countDown();
+      Future.all(accepted).await(20, TimeUnit.SECONDS);
+      assertThat(order).containsExactly("flood", "a", "b", "c", "flood", "flood");
     }
   }
 }
